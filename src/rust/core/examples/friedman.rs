@@ -1,0 +1,69 @@
+//! Fits Friedman's function without R, and prints the error at new points and the time per sweep.
+//!
+//! Usage: `cargo run --release -p rustbart-core --example friedman [rows] [sweeps]`
+
+use std::time::Instant;
+
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rustbart_core::chains::{self, Plan, Schedule};
+use rustbart_core::data::{Grid, Index, Kind, Matrix, Spacing};
+use rustbart_core::forest::{Forest, Frame, Predictions};
+use rustbart_core::kernels::Kernels;
+use rustbart_core::model::{Gaussian, NoisePrior, Prior, Response};
+use rustbart_core::sampler::Posterior;
+use rustbart_core::summary::Summary;
+use rustbart_core::workers::Monitor;
+use rustbart_core::{Result, Rng};
+
+const COLUMNS: usize = 10;
+const NEW_ROWS: usize = 1000;
+
+/// Predictors, column by column, and the true function at each row.
+fn simulate(rows: usize, rng: &mut Rng) -> (Vec<f64>, Vec<f64>) {
+    let x: Vec<f64> = (0..rows * COLUMNS).map(|_| rng.random()).collect();
+    let truth = (0..rows).map(|row| {
+        let [a, b, c, d, e] = std::array::from_fn(|column| x[column * rows + row]);
+        10.0 * (std::f64::consts::PI * a * b).sin() + 20.0 * (c - 0.5).powi(2) + 10.0 * d + 5.0 * e
+    });
+    let truth = truth.collect();
+    (x, truth)
+}
+
+fn main() -> Result<()> {
+    let argument = |position| {
+        std::env::args().nth(position).map_or(1000, |text| text.parse().expect("a count"))
+    };
+    let (rows, sweeps): (usize, usize) = (argument(1), argument(2));
+    let mut rng = Rng::seed_from_u64(1);
+    let (x, truth) = simulate(rows, &mut rng);
+    let y: Vec<f64> = truth.iter().map(|f| f + rng.sample::<f64, _>(StandardNormal)).collect();
+
+    let (monitor, kernels, prior) = (&Monitor::default(), Kernels::best(), &Prior::default());
+    let x = Matrix::new(&x, rows, COLUMNS)?;
+    let grid = Grid::learn(x, &[Kind::Ordered(100, Spacing::Blend); COLUMNS], monitor)?;
+    let index = &Index::new(x, &grid, kernels, monitor)?;
+    let response = &Gaussian::new(&y, None, NoisePrior { df: 3.0, scale: 1.0 })?;
+    let schedule = Schedule { seed: 2, burn_in: sweeps, sweeps, draws: sweeps.min(1000) };
+    let started = Instant::now();
+    let outputs = chains::run(
+        Posterior { grid: &grid, index, response, prior },
+        &[Plan { schedule, start: None }],
+        None,
+        monitor,
+    )?;
+    let per_sweep = started.elapsed() / (2 * sweeps as u32);
+
+    let frame = Frame { grid, scale: response.scale(), tree_count: prior.tree_count };
+    let forest = Forest::new(&frame, &[outputs[0].trees.records()]);
+    let (new_x, new_truth) = simulate(NEW_ROWS, &mut rng);
+    let source = &Predictions::new(&forest, Matrix::new(&new_x, NEW_ROWS, COLUMNS)?, kernels)?;
+    let mut means = vec![0.0; NEW_ROWS];
+    Summary { source, offset: None, probit: false }.means(&mut means, monitor)?;
+    let squares: f64 = means.iter().zip(new_truth).map(|(mean, f)| (mean - f).powi(2)).sum();
+    println!(
+        "{rows} rows: RMSE {:.3}, {per_sweep:.1?} per sweep",
+        (squares / NEW_ROWS as f64).sqrt()
+    );
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! Makes masks: from byte codes, by splitting another mask, and counts of their rows.
+
+use fearless_simd::{dispatch, prelude::*, u8x64, u64x8};
+
+use super::{Kernels, Mask, MaskPool, WORD_ROWS, Word};
+
+/// The levels in one [`Page`].
+pub const PAGE_LEVELS: usize = 512;
+
+/// Part of a set of levels. Level `i` is bit `i % 8` of byte `i / 8`.
+pub type Page = [u8; 64];
+
+/// Four masks that stand for the rows in `a | (b & c) | d`.
+pub type Planes<'a> = [&'a [Word]; 4];
+
+/// The levels of one word of rows, taken apart for a byte shuffle.
+#[derive(Clone)]
+pub struct LevelCodes {
+    page: [u8; WORD_ROWS],
+    byte: [u8; WORD_ROWS],
+    bit: [u8; WORD_ROWS],
+}
+
+impl LevelCodes {
+    /// Takes apart up to [`WORD_ROWS`] levels.
+    pub fn new(levels: impl Iterator<Item = usize>) -> Self {
+        let mut codes = Self { page: [0; WORD_ROWS], byte: [0; WORD_ROWS], bit: [0; WORD_ROWS] };
+        for (row, level) in levels.enumerate() {
+            codes.page[row] = (level / PAGE_LEVELS) as u8;
+            codes.byte[row] = (level % PAGE_LEVELS / 8) as u8;
+            codes.bit[row] = 1 << (level % 8);
+        }
+        codes
+    }
+}
+
+impl Kernels {
+    /// Sets the `j`th of `words` to the rows whose code is at most `j`.
+    pub fn at_most<'a>(self, codes: &[u8; WORD_ROWS], words: impl Iterator<Item = &'a mut Word>) {
+        dispatch!(self.0, simd => {
+            for (limit, word) in words.enumerate() {
+                for (bits, codes) in word.0.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0) {
+                    let codes = u8x64::load_array_ref(simd, codes);
+                    *bits = codes.simd_le(limit as u8).to_bitmask().to_le_bytes();
+                }
+            }
+        });
+    }
+
+    /// Divides the rows of `parent` between the masks of `pair`: those in `planes` go to the first.
+    /// Returns their number if `COUNT` is set.
+    #[inline]
+    pub fn split_by_planes<const COUNT: bool>(
+        self,
+        pool: &mut MaskPool,
+        parent: Mask,
+        planes: Planes<'_>,
+        pair: [Mask; 2],
+    ) -> usize {
+        let length = pool.words_per_mask;
+        let [a, b, c, d] = planes;
+        dispatch!(self.0, simd => {
+            let (a, b, c, d) = (&a[..length], &b[..length], &c[..length], &d[..length]);
+            split::<_, COUNT>(simd, pool.family(parent, pair), #[inline(always)] |i| {
+                load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
+            })
+        })
+    }
+
+    /// As [`Self::split_by_planes`], for the rows whose level is in `subset`.
+    pub fn split_by_levels(
+        self,
+        pool: &mut MaskPool,
+        parent: Mask,
+        codes: &[LevelCodes],
+        subset: &[Page],
+        pair: [Mask; 2],
+    ) -> usize {
+        dispatch!(self.0, simd => {
+            split::<_, true>(simd, pool.family(parent, pair), #[inline(always)] |i| {
+                load(simd, &members(simd, &codes[i], subset))
+            })
+        })
+    }
+
+    /// The number of rows in both `a` and `b`.
+    #[inline]
+    pub fn count_both(self, pool: &MaskPool, a: Mask, b: Mask) -> usize {
+        dispatch!(self.0, simd => {
+            let mut counts = u64x8::splat(simd, 0);
+            for (a, b) in pool.get(a).iter().zip(pool.get(b)) {
+                counts += (load(simd, a) & load(simd, b)).bitcast::<u64x8<_>>().count_ones();
+            }
+            counts.reduce_sum() as usize
+        })
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, word: &Word) -> u8x64<S> {
+    u8x64::load_array_ref(simd, &word.0)
+}
+
+#[inline(always)]
+fn split<S: Simd, const COUNT: bool>(
+    simd: S,
+    [parent, left, right]: [&mut [Word]; 3],
+    goes_left: impl Fn(usize) -> u8x64<S>,
+) -> usize {
+    let mut counts = u64x8::splat(simd, 0);
+    for (i, ((parent, left), right)) in parent.iter().zip(left).zip(right).enumerate() {
+        let parent = load(simd, parent);
+        let rows = parent & goes_left(i);
+        rows.store_array(&mut left.0);
+        (parent ^ rows).store_array(&mut right.0);
+        if COUNT {
+            counts += rows.bitcast::<u64x8<S>>().count_ones();
+        }
+    }
+    counts.reduce_sum() as usize
+}
+
+/// Looks 64 rows up at once: a page is the table of a byte shuffle.
+#[inline(always)]
+fn members<S: Simd>(simd: S, codes: &LevelCodes, subset: &[Page]) -> Word {
+    let mut word = Word::EMPTY;
+    for (part, bits) in word.0.as_chunks_mut().0.iter_mut().enumerate() {
+        let byte = u8x64::load_array_ref(simd, &codes.byte.as_chunks().0[part]);
+        let mut found = u8x64::load_array_ref(simd, &subset[0]).swizzle_dyn(byte);
+        for (number, page) in subset.iter().enumerate().skip(1) {
+            let on_page =
+                u8x64::load_array_ref(simd, &codes.page.as_chunks().0[part]).simd_eq(number as u8);
+            found = on_page.select(u8x64::load_array_ref(simd, page).swizzle_dyn(byte), found);
+        }
+        let bit = u8x64::load_array_ref(simd, &codes.bit.as_chunks().0[part]);
+        *bits = (found & bit).simd_ne(0).to_bitmask().to_le_bytes();
+    }
+    word
+}

@@ -1,0 +1,91 @@
+//! Storage for bit masks over rows.
+
+/// The rows in one [`Word`].
+pub const WORD_ROWS: usize = 512;
+
+/// One cache line of a mask. Row `i` is bit `i % 8` of byte `i / 8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Word(pub [u8; 64]);
+
+impl Word {
+    /// No row.
+    pub const EMPTY: Self = Self([0; 64]);
+}
+
+/// A set of rows in a [`MaskPool`]: the position of its first word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mask(pub(super) usize);
+
+impl Mask {
+    /// Every row.
+    pub const ALL: Self = Self(0);
+}
+
+/// Masks of one length, handed out in pairs for the two sides of a split. Bits past the last row
+/// are zero in every mask.
+pub struct MaskPool {
+    pub(super) words: Vec<Word>,
+    pub(super) words_per_mask: usize,
+    free: Vec<Mask>,
+    retired: Vec<Mask>,
+}
+
+impl MaskPool {
+    /// A pool for `rows` rows, with address space set aside for `pairs` pairs.
+    pub fn new(rows: usize, pairs: usize) -> Self {
+        let words_per_mask = rows.div_ceil(WORD_ROWS);
+        let mut words = Vec::with_capacity((1 + 2 * pairs) * words_per_mask);
+        words.extend((0..words_per_mask).map(|word| {
+            Word(std::array::from_fn(|byte| {
+                let bits = rows.saturating_sub(word * WORD_ROWS + byte * 8).min(8);
+                ((1u16 << bits) - 1) as u8
+            }))
+        }));
+        Self { words, words_per_mask, free: Vec::new(), retired: Vec::new() }
+    }
+
+    /// Two masks with arbitrary contents.
+    #[inline]
+    pub fn take_pair(&mut self) -> [Mask; 2] {
+        let left = self.free.pop().unwrap_or_else(|| self.grow());
+        [left, Mask(left.0 + self.words_per_mask)]
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Mask {
+        let start = self.words.len();
+        self.words.resize(start + 2 * self.words_per_mask, Word::EMPTY);
+        Mask(start)
+    }
+
+    /// Gives up the pair that starts with `left`. It stays readable until [`Self::recycle`], since
+    /// a pending update may still name it.
+    #[inline]
+    pub fn retire_pair(&mut self, left: Mask) {
+        self.retired.push(left);
+    }
+
+    /// Makes retired pairs available again.
+    #[inline]
+    pub fn recycle(&mut self) {
+        while let Some(left) = self.retired.pop() {
+            self.free.push(left);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, mask: Mask) -> &[Word] {
+        &self.words[mask.0..][..self.words_per_mask]
+    }
+
+    /// `parent` to read, and the two masks of `pair` to write.
+    #[inline(always)]
+    pub(super) fn family(&mut self, parent: Mask, pair: [Mask; 2]) -> [&mut [Word]; 3] {
+        let length = self.words_per_mask;
+        let ranges = [parent.0..parent.0 + length, pair[0].0..pair[0].0 + 2 * length];
+        let [parent, pair] = self.words.get_disjoint_mut(ranges).expect("masks do not overlap");
+        let (left, right) = pair.split_at_mut(length);
+        [parent, left, right]
+    }
+}

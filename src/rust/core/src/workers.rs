@@ -1,0 +1,69 @@
+//! Runs work on a thread pool while the calling thread reports progress and decides when to stop.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use crate::{Error, Result};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Keeps a counter that workers write off the cache line of the flag that they read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Counter(AtomicU64);
+
+/// What workers and the calling thread share.
+#[derive(Default)]
+pub struct Monitor {
+    done: Counter,
+    stop: AtomicBool,
+}
+
+impl Monitor {
+    /// Counts finished steps: sweeps when fitting, rows when predicting.
+    pub fn advance(&self, steps: usize) {
+        self.done.0.fetch_add(steps as u64, Relaxed);
+    }
+
+    /// Fails once the caller has asked to stop.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if self.stop.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    }
+}
+
+/// Runs `work` on a pool of its own. Ten times a second, `keep_going` gets the number of finished
+/// steps on the calling thread, and can stop the work by returning `false`.
+///
+/// Every thread has ended on return. Rayon's global pool would outlive the call, and hang any child
+/// process forked later.
+pub fn run<T: Send>(
+    threads: usize,
+    mut keep_going: impl FnMut(u64) -> bool,
+    work: impl FnOnce(&Monitor) -> Result<T> + Send,
+) -> Result<T> {
+    let monitor = &Monitor::default();
+    let (sender, receiver) = channel();
+    let supervise = |pool: &rayon::ThreadPool| {
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(sender.send(work(monitor))));
+            loop {
+                match receiver.recv_timeout(POLL_INTERVAL) {
+                    Ok(result) => return monitor.check().and(result),
+                    // The work panicked, and leaving the scope passes the panic on.
+                    Err(RecvTimeoutError::Disconnected) => return Err(Error::Stopped),
+                    Err(RecvTimeoutError::Timeout) => {
+                        if monitor.check().is_ok() && !keep_going(monitor.done.0.load(Relaxed)) {
+                            monitor.stop.store(true, Relaxed);
+                        }
+                    }
+                }
+            }
+        })
+    };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.max(1))
+        .build_scoped(|thread| thread.run(), supervise)
+        .map_err(|cause| Error::Threads(cause.to_string()))?
+}
