@@ -1,1 +1,22 @@
-//! The R binding.
+//! The R binding: converts values, reports progress and passes on interrupts. No statistics.
+//!
+//! Each function takes one named list, built in the package's R code. It returns its result, or on
+//! failure a character vector that R turns into a condition: raised from here, the text of an error
+//! would be read as a printf format.
+
+mod fields;
+mod fit;
+mod forest;
+mod model;
+mod session;
+mod summary;
+
+use extendr_api::prelude::*;
+
+extendr_module! {
+    mod rustbart;
+    use fit;
+    use forest;
+    use session;
+    use summary;
+}

@@ -63,6 +63,14 @@ impl Column {
         }
     }
 
+    /// The cuts, the number of levels and the flag, with nothing and zero for what does not apply.
+    pub fn parts(&self) -> (&[f64], usize, bool) {
+        match self {
+            Self::Ordered { cuts, missing } => (cuts, 0, *missing),
+            Self::Levels { count, varies } => (&[], *count, *varies),
+        }
+    }
+
     /// The pages in one subset of this column's levels.
     pub fn pages(&self) -> usize {
         match self {

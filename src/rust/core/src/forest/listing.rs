@@ -1,7 +1,5 @@
 //! Counts and lists what the stored trees contain.
 
-use rustc_hash::FxHashMap;
-
 use super::{Forest, Split};
 use crate::data::Rule;
 
@@ -18,9 +16,21 @@ pub struct ListedNode {
     pub value: f64,
 }
 
+/// The trees of one draw in which two variables split along one path.
+#[derive(Clone, Copy, Debug)]
+pub struct PairCount {
+    /// The variables, the lower number first.
+    pub variables: [u32; 2],
+    /// The draw.
+    pub draw: usize,
+    /// The number of trees.
+    pub trees: usize,
+}
+
 impl Forest<'_> {
-    /// Adds each draw's splits on each column to `counts`, a draws by columns matrix.
+    /// Fills `counts`, a draws by columns matrix, with the numbers of splits.
     pub fn count_splits(&self, counts: &mut [i32]) {
+        counts.fill(0);
         for (number, draw) in self.draws.iter().enumerate() {
             for split in draw.splits.iter().map(Split::from) {
                 counts[split.rule.column as usize * self.draws.len() + number] += 1;
@@ -28,10 +38,10 @@ impl Forest<'_> {
         }
     }
 
-    /// For each pair of different variables that ever split along one path, lower number first:
-    /// the trees in each draw where they do. `variable_of` gives each column's variable.
-    pub fn count_pairs(&self, variable_of: &[u32]) -> Vec<([u32; 2], Vec<(usize, u32)>)> {
-        let mut counts: FxHashMap<[u32; 2], Vec<(usize, u32)>> = FxHashMap::default();
+    /// How often two different variables split along one path, sorted by pair and then by draw.
+    /// `variable_of` gives each column's variable.
+    pub fn count_pairs(&self, variable_of: &[u32]) -> Vec<PairCount> {
+        let mut meetings = Vec::new();
         let mut pairs = Vec::new();
         for (number, draw) in self.draws.iter().enumerate() {
             for tree in draw.trees() {
@@ -50,18 +60,15 @@ impl Forest<'_> {
                 }
                 pairs.sort_unstable();
                 pairs.dedup();
-                for pair in pairs.drain(..) {
-                    let by_draw = counts.entry(pair).or_default();
-                    match by_draw.last_mut() {
-                        Some((draw, count)) if *draw == number => *count += 1,
-                        _ => by_draw.push((number, 1)),
-                    }
-                }
+                meetings.extend(pairs.drain(..).map(|pair| (pair, number)));
             }
         }
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_unstable_by_key(|&(pair, _)| pair);
-        counts
+        meetings.sort_unstable();
+        let count = |same: &[_]| {
+            let (variables, draw) = same[0];
+            PairCount { variables, draw, trees: same.len() }
+        };
+        meetings.chunk_by(|a, b| a == b).map(count).collect()
     }
 
     /// The nodes of each tree in one draw, parents first.

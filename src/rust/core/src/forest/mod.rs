@@ -9,7 +9,7 @@ mod regions;
 use std::hash::Hasher;
 
 pub use dependence::Focus;
-pub use listing::ListedNode;
+pub use listing::{ListedNode, PairCount};
 pub use predict::Predictions;
 pub use recorder::{Recorder, Segment};
 
@@ -109,8 +109,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A hash of this frame and each of `segments`. Numbers enter in the machine's byte order.
-    pub fn checksums(&self, segments: &[Draw<'_>]) -> Vec<u64> {
+    /// A hash of this frame and `segments`. Numbers enter in the machine's byte order.
+    pub fn checksum(&self, segments: &[Draw<'_>]) -> u64 {
         let mut frame = twox_hash::XxHash3_64::new();
         frame.write(bytemuck::cast_slice(&[
             self.scale.center,
@@ -118,23 +118,28 @@ impl Frame {
             self.tree_count as f64,
         ]));
         for column in self.grid.iter() {
-            let (cuts, levels, flag) = match column {
-                Column::Ordered { cuts, missing } => (&cuts[..], 0, *missing),
-                Column::Levels { count, varies } => (&[][..], *count, *varies),
-            };
+            let (cuts, levels, flag) = column.parts();
             frame.write(bytemuck::cast_slice(&[cuts.len() as u64, levels as u64, u64::from(flag)]));
             frame.write(bytemuck::cast_slice(cuts));
         }
-        let checksum = |segment: &Draw<'_>| {
-            let parts = [
+        let parts = segments.iter().flat_map(|segment| {
+            [
                 bytemuck::cast_slice(segment.trees),
                 bytemuck::cast_slice(segment.splits),
                 segment.subsets.as_flattened(),
-            ];
-            parts.into_iter().fold(frame.finish(), twox_hash::XxHash3_64::oneshot_with_seed)
-        };
-        segments.iter().map(checksum).collect()
+            ]
+        });
+        parts.fold(frame.finish(), twox_hash::XxHash3_64::oneshot_with_seed)
     }
+}
+
+/// Stand-ins for missing values in ordered columns that had none in training, where the sampler
+/// learned no side for them.
+pub struct Donors<'a> {
+    /// The columns.
+    pub columns: Vec<usize>,
+    /// For each draw, a value of each of `columns`.
+    pub values: Matrix<'a>,
 }
 
 /// Posterior draws of the sum of trees.
@@ -162,24 +167,16 @@ impl<'a> Forest<'a> {
     }
 
     /// As [`Self::new`], for segments that have been out of the core's hands.
-    pub fn verified(frame: &'a Frame, segments: &[Draw<'a>], checksums: &[u64]) -> Result<Self> {
-        if segments.is_empty() || frame.checksums(segments) != checksums {
+    pub fn verified(frame: &'a Frame, segments: &[Draw<'a>], checksum: u64) -> Result<Self> {
+        if frame.checksum(segments) != checksum {
             return Err(Error::Damaged);
         }
         Ok(Self::new(frame, segments))
     }
 
-    /// Says where missing values go in ordered `columns` that had none in training: in each draw,
-    /// the way of that draw's row of `donors`. The rewritten splits live in `storage`.
-    pub fn lend(
-        &mut self,
-        columns: &[usize],
-        donors: Matrix<'_>,
-        storage: &'a mut Vec<SplitRecord>,
-    ) -> Result<()> {
-        if columns.is_empty() {
-            return Ok(());
-        }
+    /// Sends missing values the way of `donors`. The rewritten splits live in `storage`.
+    pub fn lend(&mut self, donors: &Donors<'_>, storage: &'a mut Vec<SplitRecord>) -> Result<()> {
+        let Donors { columns, values: donors } = donors;
         let fits = donors.rows() == self.draws.len() && donors.columns() == columns.len();
         Error::require(fits, "each draw has a donor for each column")?;
         let grid = &self.frame.grid;

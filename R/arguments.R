@@ -1,0 +1,102 @@
+# Checks of single arguments. Each returns the value in the type that the core expects.
+
+is_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
+
+is_scalar_na <- function(x) is.atomic(x) && length(x) == 1 && is.na(x)
+
+check_count <- function(x, min = 1, max = .Machine$integer.max, name = deparse(substitute(x))) {
+  if (!is_number(x) || x != round(x) || x < min || x > max) {
+    abort(
+      "{.arg {name}} must be a whole number from {min} to {format_count(max)}, not {describe(x)}."
+    )
+  }
+  as.integer(x)
+}
+
+# `open` excludes both bounds.
+check_number <- function(x, min = -Inf, max = Inf, open = FALSE, name = deparse(substitute(x))) {
+  if (!is_number(x) || x < min || x > max || (open && (x == min || x == max))) {
+    words <- if (open) c("above", "below") else c("at least", "at most")
+    bounds <- paste(words, c(min, max))[is.finite(c(min, max))]
+    wanted <- trimws(paste("a finite number", paste(bounds, collapse = " and ")))
+    abort(paste0("{.arg {name}} must be ", wanted, ", not {describe(x)}."))
+  }
+  as.double(x)
+}
+
+check_probability <- function(x, name = deparse(substitute(x))) {
+  check_number(x, 0, 1, open = TRUE, name = name)
+}
+
+# 0 and 1 count, since BayesTree scripts use them.
+check_flag <- function(x, name = deparse(substitute(x))) {
+  if (!(is.logical(x) || is.numeric(x)) || length(x) != 1 || !x %in% 0:1) {
+    abort("{.arg {name}} must be TRUE or FALSE, not {describe(x)}.")
+  }
+  as.logical(x)
+}
+
+# As match.arg(), with an error that names the argument.
+check_choice <- function(x, choices, name = deparse(substitute(x))) {
+  if (identical(x, choices)) {
+    return(choices[[1]])
+  }
+  chosen <- if (is.character(x) && length(x) == 1) pmatch(x, choices) else NA
+  if (is.na(chosen)) {
+    abort("{.arg {name}} must be {.or {.val {choices}}}, not {describe(x)}.")
+  }
+  choices[[chosen]]
+}
+
+# One finite number for each row, or NULL. A single number is repeated if `recycle` is set.
+check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))) {
+  if (is.null(x)) {
+    return(NULL)
+  }
+  if (!is.numeric(x) && !all(is.na(x))) {
+    abort("{.arg {name}} must be numeric, not {describe(x)}.")
+  }
+  if (length(x) != rows && !(recycle && length(x) == 1)) {
+    abort(
+      "{.arg {name}} has {length(x)} value{?s}, but there {cli::qty(rows)}{?is/are} {rows} row{?s}."
+    )
+  }
+  if (!all(is.finite(x))) {
+    abort("{.arg {name}} must be finite, but {first_row(x, !is.finite(x))}.")
+  }
+  rep_len(as_double(x), rows)
+}
+
+check_weights <- function(weights, rows, recycle = FALSE) {
+  weights <- check_by_row(weights, rows, recycle)
+  if (any(weights < 0)) {
+    abort("{.arg weights} must not be negative, but {first_row(weights, weights < 0)}.")
+  }
+  weights
+}
+
+first_row <- function(x, wrong) {
+  row <- which(wrong)[[1]]
+  paste("row", row, "is", format(x[[row]]))
+}
+
+# Refuses whatever reached the caller's `...`.
+check_dots_empty <- function(..., .known = names(formals(sys.function(sys.parent())))) {
+  if (...length() > 0) {
+    abort_unknown_argument(c(...names(), "")[[1]], .known)
+  }
+}
+
+abort_unknown_argument <- function(name, known) {
+  if (is.na(name) || !nzchar(name)) {
+    abort("There are too many unnamed arguments.")
+  }
+  abort(
+    "There is no argument {.arg {name}}.",
+    i = "Did you mean {.arg {nearest(name, setdiff(known, '...'))}}?"
+  )
+}
+
+nearest <- function(name, known) {
+  known[[which.min(utils::adist(name, known, ignore.case = TRUE))]]
+}

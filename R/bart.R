@@ -1,0 +1,197 @@
+#' Fit Bayesian additive regression trees
+#'
+#' Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary
+#' response with a probit link. The arguments up to `verbose` are those of BayesTree, in its order.
+#'
+#' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical values,
+#'   factors, text, dates or times, and can have missing values.
+#' @param y.train Vector, the response. Numbers give regression. A factor or text with two classes,
+#'   logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
+#'   `TRUE` or 1.
+#' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
+#'   the training data counts as missing, with a message.
+#' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
+#'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that fit
+#'   is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample once
+#'   the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation of y
+#'   if that leaves under two rows for each column.
+#' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
+#'   probability that sigma is below `sigest`.
+#' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
+#'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5). The default is 2 for
+#'   regression and `NA` for probit.
+#' @param power,base Numbers. A node at depth d splits with prior probability `base / (1 + d)^power`.
+#' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
+#' @param ntree Whole number of trees.
+#' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
+#'   sweeps. The default `nskip` is about 10 * sqrt(rows), from 100 to 1,000.
+#' @param printevery Whole number of sweeps between progress lines, outside interactive use.
+#' @param keepevery Whole number. `ndpost %/% keepevery` draws are kept in all, whatever `nchain`
+#'   is: each chain gives an evenly spaced, near-equal share.
+#' @param keeptrainfits Logical: keep `yhat.train`? By default, yes unless it would pass 1 GB.
+#' @param usequants Logical. `FALSE` spaces the cuts evenly over a column's range, and `TRUE` over
+#'   the ranks of its distinct values. `NA` spaces them evenly in the average of the two. Under
+#'   `TRUE` and `NA`, cuts are midpoints between values, and all are used if there are at most
+#'   `numcut`.
+#' @param numcut Whole number of cuts: one for all columns, or one for each column before or after
+#'   [makeind()].
+#' @param printcutoffs Whole number of each column's cuts to print.
+#' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
+#' @param nchain Whole number of chains. There are never more chains than draws.
+#' @param nthread Whole number of threads, which never changes a result. The default is the cores
+#'   that R may use, and at most `getOption("mc.cores")`.
+#' @param family String that overrides the choice made from `y.train`.
+#' @param weights Numeric vector of precisions, for regression only: row i has variance
+#'   `sigma^2 / weights[i]`. Zero leaves a row out of the fit.
+#' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
+#'   training and the test rows. Fitted and predicted values include them.
+#' @param sparse Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
+#'   of many predictors matter. A factor counts as one variable.
+#' @param keeptrees Logical: keep the trees? Prediction needs them.
+#' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
+#'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered factors
+#'   are always split by their order.
+#' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
+#'   `offset()`. An interaction stands for its variables, since trees find interactions themselves.
+#' @param data Data frame holding the variables of `formula`, and of `subset`, `weights` and `offset`.
+#' @param subset Logical or index vector of the rows to use.
+#' @param na.action Function that deals with missing values in the response; the default is
+#'   `getOption("na.action")`. A missing predictor never removes a row.
+#' @param ... For the formula method, any argument from `x.test` on. An unknown name is an error.
+#'
+#' @return A list of class `c("rustbart", "bart")` that [saveRDS()] stores whole.
+#'
+#' | Component | Content |
+#' |---|---|
+#' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. For probit they are on the probit scale, with `binaryOffset`. `NULL` above 1 GB. |
+#' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
+#' | `sigma`, `first.sigma` | The draws of sigma, and the first chain's during burn-in, for regression. |
+#' | `k` | The draws of k, if it was sampled. |
+#' | `varcount` | The number of splits on each column, draws by columns. |
+#' | `chain` | The chain behind each draw. |
+#' | `y`, `x.train` | The training data; a binary `y` as 0 and 1. |
+#' | `family`, `classes` | The model, and the two classes of a binary response with the event last. |
+#' | `sigest`, `binaryOffset`, `call` | As given or estimated. |
+#'
+#' Other components are internal.
+#'
+#' @section Differences from BayesTree:
+#' Five defaults differ. Passing BayesTree's value restores its setting.
+#'
+#' | Argument | BayesTree | Here | Why |
+#' |---|---|---|---|
+#' | `nchain` | 1 | 4 | One chain's intervals are too narrow on large data. |
+#' | `nskip` | 100 | 100 to 1,000 | On large data the fit is still improving at sweep 100. |
+#' | `usequants` | `FALSE` | `NA` | One outlier wastes an even grid. |
+#' | `keeptrainfits` | `TRUE` | `TRUE` up to 1 GB | Larger draws can exhaust memory. |
+#' | `k`, for probit | 2 | `NA` | A fixed k gives intervals that miss when the signal is strong. |
+#'
+#' BayesTree also gives dummies to every factor, as `factors = "dummies"` does for unordered ones.
+#'
+#' The sampler differs in three ways. Any node with two rows can split, where BayesTree almost never
+#' splits one with under five. The move that changes a rule includes its proposal ratio; without it,
+#' variables with few cuts are favoured. And cuts by rank span the whole column, where BayesTree's
+#' can leave its upper half without one.
+#'
+#' @section Missing values:
+#' Nothing is imputed and no row is dropped. Each split learns which way missing values go, and can
+#' split on missingness itself. `Inf` and `-Inf` are the largest and smallest values. For a value
+#' that is missing only in new rows, see [predict.bart()].
+#'
+#' @section Limits:
+#' Up to 100 million rows, a million columns, 10,000 cuts and 100,000 levels in a column, 100,000
+#' trees, 1,000 chains, 100 million sweeps and a million kept draws. A fit that the system cannot
+#' grant the memory for is refused before sampling. f(x) is resolved to about a ten-millionth of the
+#' range of y.
+#'
+#' @section Clusters:
+#' If a [future::plan()] is set, the chains run on its workers and give the same draws.
+#'
+#' @references
+#' Chipman, H. A., George, E. I. and McCulloch, R. E. (2010). BART: Bayesian additive regression
+#' trees. *The Annals of Applied Statistics*, 4(1), 266-298.
+#'
+#' Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction and variable
+#' selection. *Journal of the American Statistical Association*, 113(522), 626-636.
+#' @seealso [predict.bart()], [plot.bart()]
+#' @examples
+#' set.seed(1)
+#' fit <- bart(Ozone ~ ., airquality)
+#' fit
+#' predict(fit, airquality[1:3, ], interval = "prediction")
+#'
+#' # A binary response, with predictors and response apart
+#' manual <- bart(mtcars[c("mpg", "wt", "hp")], mtcars$am)
+#' head(fitted(manual))
+#' @export
+bart <- function(x.train, ...) {
+  UseMethod("bart", dispatch_on(x.train, ...))
+}
+
+# A formula given by name need not come first.
+dispatch_on <- function(first, ...) {
+  if ("formula" %in% ...names()) {
+    ...elt(match("formula", ...names()))
+  } else if (!missing(first)) {
+    first
+  }
+}
+
+#' @rdname bart
+#' @export
+bart.default <- function(
+  x.train,
+  y.train,
+  x.test = NULL,
+  sigest = NA,
+  sigdf = 3,
+  sigquant = 0.90,
+  k = NULL,
+  power = 2,
+  base = 0.95,
+  binaryOffset = 0,
+  ntree = 200,
+  ndpost = 1000,
+  nskip = NULL,
+  printevery = 100,
+  keepevery = 1,
+  keeptrainfits = NULL,
+  usequants = NA,
+  numcut = 100,
+  printcutoffs = 0,
+  verbose = TRUE,
+  nchain = 4,
+  nthread = NULL,
+  family = c("auto", "gaussian", "probit"),
+  weights = NULL,
+  offset = NULL,
+  offset.test = NULL,
+  sparse = FALSE,
+  keeptrees = TRUE,
+  factors = c("auto", "dummies", "subsets"),
+  ...
+) {
+  check_dots_empty(...)
+  settings <- check_settings(mget(setting_names))
+  training <- as_training(x.train, y.train, weights, offset)
+  fit_bart(training, settings, x.test, offset.test, tidy_call(match.call(), "bart"))
+}
+
+#' @rdname bart
+#' @export
+bart.formula <- function(formula, data = NULL, subset, weights, na.action = NULL, ..., offset) {
+  arguments <- row_arguments()
+  training <- formula_training(formula, data, arguments, na.action)
+  fit <- bart.default(training, NULL, ...)
+  fit$call <- tidy_call(match.call(), "bart")
+  fit
+}
+
+# The call under the generic's name. A formula that do.call() put there would bring its workspace.
+tidy_call <- function(call, name) {
+  call[[1]] <- as.name(name)
+  if (inherits(call$formula, "formula")) {
+    attributes(call$formula) <- NULL
+  }
+  call
+}

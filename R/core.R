@@ -1,0 +1,44 @@
+# Calls into Rust, with progress and interrupts, and turns its failures into conditions.
+
+# `routine` is one of the wrappers, `args` its named list, and `progress` a function of the number
+# of finished steps.
+run_core <- function(routine, args, progress = NULL) {
+  caught <- NULL
+  keep <- function(condition) {
+    caught <<- condition
+    FALSE
+  }
+  poll <- function(done) {
+    tryCatch(
+      {
+        if (!is.null(progress)) {
+          progress(done)
+        }
+        # R looks for Ctrl-C and time limits while it sleeps.
+        Sys.sleep(0.001)
+        TRUE
+      },
+      interrupt = keep,
+      error = keep
+    )
+  }
+  result <- routine(args, poll)
+  if (!is.character(result)) {
+    return(result)
+  }
+  switch(
+    result[[1]],
+    stopped = if (inherits(caught, "error")) stop(caught) else rlang::interrupt(),
+    damaged = abort_damaged(),
+    abort("The computation failed on this requirement: {result[[2]]}.")
+  )
+}
+
+check_threads <- function(nthread) {
+  if (!is.null(nthread)) {
+    return(check_count(nthread, max = limits$threads))
+  }
+  checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  wanted <- check_count(as.numeric(getOption("mc.cores", limits$threads)), name = "mc.cores")
+  as.integer(min(rust_available_cores(), wanted, if (checking) 2))
+}

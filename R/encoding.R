@@ -1,0 +1,112 @@
+# The encoding of predictors as a matrix of numbers: learned once, and replayed on all new rows.
+
+# Factors with more levels than this are split by subsets.
+most_dummies <- 10
+
+# Describes the variables of `x` (`names`, `given` names, `types`, `levels`, `units`, whether they
+# become `dummies`) and the matrix's `columns`: their names, the `variable` behind each, and the
+# number of levels of those split by `subsets`. `ordered = FALSE` treats ordered factors as others,
+# and `all = FALSE` leaves out each factor's last dummy.
+learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
+  given <- column_names(x)
+  names <- variable_names(given)
+  types <- rep(if (is.logical(x)) "logical" else "numeric", ncol(x))
+  levels <- vector("list", ncol(x))
+  units <- character(ncol(x))
+  if (is.data.frame(x)) {
+    types <- as.character(Map(column_type, x, names))
+    types[types == "ordered" & !ordered] <- "factor"
+    has_levels <- types %in% c("factor", "ordered")
+    levels[has_levels] <- Map(learn_levels, unclass(x)[has_levels], names[has_levels])
+    units[types == "difftime"] <- vapply(unclass(x)[types == "difftime"], base::units, "")
+  }
+  counts <- lengths(levels)
+  most <- switch(factors, auto = most_dummies, dummies = Inf, subsets = 0)
+  dummies <- types == "factor" & counts > 0 & counts <= most
+  widths <- ifelse(dummies, pmax(counts - (counts == 2 | !all), 1), 1)
+
+  order <- order(types == "factor")
+  variable <- rep(order, widths[order])
+  columns <- names[variable]
+  labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
+  columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
+  subsets <- ifelse(types == "factor" & !dummies, counts, 0L)[variable]
+  mget(c("names", "given", "types", "levels", "units", "dummies", "columns", "variable", "subsets"))
+}
+
+# A column without a name is called x1, x2, ... by its position.
+variable_names <- function(given) {
+  named <- nzchar(given)
+  repeated <- unique(given[named][duplicated(given[named])])
+  if (length(repeated) > 0) {
+    abort("More than one column is named {.var {repeated}}.", i = "Give each column its own name.")
+  }
+  all_names <- make.unique(c(given[named], sprintf("x%d", which(!named))))
+  replace(given, !named, utils::tail(all_names, sum(!named)))
+}
+
+learn_levels <- function(column, name) {
+  levels <- if (is.factor(column)) levels(column) else unique(as.character(column))
+  levels <- levels[!is.na(levels)]
+  if (length(levels) > limits$levels) {
+    abort(
+      "Column {.var {name}} has {format_count(length(levels))} levels; the limit is {format_count(limits$levels)}.",
+      i = "If it is an identifier, leave it out. If it holds numbers read as text, convert it."
+    )
+  }
+  if (is.factor(column)) levels else sort(levels)
+}
+
+# Says which text columns look like something other than categories.
+inform_suspect_text <- function(x, encoding) {
+  for (j in which(encoding$types == "factor" & lengths(encoding$levels) >= 10)) {
+    observed <- sum(!is.na(x[[j]]))
+    values <- intersect(encoding$levels[[j]], x[[j]])
+    numbers <- grepl("^\\W{0,3}[0-9][0-9 ,.]*(e[-+]?[0-9]+)?\\W{0,3}$", values, useBytes = TRUE)
+    # Whole numbers alone are codes for categories, as factor() makes them.
+    misread <- mean(numbers) > 0.8 && !all(grepl("^-?[0-9]+$", values, useBytes = TRUE))
+    if (length(values) >= 10 && (misread || length(values) > 0.9 * observed)) {
+      cause <- if (mean(numbers) > 0.8) "numbers read as text" else "an identifier"
+      example <- c(values[is.na(suppressWarnings(as.numeric(values)))], values)[[1]]
+      inform(
+        "Column {.var {encoding$names[[j]]}} has {length(values)} distinct text values in {observed} rows, such as {.val {example}}, and is used as a factor.",
+        i = paste0("It looks like ", cause, ". Convert it to numbers, or leave it out.")
+      )
+    }
+  }
+}
+
+# `x` holds the encoding's variables, in its order. A level that it does not know becomes missing.
+encode <- function(x, encoding) {
+  if (is.matrix(x)) {
+    storage.mode(x) <- "double"
+    return(x)
+  }
+  check_size(nrow(x), length(encoding$columns), "the predictors")
+  variables <- unique(encoding$variable)
+  columns <- unlist(lapply(variables, function(j) encode_variable(x[[j]], j, encoding)))
+  dim(columns) <- c(nrow(x), length(encoding$columns))
+  columns
+}
+
+# The values of variable `j`'s columns, one column after another.
+encode_variable <- function(column, j, encoding) {
+  levels <- encoding$levels[[j]]
+  if (is.null(levels)) {
+    if (inherits(column, "difftime")) {
+      units(column) <- encoding$units[[j]]
+    }
+    return(
+      if (is.factor(column) || is.character(column)) {
+        rep(NA_real_, length(column))
+      } else {
+        as_double(column)
+      }
+    )
+  }
+  codes <- match(column, levels)
+  if (encoding$dummies[[j]]) {
+    codes <- codes == rep(seq_len(sum(encoding$variable == j)), each = length(codes))
+  }
+  as.double(codes)
+}

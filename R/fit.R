@@ -1,0 +1,225 @@
+# The one fitting function, and the object that it returns.
+
+# The layout of a fit. Raise it with any change that an older release could misread.
+fit_format <- 1L
+
+fit_bart <- function(training, settings, x_test = NULL, offset_test = NULL, call = NULL) {
+  response <- read_response(training, settings$family)
+  settings <- settle_defaults(settings, response$family, length(weighted_rows(training)))
+  encoding <- learn_encoding(training$x, settings$factors)
+  inform_suspect_text(training$x, encoding)
+  fit <- new_fit(training, response, encoding, settings, call)
+  if (!is.null(x_test) && !identical(dim(x_test), c(0L, 0L))) {
+    fit["test"] <- list(prepare_rows(fit, x_test, offset_test, "inform", "x.test"))
+  } else if (!is.null(offset_test)) {
+    abort("{.arg offset.test} was given without {.arg x.test}.")
+  }
+  keep <- choose_kept_fits(fit, settings$draws)
+  data <- prepare_data(training$x, fit$y, fit$weights, fit$offset, encoding, settings)
+  print_cuts(data$grid, encoding, settings)
+  run <- sample_chains(fit, data, plan_chains(settings), keep[["train"]])
+  add_fits(add_chains(fit, run, data$grid), keep, run$fits)
+}
+
+# What any model's fit keeps of its training data.
+training_components <- function(training, response, encoding) {
+  list(
+    y = response$y,
+    family = response$family,
+    classes = response$classes,
+    x.train = training$variables %||% training$x,
+    weights = training$weights,
+    offset = training$offset,
+    na.action = training$na.action,
+    encoding = encoding,
+    recipe = training$recipe,
+    format = fit_format
+  )
+}
+
+# Components that are left out stay as a named NULL, or `$` would match a longer name.
+new_fit <- function(training, response, encoding, settings, call) {
+  empty <- c(
+    if (response$family == "gaussian") c("first.sigma", "sigma", "sigest") else "binaryOffset",
+    "yhat.train",
+    "yhat.train.mean",
+    "yhat.test",
+    "yhat.test.mean",
+    "varcount",
+    "k",
+    "chain",
+    "chains",
+    "trees",
+    "test",
+    "probabilities"
+  )
+  fit <- c(
+    list(call = call),
+    stats::setNames(vector("list", length(empty)), empty),
+    training_components(training, response, encoding),
+    list(settings = settings)
+  )
+  if (response$family == "probit") {
+    fit$binaryOffset <- settings$binaryOffset
+  }
+  structure(fit, class = c("rustbart", "bart"))
+}
+
+# Whether to keep the draws at the training and the test rows.
+choose_kept_fits <- function(fit, draws) {
+  rows <- c(train = length(fit$y), test = NROW(fit$test$x))
+  bytes <- 8 * rows * draws
+  keep <- bytes <= limits$fit_bytes
+  wanted <- fit$settings$keeptrainfits
+  keep[["train"]] <- wanted %||% keep[["train"]]
+  check_fit_memory(
+    rows[["train"]],
+    fit$encoding,
+    replace(fit$settings, "draws", draws),
+    sum(rows[keep])
+  )
+  for (part in names(rows)[!keep & c(is.null(wanted), TRUE)]) {
+    inform(
+      "{.field yhat.{part}} would take {format_bytes(bytes[[part]])}, so it is left out.",
+      i = "For the draws at the rows you need, use {.code predict(fit, newdata, draws = TRUE)}."
+    )
+  }
+  keep
+}
+
+print_cuts <- function(grid, encoding, settings) {
+  if (settings$printcutoffs > 0 && settings$verbose) {
+    cuts <- split(
+      grid$cuts,
+      factor(rep(seq_along(grid$counts), grid$counts), seq_along(grid$counts))
+    )
+    first <- vapply(
+      cuts,
+      function(cuts) toString(signif(utils::head(cuts, settings$printcutoffs), 6)),
+      ""
+    )
+    cat(paste0("Cuts of ", encoding$columns, ": ", first, "\n")[grid$counts > 0], sep = "")
+  }
+}
+
+# Returns the `chains`, the scale of their trees and, where the sampler could write them, the `fits`.
+sample_chains <- function(fit, data, plans, keep_fits) {
+  settings <- fit$settings
+  response <- describe_response(data, settings)
+  args <- list(
+    x = data$x,
+    grid = data$grid,
+    response = response,
+    prior = describe_prior(settings, fit$encoding),
+    earlier = fit$trees,
+    offset = data$offset,
+    keep_fits = keep_fits && nrow(data$x) == length(fit$y) && !has_cluster(),
+    nthread = settings$nthread
+  )
+  sweeps <- plans[[1]]$nskip + plans[[1]]$ndpost
+  progress <- new_progress(settings$verbose, sweeps, "Sweeps", settings$printevery, length(plans))
+  runs <- run_tasks("rust_sample", args, list(plans = plans), progress, sweeps)
+  run <- runs[[1]]
+  run$chains <- do.call(c, lapply(runs, `[[`, "chains"))
+  run$sigest <- response$sigest
+  run
+}
+
+# Stores each chain's record, with its trees apart, and the components that stack the chains.
+add_chains <- function(fit, run, grid) {
+  segments <- do.call(c, lapply(run$chains, `[[`, "segments"))
+  trees <- list(
+    grid = grid,
+    center = run$center,
+    step = run$step,
+    ntree = fit$settings$ntree,
+    segments = segments
+  )
+  sealed <- run_core(rust_seal, list(trees = trees))
+  fit$trees <- c(trees, sealed["checksum"])
+  fit$varcount <- structure(sealed$varcount, dimnames = list(NULL, fit$encoding$columns))
+  fit$chains <- lapply(run$chains, function(chain) {
+    replace(chain, "segments", length(chain$segments))
+  })
+  stacked <- function(name) unlist(lapply(run$chains, `[[`, name))
+  fit$chain <- rep(seq_along(run$chains), lengths(lapply(run$chains, `[[`, "trace")))
+  fit["k"] <- list(if (is.na(fit$settings$k)) stacked("k"))
+  if (fit$family == "gaussian") {
+    burn_in <- run$chains[[1]]$burn_in
+    fit$first.sigma <- burn_in[seq_along(burn_in) %% fit$settings$keepevery == 0]
+    fit$sigma <- stacked("trace")
+    fit$sigest <- run$sigest
+  }
+  fit
+}
+
+# Adds f at the training and test rows. `fits` are the training draws, if the sampler wrote them.
+add_fits <- function(fit, keep, fits) {
+  on_link_scale <- function(rows, output) {
+    summarise_rows(
+      fit,
+      rows,
+      output,
+      probit = FALSE,
+      nthread = fit$settings$nthread,
+      verbose = fit$settings$verbose
+    )
+  }
+  train <- training_rows(fit)
+  fit["yhat.train"] <- list(fits %||% if (keep[["train"]]) on_link_scale(train, "draws"))
+  fit["yhat.test"] <- list(
+    if (!is.null(fit$test) && keep[["test"]]) on_link_scale(fit$test, "draws")
+  )
+  if (fit$family == "gaussian") {
+    fit$yhat.train.mean <- sampled_means(fit) %||% c(on_link_scale(train, "means"))
+    fit["yhat.test.mean"] <- list(if (!is.null(fit$test)) c(on_link_scale(fit$test, "means")))
+  }
+  fit$chains <- lapply(fit$chains, replace, "fit_sums", NULL)
+  if (!fit$settings$keeptrees) {
+    fit["probabilities"] <- list(if (fit$family == "probit") stats::predict(fit))
+    fit["trees"] <- list(NULL)
+  }
+  fit
+}
+
+# The training means, if the chains summed every row over every draw.
+sampled_means <- function(fit) {
+  sums <- Reduce(`+`, lapply(fit$chains, `[[`, "fit_sums"))
+  if (length(sums) == length(fit$y)) {
+    fit$trees$center + fit$trees$step * sums / length(fit$chain) + (fit$offset %||% 0)
+  }
+}
+
+check_format <- function(object) {
+  if (!is_number(object[["format"]])) {
+    abort_damaged()
+  }
+  if (object$format > fit_format) {
+    abort(
+      "This fit has format {object$format}, and this version of rustbart reads up to format {fit_format}.",
+      i = "Update rustbart."
+    )
+  }
+}
+
+# The trees of a fit, for the core.
+stored_trees <- function(object) {
+  check_format(object)
+  if (isFALSE(object$settings$keeptrees)) {
+    abort(
+      "This needs the trees, which the fit did not keep.",
+      i = "Fit again with {.code keeptrees = TRUE}."
+    )
+  }
+  if (!is.list(object[["trees"]])) {
+    abort_damaged()
+  }
+  object[["trees"]]
+}
+
+abort_damaged <- function() {
+  abort(
+    "The fit has been damaged or edited, so its trees cannot be trusted.",
+    i = "Fit the model again."
+  )
+}

@@ -1,0 +1,19 @@
+#' Turn factors into dummy columns
+#'
+#' Builds BayesTree's predictor matrix. [bart()] does this itself, so you need it only to see or
+#' change the columns.
+#'
+#' @param x Data frame or matrix of predictors.
+#' @param all Logical: keep a dummy for every level? If `FALSE`, each factor's last level has none.
+#'   A factor with two levels always has one dummy, for its first.
+#' @return A numeric matrix. Numbers, logical values and times come first, then a `name.level` column
+#'   for the levels of each factor or text column.
+#' @examples
+#' head(makeind(iris))
+#' head(makeind(iris, all = FALSE))
+#' @export
+makeind <- function(x, all = TRUE) {
+  predictors <- as_predictors(x, "x")
+  encoding <- learn_encoding(predictors, "dummies", ordered = FALSE, all = check_flag(all))
+  structure(encode(predictors, encoding), dimnames = list(NULL, encoding$columns))
+}

@@ -1,0 +1,190 @@
+#' Standard methods for a BART fit
+#'
+#' These follow R's conventions for model objects.
+#'
+#' * `fitted()` gives the posterior means at the training rows; for probit, probabilities.
+#' * `residuals()` gives the response less those.
+#' * `sigma()` gives the posterior mean of sigma, which is 1 for probit.
+#' * `nobs()` counts the rows with positive weight.
+#' * `simulate()` draws new responses at the training rows, each column from one posterior draw.
+#' * `update()` fits again with other arguments.
+#' * `formula()`, `terms()` and `model.frame()` need a fit made from a formula.
+#'
+#' @param object,x,formula A fit from [bart()].
+#' @param nsim Whole number of responses to simulate.
+#' @param seed Whole number for [set.seed()], or `NULL` to go on with the current stream.
+#' @param ... For `update()`, a new formula or arguments of [bart()]. Otherwise unused.
+#' @return As the generic describes.
+#' @examples
+#' set.seed(1)
+#' fit <- bart(mpg ~ wt + hp, mtcars)
+#' sigma(fit)
+#' head(residuals(fit))
+#' head(simulate(fit, 2))
+#' update(fit, . ~ . + qsec, ntree = 50)
+#' @name rustbart-methods
+NULL
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::fitted
+fitted.rustbart <- function(object, ...) {
+  check_dots_empty(...)
+  stats::napredict(object$na.action, fitted_means(object))
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::residuals
+residuals.rustbart <- function(object, ...) {
+  check_dots_empty(...)
+  stats::naresid(object$na.action, object$y - fitted_means(object))
+}
+
+fitted_means <- function(object) {
+  check_format(object)
+  object[["yhat.train.mean"]] %||%
+    object[["probabilities"]] %||%
+    c(summarise_rows(object, training_rows(object), "means", object$family == "probit"))
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::sigma
+sigma.rustbart <- function(object, ...) {
+  mean(object[["sigma"]] %||% 1)
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::nobs
+nobs.rustbart <- function(object, ...) {
+  length(weighted_rows(object))
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::simulate
+simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
+  check_dots_empty(...)
+  nsim <- check_count(nsim)
+  simulate_with_seed(seed, {
+    draws <- sample.int(length(object$chain), nsim, replace = nsim > length(object$chain))
+    y <- t(draw_responses(object, chosen_draws(object, draws), draws, object$weights))
+    columns <- lapply(seq_len(nsim), function(j) {
+      as_observed(stats::napredict(object$na.action, y[, j]), object)
+    })
+    new_frame(stats::setNames(columns, paste0("sim_", seq_len(nsim))), length(columns[[1]]))
+  })
+}
+
+# Some draws of f at every training row, without ever holding all draws at once.
+chosen_draws <- function(object, draws) {
+  rows <- seq_along(object$y)
+  blocks <- split(rows, (rows - 1) %/% max(chunk_values %/% length(object$chain), 1))
+  do.call(
+    cbind,
+    lapply(unname(blocks), function(block) training_draws(object, block)[draws, , drop = FALSE])
+  )
+}
+
+# New responses about `f`, a matrix of the given posterior `draws` by rows. A row of zero weight has
+# no finite variance, and gets NA.
+draw_responses <- function(object, f, draws, weights = NULL) {
+  noise <- stats::rnorm(length(f))
+  if (object$family == "probit") {
+    return((f + noise > 0) + 0)
+  }
+  spread <- if (is.null(weights)) {
+    1
+  } else {
+    rep(ifelse(weights > 0, 1 / sqrt(weights), NA), each = nrow(f))
+  }
+  f + noise * object$sigma[draws] * spread
+}
+
+# Zeros and ones in the form that the response had.
+as_observed <- function(y, object) {
+  if (object$family != "probit" || identical(object$classes, c("0", "1"))) {
+    return(y)
+  }
+  if (identical(object$classes, c("FALSE", "TRUE"))) {
+    y == 1
+  } else {
+    factor(object$classes[y + 1], object$classes)
+  }
+}
+
+# Evaluates `result` under simulate()'s convention: a `seed` leaves the user's stream untouched, and
+# the attribute "seed" can repeat the result.
+simulate_with_seed <- function(seed, result) {
+  if (!exists(".Random.seed", globalenv())) {
+    stats::runif(1)
+  }
+  state <- get(".Random.seed", globalenv())
+  if (!is.null(seed)) {
+    previous <- state
+    on.exit(assign(".Random.seed", previous, globalenv()))
+    set.seed(seed)
+    state <- structure(seed, kind = as.list(RNGkind()))
+  }
+  structure(result, seed = state)
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::update
+update.rustbart <- function(object, ...) {
+  request <- match.call()
+  request[[1]] <- quote(stats::update.default)
+  request$object <- object
+  evaluate <- request$evaluate %||% TRUE
+  request$evaluate <- FALSE
+  call <- eval(request, parent.frame())
+  call <- tidy_call(call, as.character(call[[1]]))
+  if (!eval(evaluate, parent.frame())) {
+    return(call)
+  }
+  # Another package may have a bart() earlier on the search path.
+  call[[1]] <- call("::", quote(rustbart), call[[1]])
+  eval(call, parent.frame())
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::formula
+formula.rustbart <- function(x, ...) {
+  recipe_formula(stored_recipe(x))
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::terms
+terms.rustbart <- function(x, ...) {
+  stats::terms(stats::formula(x))
+}
+
+#' @rdname rustbart-methods
+#' @exportS3Method stats::model.frame
+model.frame.rustbart <- function(formula, ...) {
+  recipe <- stored_recipe(formula)
+  terms <- Map(
+    function(label, columns) {
+      if (length(columns) == 1) {
+        recipe$predictors[[columns]]
+      } else {
+        do.call(cbind, unclass(recipe$predictors)[columns])
+      }
+    },
+    names(recipe$terms),
+    split(seq_along(recipe$origin), recipe$origin)
+  )
+  response <- stats::setNames(list(as_observed(formula$y, formula)), term_label(recipe$response))
+  extras <- Filter(
+    Negate(is.null),
+    list(`(weights)` = formula$weights, `(offset)` = formula$offset)
+  )
+  frame <- new_frame(c(response, terms, extras), length(formula$y))
+  # Terms with a dot are enough to mark the response, and take no time with thousands of columns.
+  marker <- stats::terms(
+    stats::as.formula(call("~", recipe$response, quote(.)), baseenv()),
+    allowDotAsName = TRUE
+  )
+  structure(frame, terms = marker, na.action = formula$na.action)
+}
+
+stored_recipe <- function(object) {
+  object$recipe %||% abort("This fit was not made from a formula.")
+}

@@ -1,0 +1,145 @@
+# Lines new rows up with the training data: their columns, types, levels and offsets.
+
+# Returns the predictors `x`, in the encoding's order, and the `offset` of each row. `new_levels` is
+# "error", "missing" or "inform".
+prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
+  own_offset <- NULL
+  if (!is.null(object$recipe)) {
+    replayed <- replay_recipe(object$recipe, newdata, name, with_offset = is.null(offset))
+    newdata <- replayed$x
+    own_offset <- replayed$offset
+  }
+  x <- match_predictors(newdata, object$encoding, name)
+  check_levels(x, object$encoding, new_levels)
+  list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name))
+}
+
+training_rows <- function(object) {
+  x <- if (is.null(object$recipe)) object$x.train else object$recipe$predictors
+  list(x = x, offset = object$offset)
+}
+
+new_offset <- function(object, offset, own_offset, rows, name) {
+  argument <- if (name == "x.test") "offset.test" else "offset"
+  offset <- check_by_row(offset, rows, recycle = TRUE, name = argument)
+  if (
+    !is.null(object$offset) &&
+      is.null(offset) &&
+      (is.null(own_offset) || object$recipe$extra_offset)
+  ) {
+    abort(
+      "The model has an offset, so {.arg {name}} needs one too.",
+      i = "Give {.arg {argument}} one value for each row, or 0 for none."
+    )
+  }
+  offset %||% check_by_row(own_offset, rows, name = "offset()")
+}
+
+match_predictors <- function(newdata, encoding, name) {
+  count <- length(encoding$names)
+  if (count > 1 && is.vector(newdata) && is.atomic(newdata)) {
+    newdata <- t(newdata)
+  }
+  x <- as_predictors(newdata, name)
+  positions <- match_columns(column_names(x), encoding, name)
+  if (is.matrix(x) && all(encoding$types %in% c("numeric", "logical"))) {
+    return(if (identical(positions, seq_len(ncol(x)))) x else x[, positions, drop = FALSE])
+  }
+  columns <- if (is.matrix(x)) {
+    matrix_columns(x[, positions, drop = FALSE])
+  } else {
+    unclass(x)[positions]
+  }
+  plain <- encoding$types == "numeric" &
+    vapply(columns, function(column) is.vector(column, "numeric"), NA)
+  for (j in which(!plain)) {
+    check_type(columns[[j]], encoding$types[[j]], encoding$names[[j]])
+  }
+  new_frame(columns, nrow(x))
+}
+
+# The position in the new data of each training column.
+match_columns <- function(found, encoding, name) {
+  wanted <- encoding$given
+  if (all(nzchar(wanted)) && all(nzchar(found))) {
+    return(match_names(found, wanted, name))
+  }
+  if (length(found) != length(wanted)) {
+    abort(
+      "{.arg {name}} has {length(found)} column{?s}, but the training data had {length(wanted)}.",
+      i = "Columns are matched by position unless both sides name them all."
+    )
+  }
+  conflict <- nzchar(found) & found != wanted & (nzchar(wanted) | found %in% wanted)
+  if (any(conflict)) {
+    abort(
+      "Column {which(conflict)[[1]]} of {.arg {name}} is {.var {found[conflict][[1]]}}, but in the training data it was {.var {encoding$names[conflict][[1]]}}.",
+      i = "Columns are matched by position unless both sides name them all."
+    )
+  }
+  seq_along(found)
+}
+
+match_names <- function(found, wanted, name) {
+  positions <- match(wanted, found)
+  if (anyNA(positions)) {
+    abort(
+      "{.arg {name}} lacks the {cli::qty(sum(is.na(positions)))}column{?s} {.var {wanted[is.na(positions)]}}."
+    )
+  }
+  repeated <- intersect(wanted, found[duplicated(found)])
+  if (length(repeated) > 0) {
+    abort("{.arg {name}} has more than one column named {.var {repeated}}.")
+  }
+  positions
+}
+
+check_type <- function(column, wanted, name) {
+  found <- column_type(column, name)
+  same <- found == wanted ||
+    all(c(found, wanted) %in% c("factor", "ordered")) ||
+    (wanted == "logical" && found == "numeric" && all(column %in% c(0, 1, NA))) ||
+    all(is.na(column))
+  if (!same) {
+    words <- function(type) if (type %in% c("factor", "ordered")) "a factor or text" else type
+    abort(
+      "Column {.var {name}} is {words(found)}, but in the training data it was {words(wanted)}."
+    )
+  }
+}
+
+check_levels <- function(x, encoding, new_levels) {
+  if (new_levels == "missing") {
+    return(invisible())
+  }
+  for (j in which(encoding$types %in% c("factor", "ordered"))) {
+    new <- setdiff(as.character(unique(x[[j]])), c(encoding$levels[[j]], NA))
+    found <- "Column {.var {encoding$names[[j]]}} has {cli::qty(length(new))}{?a level that was/levels that were} not in the training data: {.val {new}}."
+    if (length(new) > 0 && new_levels == "inform") {
+      inform(found, i = "{cli::qty(length(new))}{?It is/They are} treated as missing.")
+    } else if (length(new) > 0) {
+      abort(
+        found,
+        i = "The known levels are {.val {encoding$levels[[j]]}}.",
+        i = "Use {.code new.levels = \"missing\"} to treat new levels as missing."
+      )
+    }
+  }
+}
+
+# Where `x` is missing in a column that had no missing value in training, each of `draws` draws
+# borrows the value of one training row. `training` is evaluated only then.
+find_donors <- function(x, grid, draws, training) {
+  if (!anyNA(x)) {
+    return(NULL)
+  }
+  columns <- which(colSums(is.na(x)) > 0 & grid$counts > 0 & grid$flags == 0)
+  if (length(columns) > 0) {
+    list(columns = unname(columns), values = training(draws)[, columns, drop = FALSE])
+  }
+}
+
+# Multiples of the golden ratio cover the rows evenly, however they are sorted.
+spread_rows <- function(rows, count) {
+  rows[floor((seq_len(count) * (sqrt(5) - 1) / 2) %% 1 * length(rows)) + 1]
+}

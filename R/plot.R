@@ -1,0 +1,123 @@
+#' Plot a BART fit
+#'
+#' The left panel follows each chain through its burn-in and its draws: sigma for regression, and
+#' the average of f(x) for probit. The chains should level off together. The right panel shows the
+#' posterior median and interval of each training row against its response; for probit, of each
+#' row's probability, in order and marked by class. Above 400 rows it shows 400 of them.
+#'
+#' @param x A fit from [bart()]. `plot.bart()` also takes the result of `pdbart()` or `pd2bart()`,
+#'   and hands a fit from another package to that package.
+#' @param plquants Numeric vector of the two probabilities at the ends of the intervals.
+#' @param cols Vector of two colours, for the medians and the intervals.
+#' @param ... Graphical arguments for both panels, such as `main`.
+#' @return `x`, invisibly.
+#' @examples
+#' set.seed(1)
+#' plot(bart(mpg ~ ., mtcars))
+#' plot(bart(am ~ mpg + wt, mtcars))
+#' @name plot.bart
+#' @export
+plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...) {
+  check_format(x)
+  plquants <- check_plquants(plquants)
+  rows <- plotted_rows(x)
+  ends <- column_quantiles(training_draws(x, rows), c(plquants[[1]], 0.5, plquants[[2]]))
+  local_panels(1, 2)
+  plot_trace(x, ...)
+  panel <- if (x$family == "probit") plot_probabilities else plot_intervals
+  panel(
+    x$y[rows],
+    ends,
+    sprintf("median and %g%% interval", 100 * diff(plquants)),
+    rep_len(cols, 2),
+    ...
+  )
+  invisible(x)
+}
+
+#' @rdname plot.bart
+#' @usage NULL
+#' @rawNamespace export(plot.bart)
+plot.bart <- function(x, ...) {
+  if (inherits(x, "rustbart")) plot.rustbart(x, ...) else other_method("plot", x)(x, ...)
+}
+
+# Rows spread evenly over the ranks of y, which include its extremes.
+plotted_rows <- function(x, most = 400) {
+  rows <- weighted_rows(x)
+  rows[order(x$y[rows])][round(seq(1, length(rows), length.out = min(most, length(rows))))]
+}
+
+plot_trace <- function(x, ...) {
+  settings <- x$settings
+  traces <- lapply(x$chains, function(chain) {
+    kept <- settings$nskip + seq_along(chain$trace) / length(chain$trace) * settings$ndpost
+    list(x = c(seq_along(chain$burn_in), kept), y = c(chain$burn_in, chain$trace))
+  })
+  # The first sweeps are so far off that they would flatten the rest.
+  settled <- unlist(lapply(traces, function(trace) trace$y[trace$x > settings$nskip / 20]))
+  ylab <- if (x$family == "probit") "Average of f(x)" else "sigma"
+  open_plot(
+    list(
+      xlim = c(0, settings$nskip + settings$ndpost),
+      ylim = range(settled),
+      xlab = "Sweep (burn-in shaded)",
+      ylab = ylab
+    ),
+    ...
+  )
+  height <- graphics::grconvertY(0:1, "npc")
+  graphics::rect(
+    graphics::grconvertX(0, "npc"),
+    height[[1]],
+    settings$nskip,
+    height[[2]],
+    col = "grey92",
+    border = NA
+  )
+  colours <- plot_colours(length(traces))
+  Map(graphics::lines, traces, col = colours, lwd = 0.7)
+  if (length(traces) %in% 2:6) {
+    graphics::legend(
+      "topright",
+      legend = seq_along(traces),
+      col = colours,
+      lwd = 2,
+      title = "Chain",
+      horiz = TRUE,
+      cex = 0.7,
+      seg.len = 1,
+      bg = "white"
+    )
+  }
+  graphics::box()
+}
+
+plot_intervals <- function(y, ends, label, cols, ...) {
+  limits <- range(y, ends)
+  open_plot(
+    list(xlim = limits, ylim = limits, xlab = "Observed response", ylab = paste("f(x):", label)),
+    ...
+  )
+  graphics::abline(0, 1, lty = 2, col = "grey40")
+  graphics::segments(y, ends[1, ], y, ends[3, ], col = cols[[2]], lwd = 0.4)
+  graphics::points(y, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
+}
+
+plot_probabilities <- function(y, ends, label, cols, ...) {
+  ends[] <- stats::pnorm(ends)
+  rank <- rank(ends[2, ], ties.method = "first")
+  open_plot(
+    list(
+      xlim = range(rank),
+      ylim = 0:1,
+      xlab = "Row, by probability (events ticked on top)",
+      ylab = paste("Probability:", label)
+    ),
+    ...
+  )
+  graphics::segments(rank, ends[1, ], rank, ends[3, ], col = cols[[2]], lwd = 0.4)
+  graphics::points(rank, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
+  graphics::rug(rank[y == 0], side = 1, quiet = TRUE)
+  graphics::rug(rank[y == 1], side = 3, quiet = TRUE)
+}

@@ -1,0 +1,182 @@
+#' Predict from a BART fit
+#'
+#' Gives posterior means, intervals or draws for new rows. Memory use does not grow with draws times
+#' rows unless you ask for the draws, and no random numbers are used.
+#'
+#' Columns are matched by name, or by position if either side lacks a name. Levels are matched by
+#' label.
+#'
+#' If a value is missing in a column that had no missing value in training, each posterior draw
+#' borrows it from a different training row. The prediction is then an average over the column's
+#' training values, and its interval is wider to match. In a factor that is split by subsets, such a
+#' value behaves as a level with no rows: each split sends it either way at random.
+#'
+#' @param object A fit from [bart()].
+#' @param newdata Matrix or data frame of rows to predict. The default is the training rows.
+#' @param type String. `"response"` gives probabilities for probit, `"link"` gives f(x), and
+#'   `"class"` the more probable class.
+#' @param interval String. `"credible"` is for the mean response, and `"prediction"` for a new
+#'   observation in regression.
+#' @param level Number, the probability inside the interval.
+#' @param draws Logical: return every posterior draw?
+#' @param se.fit Logical: also return the posterior standard deviation?
+#' @param offset Numeric vector, the offset of each row. A fit with an offset needs it, unless the
+#'   formula's `offset()` can be read from `newdata`. If given, it replaces that one.
+#' @param weights Numeric vector, the precision of each row in a prediction interval. The default is
+#'   the mean training weight.
+#' @param new.levels String: is a level that was not in the training data an `"error"`, or
+#'   `"missing"`?
+#' @inheritParams bart
+#' @param ... Must be empty. `predict.bart()` passes its arguments on, and hands a fit from another
+#'   package to that package.
+#' @return A vector with one value for each row (a factor for `"class"`). With `interval`, a matrix
+#'   with columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that `fit`, `se.fit`, `df` and
+#'   `residual.scale`. With `draws`, a matrix of draws by rows.
+#' @examples
+#' set.seed(1)
+#' fit <- bart(mpg ~ wt + hp, mtcars[-(1:3), ])
+#' predict(fit, mtcars[1:3, ])
+#' predict(fit, mtcars[1:3, ], interval = "prediction", level = 0.9)
+#' @name predict.bart
+#' @export
+predict.rustbart <- function(
+  object,
+  newdata = NULL,
+  type = c("response", "link", "class"),
+  interval = c("none", "credible", "prediction"),
+  level = 0.95,
+  draws = FALSE,
+  se.fit = FALSE,
+  offset = NULL,
+  weights = NULL,
+  new.levels = c("error", "missing"),
+  nthread = NULL,
+  verbose = TRUE,
+  ...
+) {
+  check_dots_empty(...)
+  check_format(object)
+  request <- check_request(object, type, interval, level, draws, se.fit)
+  new.levels <- check_choice(new.levels, c("error", "missing"))
+  rows <- if (is.null(newdata)) {
+    training_rows(object)
+  } else {
+    prepare_rows(object, newdata, offset, new.levels)
+  }
+  if (is.null(newdata) && !is.null(offset)) {
+    rows$offset <- check_by_row(offset, nrow(rows$x), recycle = TRUE)
+  }
+  weights <- check_weights(weights, nrow(rows$x), recycle = TRUE)
+  if (request$interval == "prediction") {
+    rows$weights <- weights %||% rep(mean_weight(object), nrow(rows$x))
+  }
+  values <- summarise_rows(
+    object,
+    rows,
+    request$output,
+    request$probit,
+    request$probabilities,
+    nthread,
+    check_flag(verbose)
+  )
+  if (request$output == "draws") {
+    return(values)
+  }
+  shape_prediction(values, request, object, omitted = if (is.null(newdata)) object$na.action)
+}
+
+#' @rdname predict.bart
+#' @usage NULL
+#' @rawNamespace export(predict.bart)
+predict.bart <- function(object, ...) {
+  if (inherits(object, "rustbart")) {
+    predict.rustbart(object, ...)
+  } else {
+    other_method("predict", object)(object, ...)
+  }
+}
+
+# The method that another package registered for its own class "bart". Looking from the generic's
+# namespace finds the registered method ahead of this package's export.
+other_method <- function(generic, object) {
+  registered <- environment(match.fun(generic))[[".__S3MethodsTable__."]]
+  method <- if (inherits(object, "bart")) registered[[paste0(generic, ".bart")]]
+  method %||%
+    abort(
+      "This is {describe(object)}, not a rustbart fit.",
+      i = "If another package made it, load that package."
+    )
+}
+
+mean_weight <- function(object) {
+  if (is.null(object$weights)) 1 else mean(object$weights[object$weights > 0])
+}
+
+check_request <- function(object, type, interval, level, draws, se.fit) {
+  type <- check_choice(type, c("response", "link", "class"))
+  # "confidence" is what predict.lm() has taught everyone to type.
+  interval <- check_choice(
+    if (identical(interval, "confidence")) "credible" else interval,
+    c("none", "credible", "prediction"),
+    "interval"
+  )
+  level <- check_probability(level)
+  asked <- c(
+    `type = "class"` = type == "class",
+    `draws = TRUE` = check_flag(draws),
+    interval = interval != "none",
+    `se.fit = TRUE` = check_flag(se.fit)
+  )
+  if (any(asked[1:2]) && sum(asked) > 1) {
+    abort("{.code {names(which(asked))}} cannot be combined.")
+  }
+  binary <- object$family == "probit"
+  if (type == "class" && !binary) {
+    abort("{.code type = \"class\"} needs a binary response, and this is a regression.")
+  }
+  if (interval == "prediction" && binary) {
+    abort(
+      "A binary response has no prediction interval.",
+      i = "Use {.code interval = \"credible\"} for its probability."
+    )
+  }
+  list(
+    type = type,
+    interval = interval,
+    se.fit = se.fit,
+    probit = binary && type != "link",
+    output = if (draws) {
+      "draws"
+    } else if (any(asked[3:4])) {
+      "describe"
+    } else {
+      "means"
+    },
+    probabilities = if (interval != "none") interval_ends(level)
+  )
+}
+
+interval_ends <- function(level) {
+  c(1 - level, 1 + level) / 2
+}
+
+# `omitted` pads the training rows that na.exclude() left out.
+shape_prediction <- function(values, request, object, omitted) {
+  fit <- values[1, ]
+  if (request$interval != "none") {
+    fit <- cbind(fit = fit, lwr = values[3, ], upr = values[4, ])
+  }
+  fit <- stats::napredict(omitted, fit)
+  if (request$type == "class") {
+    return(factor(object$classes[1 + (fit > 0.5)], object$classes))
+  }
+  if (!request$se.fit) {
+    return(fit)
+  }
+  list(
+    fit = fit,
+    se.fit = stats::napredict(omitted, values[2, ]),
+    df = Inf,
+    residual.scale = mean(object[["sigma"]] %||% 1)
+  )
+}

@@ -1,0 +1,104 @@
+# Brings predictors, however they are held, into one of two forms: a numeric or logical matrix, or a
+# plain data frame of vectors.
+
+as_predictors <- function(x, name) {
+  if (inherits(x, "Matrix")) {
+    check_size(nrow(x), ncol(x), name)
+    x <- Matrix::as.matrix(x)
+  }
+  if (is.data.frame(x)) {
+    flatten_columns(x, nrow(x))
+  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x))) {
+    if (is.object(x)) array(as_double(x), dim(x), dimnames(x)) else x
+  } else if (is.matrix(x)) {
+    new_frame(matrix_columns(x), nrow(x))
+  } else if (!is.null(x) && length(dim(x)) < 2 && (is.atomic(x) || inherits(x, "POSIXlt"))) {
+    new_frame(stats::setNames(list(x), ""), length(x))
+  } else {
+    abort("{.arg {name}} must be a matrix, a data frame or a vector, not {describe(x)}.")
+  }
+}
+
+# A data frame with its names as they are, and nothing copied.
+new_frame <- function(columns, rows) {
+  structure(columns, class = "data.frame", row.names = .set_row_names(rows))
+}
+
+# Spreads each matrix or data frame column over columns named `column.part`. The attribute "origin"
+# says which column of `x` each one came from.
+flatten_columns <- function(x, rows) {
+  columns <- stats::setNames(lapply(x, identity), names(x) %||% character(length(x)))
+  nested <- lengths(lapply(columns, dim)) == 2
+  origin <- seq_along(columns)
+  if (any(nested)) {
+    parts <- lapply(origin, function(j) {
+      if (nested[[j]]) spread_column(columns[[j]], names(columns)[[j]]) else columns[j]
+    })
+    origin <- rep(origin, lengths(parts))
+    columns <- do.call(c, parts)
+  }
+  structure(new_frame(columns, rows), origin = origin)
+}
+
+spread_column <- function(column, name) {
+  parts <- if (is.matrix(column)) matrix_columns(column) else as.list(flatten_columns(column, 0))
+  suffixes <- ifelse(nzchar(names(parts)), names(parts), seq_along(parts))
+  stats::setNames(
+    parts,
+    if (length(parts) == 1) name else paste(name, suffixes, sep = ".", recycle0 = TRUE)
+  )
+}
+
+matrix_columns <- function(x) {
+  columns <- lapply(seq_len(ncol(x)), function(j) unname(unclass(x)[, j]))
+  stats::setNames(columns, column_names(x))
+}
+
+# With "" for a column that has none.
+column_names <- function(x) {
+  names <- (if (is.matrix(x)) colnames(x) else names(x)) %||% character(ncol(x))
+  names[is.na(names)] <- ""
+  names
+}
+
+take_rows <- function(x, rows) {
+  if (is.data.frame(x)) {
+    new_frame(lapply(x, take_rows, rows), length(rows))
+  } else if (length(dim(x)) == 2) {
+    x[rows, , drop = FALSE]
+  } else {
+    x[rows]
+  }
+}
+
+# One of "numeric", "logical", "factor", "ordered", "Date", "POSIXct" and "difftime".
+column_type <- function(column, name) {
+  if (is.ordered(column)) {
+    "ordered"
+  } else if (is.factor(column) || is.character(column)) {
+    "factor"
+  } else if (inherits(column, "POSIXt")) {
+    "POSIXct"
+  } else if (inherits(column, "Date")) {
+    "Date"
+  } else if (inherits(column, "difftime")) {
+    "difftime"
+  } else if (typeof(column) %in% c("logical", "integer", "double") && length(dim(column)) < 2) {
+    if (is.logical(column)) "logical" else "numeric"
+  } else {
+    kind <- if (length(dim(column)) > 2) "array" else typeof(column)
+    abort(
+      paste0("Column {.var {name}} is of type ", kind, ", which a tree cannot split."),
+      i = "Convert it to numbers or a factor, or leave it out."
+    )
+  }
+}
+
+# The numbers in a vector of any class. Labelled vectors can declare missing codes, and only its own
+# package can read an integer64.
+as_double <- function(x) {
+  if (!is.object(x) || inherits(x, c("integer64", "POSIXlt"))) {
+    return(as.double(x))
+  }
+  replace(as.double(unclass(x)), is.na(x), NA)
+}

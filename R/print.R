@@ -1,0 +1,76 @@
+#' @rdname rustbart-methods
+#' @export
+print.rustbart <- function(x, ...) {
+  check_format(x)
+  settings <- x$settings
+  model <- if (x$family == "probit") "BART probit model" else "BART regression"
+  writeLines(c(
+    paste(model, "with", count_of(settings$ntree, "tree")),
+    describe_training(x),
+    sprintf(
+      "%s from %s, each of %s after %s of burn-in",
+      count_of(length(x$chain), "draw"),
+      count_of(length(x$chains), "chain"),
+      count_of(settings$ndpost, "sweep"),
+      format_count(settings$nskip)
+    ),
+    describe_draws("sigma", x[["sigma"]]),
+    describe_draws("k", x[["k"]])
+  ))
+  invisible(x)
+}
+
+# The lines that any model's fit prints about its call and data.
+describe_training <- function(x) {
+  left_out <- c(`missing response` = length(x$na.action), `zero weight` = sum(x$weights == 0))
+  left_out <- left_out[left_out > 0]
+  c(
+    if (!is.null(x$call)) paste("Call:", short_call(x$call)),
+    paste0(
+      count_of(length(weighted_rows(x)), "row"),
+      ", ",
+      count_of(length(x$encoding$names), "predictor"),
+      paste(
+        sprintf("; %s left out for a %s", count_of(left_out, "row"), names(left_out)),
+        collapse = ""
+      )
+    ),
+    if (!is.null(x$classes)) {
+      classes <- encodeString(x$classes, quote = "\"")
+      sprintf(
+        "Event: %s (against %s), in %s",
+        classes[[2]],
+        classes[[1]],
+        count_of(sum(x$y), "row")
+      )
+    }
+  )
+}
+
+describe_draws <- function(name, draws) {
+  if (!is.null(draws)) {
+    values <- format(
+      c(mean(draws), stats::quantile(draws, c(0.025, 0.975))),
+      digits = 3,
+      trim = TRUE
+    )
+    sprintf("%s: %s (95%% interval %s to %s)", name, values[[1]], values[[2]], values[[3]])
+  }
+}
+
+count_of <- function(count, noun) {
+  paste0(format_count(count), " ", noun, ifelse(count == 1, "", "s"), recycle0 = TRUE)
+}
+
+# One line, also when do.call() has put whole data sets in the call.
+short_call <- function(call) {
+  call[] <- lapply(call, function(part) {
+    if (is.language(part) || length(part) <= 1 && !is.list(part)) {
+      part
+    } else {
+      as.name(class(part)[[1]])
+    }
+  })
+  text <- paste(trimws(deparse(call, width.cutoff = 200, nlines = 2)), collapse = " ")
+  if (nchar(text) > 150) paste(substr(text, 1, 146), "...") else text
+}

@@ -1,0 +1,25 @@
+#!/bin/sh
+# Packs the crates in Cargo.lock for an offline install, and lists their authors and licences.
+# Run it after any change to the dependencies.
+set -eu
+cd "$(dirname "$0")/../src/rust"
+cargo vendor --locked --quiet vendor >/dev/null
+
+# Tests, examples and benchmarks are never built, and would triple the archive.
+rm -rf vendor/*/tests vendor/*/examples vendor/*/benches vendor/*/.github vendor/*/Cargo.lock
+sed -i 's/"files":{[^}]*}/"files":{}/' vendor/*/.cargo-checksum.json
+tar --sort=name --mtime=2020-01-01 --owner=0 --group=0 --numeric-owner -c vendor | xz -9 >vendor.tar.xz
+
+field() { tr -d '\n' <"$1/Cargo.toml" | sed -n "s/$2/\1/p" | tr -d '"' | tr -s ' ' | sed 's/^ //; s/,$//'; }
+{
+  echo "rustbart bundles these Rust crates, in src/rust/vendor.tar.xz with their licence texts."
+  for crate in vendor/*; do
+    name=$(basename "$crate")
+    authors=$(field "$crate" '.*authors = \[\([^]]*\)\].*')
+    printf '\n%s %s\n' "$name" "$(sed -n 's/^version = "\(.*\)"/\1/p' "$crate/Cargo.toml" | head -n 1)"
+    echo "  Authors: ${authors:-the $name contributors}"
+    echo "  Licence: $(field "$crate" '.*license = "\([^"]*\)".*')"
+    echo "  Source: $(field "$crate" '.*repository = "\([^"]*\)".*')"
+  done
+} >../../inst/AUTHORS
+rm -rf vendor
