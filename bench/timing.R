@@ -1,0 +1,18 @@
+# What the benchmarks share. Run them from the package's folder, with rustbart installed.
+source("tests/testthat/helper-data.R")
+
+# The median seconds of a call, repeated for about `budget` seconds and at most `most` times.
+seconds <- function(call, budget = 1, most = 25) {
+  call <- substitute(call)
+  frame <- parent.frame()
+  times <- numeric()
+  while (sum(times) < budget && length(times) < most) {
+    gc(full = FALSE)
+    started <- Sys.time()
+    eval(call, frame)
+    times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
+  }
+  median(times)
+}
+
+rmse <- function(predicted, truth) sqrt(mean((predicted - truth)^2))

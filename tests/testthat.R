@@ -1,0 +1,4 @@
+library(testthat)
+library(rustbart)
+
+test_check("rustbart")
