@@ -1,1 +1,254 @@
+//! Each kernel against a plain twin, at every instruction level and at every length across several
+//! words. The tolerances bound rounding error, so these hold on every seed.
 
+use rand::{Rng as _, RngExt, SeedableRng};
+
+use super::*;
+use crate::Rng;
+
+/// Every length up to just over three words, then some that end on and past a flush of lane sums.
+fn lengths() -> impl Iterator<Item = usize> {
+    (1..=3 * WORD_ROWS + 1).chain([32_768, 32_769, 100_003])
+}
+
+/// Runs `check` on the same random input at every level, and requires the same bits from each.
+fn at_every_level(check: impl Fn(Kernels, usize, &mut Rng) -> Vec<f64>) {
+    for rows in lengths() {
+        let results = Kernels::available().into_iter().map(|(level, kernels)| {
+            let result = check(kernels, rows, &mut Rng::seed_from_u64(rows as u64));
+            (level, result.into_iter().map(f64::to_bits).collect::<Vec<_>>())
+        });
+        let results: Vec<_> = results.collect();
+        for (level, bits) in &results {
+            assert!(*bits == results[0].1, "{level} differs from {} at {rows} rows", results[0].0);
+        }
+    }
+}
+
+fn pack(flags: &[bool]) -> Vec<Word> {
+    let mut words = vec![Word::EMPTY; flags.len().div_ceil(WORD_ROWS)];
+    for (row, &flag) in flags.iter().enumerate() {
+        words[row / WORD_ROWS].0[row % WORD_ROWS / 8] |= u8::from(flag) << (row % 8);
+    }
+    words
+}
+
+fn random_flags(rows: usize, rng: &mut Rng) -> Vec<bool> {
+    let share = [0.0, 0.05, 0.3, 0.5, 0.5, 0.7, 0.95, 1.0][rng.random_range(0..8)];
+    (0..rows).map(|_| rng.random_bool(share)).collect()
+}
+
+fn random_mask(pool: &mut MaskPool, rows: usize, rng: &mut Rng) -> (Mask, Vec<bool>) {
+    let ([mask, _], flags) = (pool.take_pair(), random_flags(rows, rng));
+    let words = pack(&flags);
+    pool.words[mask.0..][..words.len()].copy_from_slice(&words);
+    (mask, flags)
+}
+
+/// A pair that holds leftovers, as a recycled one does.
+fn used_pair(pool: &mut MaskPool) -> [Mask; 2] {
+    let pair = pool.take_pair();
+    pool.words[pair[0].0..][..2 * pool.words_per_mask].fill(Word([0xA5; 64]));
+    pair
+}
+
+fn random_values(rows: usize, mut draw: impl FnMut() -> f32) -> Values {
+    let mut values = Values::zeros(rows);
+    values.fill_with(&mut draw);
+    values
+}
+
+/// Whole numbers that stay below 2^24 through a few additions, as residuals do.
+fn random_steps(rng: &mut Rng) -> f32 {
+    rng.random_range(-1 << 20..1 << 20) as f32
+}
+
+fn random_weights(rows: usize, rng: &mut Rng) -> Values {
+    random_values(rows, || rng.random_range(0.01..10.0))
+}
+
+/// Requires the sum of `terms` to within `precision` of the sum of their sizes.
+#[track_caller]
+fn assert_sum(found: f64, terms: impl Iterator<Item = f64>, precision: f64) {
+    let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
+    assert!((found - sum).abs() <= precision * size, "{found} is not {sum}");
+}
+
+/// Single precision's rounding over the longest chain of additions that a sum of `rows` rows has:
+/// one for each 128 rows up to a flush, and a dozen within a group and across lanes.
+fn single_precision(rows: usize) -> f64 {
+    (rows.div_ceil(128).min(256) + 12) as f64 * f64::from(f32::EPSILON) / 2.0
+}
+
+fn assert_padded_with_zeros(values: &Values) {
+    assert!(values.lines().as_flattened()[values.len()..].iter().all(|&value| value == 0.0));
+}
+
+/// Requires `pair` to divide `parent` by `goes_left`, with no bit set past the last row.
+fn assert_split(
+    pool: &MaskPool,
+    parent: &[bool],
+    pair: [Mask; 2],
+    goes_left: impl Fn(usize) -> bool,
+) -> usize {
+    let side = |left: bool| -> Vec<bool> {
+        parent.iter().enumerate().map(|(row, &held)| held && goes_left(row) == left).collect()
+    };
+    assert!(pool.get(pair[0]) == pack(&side(true)), "left of {} rows", parent.len());
+    assert!(pool.get(pair[1]) == pack(&side(false)), "right of {} rows", parent.len());
+    side(true).iter().filter(|&&left| left).count()
+}
+
+#[test]
+fn the_full_mask_ends_at_the_last_row() {
+    for rows in lengths() {
+        assert!(MaskPool::new(rows, 0).get(Mask::ALL) == pack(&vec![true; rows]), "{rows} rows");
+    }
+}
+
+#[test]
+fn at_most_compares_every_code_with_every_limit() {
+    let mut codes: [u8; WORD_ROWS] = std::array::from_fn(|row| row as u8);
+    Rng::seed_from_u64(1).fill_bytes(&mut codes[256..]);
+    for (level, kernels) in Kernels::available() {
+        let mut words = [Word([0xA5; 64]); 256];
+        kernels.at_most(&codes, words.iter_mut());
+        for (limit, word) in (0..=u8::MAX).zip(words) {
+            assert_eq!([word], *pack(&codes.map(|code| code <= limit)), "{level}, limit {limit}");
+        }
+    }
+}
+
+#[test]
+fn planes_split_a_mask() {
+    at_every_level(|kernels, rows, rng| {
+        let mut pool = MaskPool::new(rows, 0);
+        let (parent, held) = random_mask(&mut pool, rows, rng);
+        // Planes may have bits past the last row.
+        let flags = [(); 4].map(|()| random_flags(rows.next_multiple_of(WORD_ROWS), rng));
+        let words = flags.each_ref().map(|flags| pack(flags));
+        let planes = words.each_ref().map(|words| &words[..]);
+        let goes_left = |i: usize| flags[0][i] || (flags[1][i] && flags[2][i]) || flags[3][i];
+        let pairs = [used_pair(&mut pool), used_pair(&mut pool)];
+        let count = kernels.split_by_planes::<true>(&mut pool, parent, planes, pairs[0]);
+        kernels.split_by_planes::<false>(&mut pool, parent, planes, pairs[1]);
+        assert_eq!(pairs.map(|pair| assert_split(&pool, &held, pair, goes_left)), [count; 2]);
+        vec![count as f64]
+    });
+}
+
+#[test]
+fn levels_split_a_mask() {
+    at_every_level(|kernels, rows, rng| {
+        let mut pool = MaskPool::new(rows, 0);
+        let (parent, held) = random_mask(&mut pool, rows, rng);
+        let mut subset: Vec<Page> = vec![[0; 64]; rng.random_range(1..4)];
+        rng.fill_bytes(subset.as_flattened_mut());
+        let levels: Vec<usize> =
+            (0..rows).map(|_| rng.random_range(0..subset.len() * PAGE_LEVELS)).collect();
+        let codes: Vec<_> = levels
+            .chunks(WORD_ROWS)
+            .map(|levels| LevelCodes::new(levels.iter().copied()))
+            .collect();
+        let goes_left = |i: usize| subset.as_flattened()[levels[i] / 8] >> (levels[i] % 8) & 1 == 1;
+        let pair = used_pair(&mut pool);
+        let count = kernels.split_by_levels(&mut pool, parent, &codes, &subset, pair);
+        assert_eq!(count, assert_split(&pool, &held, pair, goes_left));
+        vec![count as f64]
+    });
+}
+
+#[test]
+fn shared_rows_are_counted_and_summed() {
+    at_every_level(|kernels, rows, rng| {
+        let mut pool = MaskPool::new(rows, 0);
+        let [(a, in_a), (b, in_b)] = [(); 2].map(|()| random_mask(&mut pool, rows, rng));
+        let both = || (0..rows).filter(|&row| in_a[row] && in_b[row]);
+        assert_eq!(kernels.count_both(&pool, a, b), both().count());
+        let weights = random_weights(rows, rng);
+        let sums =
+            [(a, b), (Mask::ALL, Mask::ALL)].map(|(a, b)| kernels.sum_both(&weights, &pool, a, b));
+        assert_sum(sums[0], both().map(|row| weights[row].into()), single_precision(rows));
+        assert_sum(sums[1], weights.iter().map(|&weight| weight.into()), single_precision(rows));
+        sums.to_vec()
+    });
+}
+
+/// Two passes share one `Pass`, so that whatever the first leaves behind shows in the second.
+#[test]
+fn a_pass_updates_exactly_and_then_sums() {
+    at_every_level(|kernels, rows, rng| {
+        let (mut pool, mut pass, mut sums) = (MaskPool::new(rows, 0), Pass::default(), Vec::new());
+        let mut masks = vec![(Mask::ALL, vec![true; rows])];
+        masks.extend((0..3).map(|_| random_mask(&mut pool, rows, rng)));
+        let mut values = random_values(rows, || random_steps(rng));
+        let mut plain: Vec<f64> = values.iter().map(|&value| value.into()).collect();
+        for weights in [None, Some(&random_weights(rows, rng))] {
+            for _ in 0..rng.random_range(0..7) {
+                let ((mask, flags), amount) = (&masks[rng.random_range(0..4)], random_steps(rng));
+                pass.updates.push(Update { mask: *mask, amount });
+                (0..rows).filter(|&row| flags[row]).for_each(|row| plain[row] += f64::from(amount));
+            }
+            let count = rng.random_range(usize::from(rows > 3 * WORD_ROWS)..7);
+            let requests: Vec<_> = masks.iter().cycle().take(count).collect();
+            pass.clear_sums();
+            requests.iter().for_each(|(mask, _)| pass.request(*mask));
+            kernels.run(&mut pass, &mut values, weights, &pool);
+
+            assert!(values.iter().map(|&value| f64::from(value)).eq(plain.iter().copied()));
+            assert_padded_with_zeros(&values);
+            for (position, (_, flags)) in requests.into_iter().enumerate() {
+                let term = |row: usize| plain[row] * weights.map_or(1.0, |w| w[row].into());
+                let terms = (0..rows).filter(|&row| flags[row]).map(term);
+                assert_sum(pass.sum(position), terms, single_precision(rows));
+                sums.push(pass.sum(position));
+            }
+        }
+        sums
+    });
+}
+
+/// Equal terms round the same way at every addition, which only a flush can stop.
+#[test]
+fn sums_keep_their_precision_over_millions_of_rows() {
+    const ROWS: usize = 4_000_000;
+    let (mut values, pool) = (random_values(ROWS, || 0.7), MaskPool::new(ROWS, 0));
+    for (_, kernels) in Kernels::available() {
+        let mut pass = Pass::default();
+        pass.request(Mask::ALL);
+        kernels.run(&mut pass, &mut values, None, &pool);
+        for sum in [pass.sum(0), kernels.sum_both(&values, &pool, Mask::ALL, Mask::ALL)] {
+            assert_sum(sum, values.iter().map(|&value| value.into()), single_precision(ROWS));
+        }
+    }
+}
+
+#[test]
+fn moments_have_double_precision() {
+    at_every_level(|kernels, rows, rng| {
+        let [a, b] = [(); 2].map(|()| random_values(rows, || random_steps(rng)));
+        let moments = [None, Some(&random_weights(rows, rng))].map(|weights| {
+            let term = |row: usize| f64::from(a[row]) * weights.map_or(1.0, |w| w[row].into());
+            let [sum, products] = kernels.moments(&a, &b, weights);
+            let precision = (rows + 2) as f64 * f64::EPSILON;
+            assert_sum(sum, (0..rows).map(term), precision);
+            assert_sum(products, (0..rows).map(|row| term(row) * f64::from(b[row])), precision);
+            [sum, products]
+        });
+        moments.concat()
+    });
+}
+
+#[test]
+fn a_shift_reaches_every_row_and_no_padding() {
+    at_every_level(|kernels, rows, rng| {
+        let (mut values, shift) = (random_values(rows, || random_steps(rng)), random_steps(rng));
+        let plain: Vec<f64> =
+            values.iter().map(|&value| f64::from(value) + f64::from(shift)).collect();
+        kernels.shift(&mut values, shift);
+        assert_padded_with_zeros(&values);
+        let shifted: Vec<f64> = values.iter().map(|&value| value.into()).collect();
+        assert!(shifted == plain, "{rows} rows");
+        shifted
+    });
+}
