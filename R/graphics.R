@@ -34,3 +34,73 @@ check_plquants <- function(plquants) {
 column_quantiles <- function(draws, probabilities) {
   matrix(apply(draws, 2, stats::quantile, probabilities, names = FALSE), length(probabilities))
 }
+
+# Draws each row of `table`, from the top down, as a dot at `estimate` on a line from `lwr` to `upr`.
+# `defaults` and `...` are as in `open_plot()`, and `reference` places a dashed vertical line.
+plot_estimates <- function(
+  table,
+  labels,
+  defaults,
+  ...,
+  reference = NULL,
+  col = plot_colours(1),
+  pch = 16
+) {
+  if (nrow(table) == 0) {
+    abort("The table has no rows to plot.")
+  }
+  heights <- rev(seq_len(nrow(table)))
+  # The size of a panel is known only once it is open.
+  graphics::plot.new()
+  room <- c(0.45 * graphics::par("fin")[[1]], graphics::par("pin")[[2]] / nrow(table))
+  fitted <- fit_labels(labels, room[[1]], room[[2]])
+  previous <- graphics::par("mar")
+  on.exit(graphics::par(mar = previous))
+  # The lines beyond the labels hold the ticks, and a `ylab` if there is one.
+  beyond <- if ("ylab" %in% c(names(defaults), ...names())) 3 else 1.5
+  graphics::par(mar = replace(previous, 2, fitted$width / margin_line() + beyond), new = TRUE)
+  frame <- list(
+    xlim = range(table$estimate, table$lwr, table$upr, reference, finite = TRUE),
+    ylim = c(0.5, nrow(table) + 0.5),
+    yaxs = "i",
+    yaxt = "n"
+  )
+  open_sideways(utils::modifyList(frame, defaults), ...)
+  graphics::abline(h = heights, col = "grey92")
+  graphics::abline(v = reference, lty = 2, col = "grey40")
+  graphics::axis(2, heights, fitted$labels, las = 1, cex.axis = fitted$cex, gap.axis = 0)
+  graphics::segments(table$lwr, heights, table$upr, heights, col = col, lwd = 1.5)
+  graphics::points(table$estimate, heights, col = col, pch = pch)
+  graphics::box()
+}
+
+# As `open_plot()`, with `ylab` at the outer edge of the margin, clear of long labels.
+open_sideways <- function(defaults, ..., ylab = defaults$ylab) {
+  open_plot(defaults, ..., ylab = "")
+  graphics::title(ylab = ylab, line = graphics::par("mar")[[2]] - 1.3)
+}
+
+# The inches in one line of a margin.
+margin_line <- function() {
+  graphics::par("cin")[[2]] * graphics::par("cex") * graphics::par("mex")
+}
+
+# Wraps and shrinks `labels` until each fits `width` by `height` inches. Returns the `labels`, their
+# `cex` and the `width` that they take. Height alone never shrinks them below half size, since
+# axis() leaves out labels that overlap.
+fit_labels <- function(labels, width, height) {
+  measure <- function(labels) {
+    needs <- max(graphics::strwidth(labels, "inches"))
+    tall <- max(graphics::strheight(labels, "inches")) + 0.3 * margin_line()
+    cex <- min(1, width / needs, height / tall)
+    list(labels = labels, score = cex, cex = max(cex, min(0.5, width / needs)), needs = needs)
+  }
+  wrap <- function(lines) {
+    wrapped <- strwrap(labels, max(nchar(labels, "width")) / lines + 6, simplify = FALSE)
+    vapply(wrapped, paste, "", collapse = "\n")
+  }
+  labels <- paste(labels)
+  options <- lapply(c(list(labels), lapply(2:4, wrap)), measure)
+  best <- options[[which.max(vapply(options, `[[`, 0, "score"))]]
+  list(labels = best$labels, cex = best$cex, width = best$cex * best$needs)
+}
