@@ -50,6 +50,8 @@ start_future <- function(routine, args) {
 
 await_futures <- function(futures, progress, steps) {
   while (!all(done <- future::resolved(futures))) {
+    # Asking for a value raises a failure now, without waiting for the other workers.
+    lapply(futures[done], future::value)
     if (!is.null(progress)) {
       progress(sum(steps[done]))
     }

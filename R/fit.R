@@ -3,7 +3,14 @@
 # The layout of a fit. Raise it with any change that an older release could misread.
 fit_format <- 1L
 
-fit_bart <- function(training, settings, x_test = NULL, offset_test = NULL, call = NULL) {
+fit_bart <- function(
+  training,
+  settings,
+  x_test = NULL,
+  offset_test = NULL,
+  call = NULL,
+  progress = NULL
+) {
   response <- read_response(training, settings$family)
   settings <- settle_defaults(settings, response$family, length(weighted_rows(training)))
   encoding <- learn_encoding(training$x, settings$factors)
@@ -17,7 +24,7 @@ fit_bart <- function(training, settings, x_test = NULL, offset_test = NULL, call
   keep <- choose_kept_fits(fit, settings$draws)
   data <- prepare_data(training$x, fit$y, fit$weights, fit$offset, encoding, settings)
   print_cuts(data$grid, encoding, settings)
-  run <- sample_chains(fit, data, plan_chains(settings), keep[["train"]])
+  run <- sample_chains(fit, data, plan_chains(settings), keep[["train"]], progress)
   add_fits(add_chains(fit, run, data$grid), keep, run$fits)
 }
 
@@ -103,7 +110,7 @@ print_cuts <- function(grid, encoding, settings) {
 }
 
 # Returns the `chains`, the scale of their trees and, where the sampler could write them, the `fits`.
-sample_chains <- function(fit, data, plans, keep_fits) {
+sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
   settings <- fit$settings
   response <- describe_response(data, settings)
   args <- list(
@@ -117,7 +124,8 @@ sample_chains <- function(fit, data, plans, keep_fits) {
     nthread = settings$nthread
   )
   sweeps <- plans[[1]]$nskip + plans[[1]]$ndpost
-  progress <- new_progress(settings$verbose, sweeps, "Sweeps", settings$printevery, length(plans))
+  progress <- progress %||%
+    new_progress(settings$verbose, sweeps, "Sweeps", settings$printevery, length(plans))
   runs <- run_tasks("rust_sample", args, list(plans = plans), progress, sweeps)
   run <- runs[[1]]
   run$chains <- do.call(c, lapply(runs, `[[`, "chains"))
@@ -146,7 +154,7 @@ add_chains <- function(fit, run, grid) {
   fit["k"] <- list(if (is.na(fit$settings$k)) stacked("k"))
   if (fit$family == "gaussian") {
     burn_in <- run$chains[[1]]$burn_in
-    fit$first.sigma <- burn_in[seq_along(burn_in) %% fit$settings$keepevery == 0]
+    fit$first.sigma <- burn_in[seq_along(burn_in) %% fit$settings$keepevery == 0 & !is.na(burn_in)]
     fit$sigma <- stacked("trace")
     fit$sigest <- run$sigest
   }

@@ -53,6 +53,7 @@ formula_training <- function(formula, data, arguments, na.action) {
     term_label(formula[[2]])
   )
   training[c("recipe", "variables", "na.action")] <- list(recipe, variables, kept$na.action)
+  training$source <- list(rows = kept$rows, count = NROW(y))
   training
 }
 

@@ -10,6 +10,7 @@ limits <- list(
   sweeps = 1e8,
   chains = 1000,
   threads = 1024,
+  settings = 1e4,
   # The size above which yhat.train and yhat.test are left out by default.
   fit_bytes = 1e9
 )

@@ -52,7 +52,8 @@ plot_trace <- function(x, ...) {
   settings <- x$settings
   traces <- lapply(x$chains, function(chain) {
     kept <- settings$nskip + seq_along(chain$trace) / length(chain$trace) * settings$ndpost
-    list(x = c(seq_along(chain$burn_in), kept), y = c(chain$burn_in, chain$trace))
+    recorded <- which(!is.na(chain$burn_in))
+    list(x = c(recorded, kept), y = c(chain$burn_in[recorded], chain$trace))
   })
   # The first sweeps are so far off that they would flatten the rest.
   settled <- unlist(lapply(traces, function(trace) trace$y[trace$x > settings$nskip / 20]))

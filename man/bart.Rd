@@ -91,7 +91,7 @@ the ranks of its distinct values. \code{NA} spaces them evenly in the average of
 \code{numcut}.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[dbarts:makeind]{makeind()}}.}
+\code{\link[=makeind]{makeind()}}.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
 
@@ -174,7 +174,7 @@ can leave its upper half without one.
 
 Nothing is imputed and no row is dropped. Each split learns which way missing values go, and can
 split on missingness itself. \code{Inf} and \code{-Inf} are the largest and smallest values. For a value
-that is missing only in new rows, see \code{\link[dbarts:predict.bart]{predict.bart()}}.
+that is missing only in new rows, see \code{\link[=predict.bart]{predict.bart()}}.
 }
 
 \section{Limits}{
@@ -208,5 +208,5 @@ Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction 
 selection. \emph{Journal of the American Statistical Association}, 113(522), 626-636.
 }
 \seealso{
-\code{\link[dbarts:predict.bart]{predict.bart()}}, \code{\link[dbarts:plot.bart]{plot.bart()}}
+\code{\link[=predict.bart]{predict.bart()}}, \code{\link[=plot.bart]{plot.bart()}}
 }

@@ -17,7 +17,7 @@ A numeric matrix. Numbers, logical values and times come first, then a \code{nam
 for the levels of each factor or text column.
 }
 \description{
-Builds BayesTree's predictor matrix. \code{\link[dbarts:bart]{bart()}} does this itself, so you need it only to see or
+Builds BayesTree's predictor matrix. \code{\link[=bart]{bart()}} does this itself, so you need it only to see or
 change the columns.
 }
 \examples{

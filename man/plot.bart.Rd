@@ -8,7 +8,7 @@
 \method{plot}{rustbart}(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...)
 }
 \arguments{
-\item{x}{A fit from \code{\link[dbarts:bart]{bart()}}. \code{plot.bart()} also takes the result of \code{pdbart()} or \code{pd2bart()},
+\item{x}{A fit from \code{\link[=bart]{bart()}}. \code{plot.bart()} also takes the result of \code{pdbart()} or \code{pd2bart()},
 and hands a fit from another package to that package.}
 
 \item{plquants}{Numeric vector of the two probabilities at the ends of the intervals.}

@@ -22,7 +22,7 @@
 )
 }
 \arguments{
-\item{object}{A fit from \code{\link[dbarts:bart]{bart()}}.}
+\item{object}{A fit from \code{\link[=bart]{bart()}}.}
 
 \item{newdata}{Matrix or data frame of rows to predict. The default is the training rows.}
 

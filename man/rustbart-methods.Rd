@@ -35,9 +35,9 @@
 \method{print}{rustbart}(x, ...)
 }
 \arguments{
-\item{object, x, formula}{A fit from \code{\link[dbarts:bart]{bart()}}.}
+\item{object, x, formula}{A fit from \code{\link[=bart]{bart()}}.}
 
-\item{...}{For \code{update()}, a new formula or arguments of \code{\link[dbarts:bart]{bart()}}. Otherwise unused.}
+\item{...}{For \code{update()}, a new formula or arguments of \code{\link[=bart]{bart()}}. Otherwise unused.}
 
 \item{nsim}{Whole number of responses to simulate.}
 

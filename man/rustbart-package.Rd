@@ -9,7 +9,7 @@
 Fits Bayesian additive regression trees, as described by Chipman, George and McCulloch (2010) \doi{10.1214/09-AOAS285}, to continuous and binary responses, with an exact, vectorised sampler written in 'Rust'. Follows the interface of 'BayesTree', and adds formulas, missing values, weights, parallel chains, prediction intervals and cross-validation.
 }
 \details{
-Start with \code{\link[dbarts:bart]{bart()}} and \code{vignette("rustbart")}.
+Start with \code{\link[=bart]{bart()}} and \code{vignette("rustbart")}.
 }
 \section{Instruction levels}{
 

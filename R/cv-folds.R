@@ -1,0 +1,157 @@
+# Divides the rows into folds, fits each setting in each, and scores the held-out rows.
+
+# Each row's fold; NA for a row of zero weight.
+assign_folds <- function(folds, training, response) {
+  rows <- weighted_rows(training)
+  count <- length(response$y)
+  if (length(folds) == 1) {
+    folds <- check_count(folds, min = 2, max = length(rows))
+    # Dealing the rows out class by class gives each fold its share of events.
+    shuffled <- rows[sample.int(length(rows))]
+    dealt <- if (response$family == "probit") shuffled[order(response$y[shuffled])] else shuffled
+    return(replace(rep(NA, count), dealt, rep_len(seq_len(folds), length(rows))))
+  }
+  if (!is.atomic(folds) || length(folds) != count) {
+    abort(
+      "{.arg folds} must be a number of folds, or give the fold of each of the {count} rows, not {describe(folds)}."
+    )
+  }
+  if (anyNA(folds[rows])) {
+    abort("{.arg folds} is missing in row {rows[is.na(folds[rows])][[1]]}.")
+  }
+  if (length(unique(folds[rows])) < 2) {
+    abort("{.arg folds} must hold at least two different folds.")
+  }
+  replace(folds, -rows, NA)
+}
+
+# The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of progress.
+plan_search <- function(training, response, folds, candidates) {
+  held_out <- unname(split(seq_along(folds), folds, drop = TRUE))
+  shared <- replace(candidates[[1]], "sigest", NA)
+  largest <- candidates[[which.max(vapply(candidates, `[[`, 0L, "ntree"))]]
+  encoding <- learn_encoding(training$x, shared$factors)
+  check_fit_memory(
+    length(folds),
+    encoding,
+    settle_defaults(largest, response$family, length(folds)),
+    0
+  )
+  check_memory(
+    12 * length(held_out) * length(folds) * (length(encoding$columns) + length(candidates)),
+    "This search",
+    "Use fewer {.arg folds}."
+  )
+  prepared <- lapply(held_out, function(test) {
+    prepare_fold(training, response, setdiff(unlist(held_out), test) |> sort(), test, shared)
+  })
+  jobs <- do.call(
+    c,
+    Map(
+      function(fold, number) lapply(candidates, plan_job, fold, number),
+      prepared,
+      seq_along(prepared)
+    )
+  )
+  sweeps <- vapply(
+    jobs,
+    function(job) length(job$plans) * as.double(job$plans[[1]]$nskip + job$plans[[1]]$ndpost),
+    0
+  )
+  list(
+    folds = prepared,
+    jobs = jobs,
+    steps = sum(sweeps) + length(candidates) * sum(lengths(held_out))
+  )
+}
+
+# Learns everything anew from the rows in `train`.
+prepare_fold <- function(training, response, train, test, settings) {
+  if (length(train) < 2) {
+    abort("A fold leaves {length(train)} row to fit; use more rows or more {.arg folds}.")
+  }
+  source <- training$variables %||% training$x
+  model <- list(recipe = relearn_recipe(training$recipe, take_rows(source, train)))
+  predictors <- model$recipe$predictors %||% take_rows(source, train)
+  model$encoding <- learn_encoding(predictors, settings$factors)
+  fold <- prepare_data(
+    predictors,
+    response$y[train],
+    training$weights[train],
+    training$offset[train],
+    model$encoding,
+    settings
+  )
+  rows <- prepare_rows(model, take_rows(source, test), new_levels = "inform")
+  fold$encoding <- model$encoding
+  fold$observed <- response$y[test]
+  fold$test <- list(x = encode(rows$x, model$encoding), offset = training$offset[test])
+  if (response$family == "gaussian") {
+    fold$test[c("y", "weights")] <- list(
+      fold$observed,
+      training$weights[test] %||% rep(1, length(test))
+    )
+  }
+  fold$donors <- find_donors(fold$test$x, fold$grid, settings$draws, function(draws) {
+    fold$x[spread_rows(seq_along(train), draws), , drop = FALSE]
+  })
+  fold
+}
+
+# The offsets are already known for every row, so the fold's recipe leaves them out.
+relearn_recipe <- function(recipe, variables) {
+  if (!is.null(recipe)) {
+    terms <- list(predictors = recipe$terms, offsets = list())
+    learn_recipe(terms, recipe$response, variables, recipe_environment(recipe), nrow(variables))
+  }
+}
+
+plan_job <- function(settings, fold, number) {
+  settings <- settle_defaults(settings, settings$family, length(fold$y))
+  list(
+    fold = number,
+    response = describe_response(fold, settings),
+    prior = describe_prior(settings, fold$encoding),
+    plans = plan_chains(settings),
+    donors = fold$donors
+  )
+}
+
+# A row for each candidate: its `loss`, `se` and `coverage`.
+score_search <- function(search, level, nthread, progress) {
+  args <- list(folds = lapply(search$folds, `[`, c("x", "grid", "test")), nthread = nthread)
+  scores <- do.call(
+    c,
+    run_tasks("rust_validate", args, search["jobs"], progress, search$steps / length(search$jobs))
+  )
+  totals <- mapply(
+    function(job, scores) score_fold(search$folds[[job$fold]], scores, level),
+    search$jobs,
+    scores
+  )
+  by_fold <- function(name) matrix(totals[name, ], ncol = length(search$folds))
+  to_loss <- if (is.null(search$folds[[1]]$test$y)) identity else sqrt
+  data.frame(
+    loss = to_loss(rowSums(by_fold("loss")) / rowSums(by_fold("weight"))),
+    se = apply(to_loss(by_fold("loss") / by_fold("weight")), 1, stats::sd) /
+      sqrt(length(search$folds)),
+    coverage = rowSums(by_fold("covered")) / rowSums(by_fold("rows"))
+  )
+}
+
+score_fold <- function(fold, scores, level) {
+  y <- fold$observed
+  weights <- fold$test$weights
+  if (is.null(weights)) {
+    # A probability that has rounded to 0 or 1 must not make the loss infinite.
+    likelihood <- pmax(ifelse(y == 1, scores, 1 - scores), .Machine$double.eps)
+    return(c(loss = -sum(log(likelihood)), weight = length(y), covered = NA, rows = length(y)))
+  }
+  scores <- matrix(scores, 2)
+  c(
+    loss = sum(weights * (y - scores[1, ])^2),
+    weight = sum(weights),
+    covered = sum(abs(scores[2, ] - 0.5) <= level / 2),
+    rows = length(y)
+  )
+}

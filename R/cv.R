@@ -1,0 +1,167 @@
+#' Choose BART's prior by cross-validation
+#'
+#' Scores each row of a grid of settings on held-out rows, then fits all the data with the best.
+#' This is the "BART-cv" of Chipman, George and McCulloch. Each fold learns its own cuts, scale of
+#' y, `sigest` and formula constants, so nothing about a held-out row reaches its fit.
+#'
+#' The default grid crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
+#' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. To those it adds nine
+#' rows with `sparse = TRUE`, deeper trees (`power = 1`) or both. A setting that you pass in `...` is held
+#' at your value.
+#'
+#' @inheritParams bart
+#' @param grid Data frame with a row for each setting, or a named list of values to cross. It can
+#'   hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`, `ntree` and `sparse`.
+#' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
+#'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of `data`.
+#' @param level Number, the probability in the prediction intervals whose coverage is reported.
+#' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
+#'   fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
+#'   [predict.bart()] or graphical ones.
+#' @return A list of class `bart_cv`.
+#'
+#' * `results`: the grid with each row's `loss` (root mean squared error, or log loss for a binary
+#'   response), its standard error `se` across folds, and for regression the `coverage` of the
+#'   prediction intervals.
+#' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
+#' * `fit`: the fit to all rows with those settings, which `predict()` uses.
+#' * `folds`: each row's fold.
+#' @examples
+#' set.seed(1)
+#' tuned <- bart_cv(mpg ~ ., mtcars, grid = list(k = c(1, 3), ntree = 50), folds = 4)
+#' tuned
+#' plot(tuned)
+#' predict(tuned, mtcars[1:3, ])
+#' @export
+bart_cv <- function(x.train, ...) {
+  UseMethod("bart_cv", dispatch_on(x.train, ...))
+}
+
+#' @rdname bart_cv
+#' @export
+bart_cv.default <- function(
+  x.train,
+  y.train,
+  grid = NULL,
+  folds = 5,
+  ...,
+  x.test = NULL,
+  weights = NULL,
+  offset = NULL,
+  offset.test = NULL,
+  level = 0.95
+) {
+  training <- as_training(x.train, y.train, weights, offset)
+  given <- list(...)
+  level <- check_probability(level)
+  settings <- check_settings(merge_settings(given))
+  response <- read_response(training, settings$family)
+  given$family <- response$family
+  grid <- check_grid(grid, given)
+  candidates <- lapply(seq_len(nrow(grid)), function(row) {
+    check_settings(merge_settings(c(given, as.list(grid[row, , drop = FALSE]))))
+  })
+  folds <- assign_folds(folds, training, response)
+  if (!is.null(x.test)) {
+    # Unusable test rows should fail now, not after the search.
+    model <- c(training, list(encoding = learn_encoding(training$x, settings$factors)))
+    prepare_rows(model, x.test, offset.test, "missing", "x.test")
+  }
+
+  shortened <- if (is.null(given$ndpost)) check_run(250, settings$nskip, 1, settings$nchain)
+  search <- plan_search(
+    training,
+    response,
+    folds,
+    lapply(candidates, replace, names(shortened), shortened)
+  )
+  refit_steps <- settings$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
+  progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
+  results <- cbind(grid, score_search(search, level, settings$nthread, progress))
+  best <- which.min(results$loss)
+  later <- if (!is.null(progress)) function(done) progress(search$steps + done)
+  fit <- fit_bart(training, candidates[[best]], x.test, offset.test, progress = later)
+  result <- list(
+    results = results,
+    best = grid[best, , drop = FALSE],
+    fit = fit,
+    folds = folds,
+    level = level
+  )
+  with_cv_call(structure(result, class = "bart_cv"), match.call())
+}
+
+#' @rdname bart_cv
+#' @export
+bart_cv.formula <- function(
+  formula,
+  data = NULL,
+  grid = NULL,
+  folds = 5,
+  ...,
+  subset,
+  weights,
+  offset,
+  na.action = NULL
+) {
+  arguments <- row_arguments()
+  training <- formula_training(formula, data, arguments, na.action)
+  folds <- rlang::eval_tidy(rlang::enquo(folds), as_variables(data, "data"))
+  if (length(folds) == training$source$count) {
+    folds <- folds[training$source$rows]
+  }
+  with_cv_call(bart_cv.default(training, NULL, grid, folds, ...), match.call())
+}
+
+# The refit gets the call to bart() that would make it, so that update() works on it.
+with_cv_call <- function(result, call) {
+  result$call <- tidy_call(call, "bart_cv")
+  refit <- as.list(tidy_call(call, "bart"))
+  refit[c("grid", "folds", "level")] <- NULL
+  result$fit$call <- as.call(c(refit, as.list(result$best)))
+  result
+}
+
+#' @rdname bart_cv
+#' @param object,x A result of `bart_cv()`.
+#' @exportS3Method stats::predict
+predict.bart_cv <- function(object, ...) {
+  stats::predict(object$fit, ...)
+}
+
+#' @rdname bart_cv
+#' @export
+print.bart_cv <- function(x, ...) {
+  folds <- count_of(length(unique(stats::na.omit(x$folds))), "fold")
+  writeLines(sprintf("BART cross-validation: %s, %s", count_of(nrow(x$results), "setting"), folds))
+  writeLines(sprintf("Best by %s:", tolower(loss_name(x))))
+  shown <- utils::head(x$results[order(x$results$loss), ], 5)
+  print(
+    shown[!vapply(shown, function(column) all(is.na(column)), NA) | names(shown) != "coverage"],
+    digits = 3,
+    row.names = FALSE
+  )
+  invisible(x)
+}
+
+#' @rdname bart_cv
+#' @export
+plot.bart_cv <- function(x, ...) {
+  shown <- utils::head(x$results[order(x$results$loss), ], 20)
+  varied <- Filter(
+    function(name) length(unique(x$results[[name]])) > 1 || nrow(shown) == 1,
+    names(x$best)
+  )
+  labels <- do.call(paste, c(Map(paste, varied, "=", shown[varied]), sep = ", "))
+  table <- data.frame(
+    estimate = shown$loss,
+    lwr = shown$loss - shown$se,
+    upr = shown$loss + shown$se
+  )
+  plot_estimates(table, labels, list(xlab = paste(loss_name(x), "\u00b1 1 SE")), ...)
+  invisible(x)
+}
+
+loss_name <- function(x) {
+  if (x$fit$family == "probit") "Log loss" else "Root mean squared error"
+}

@@ -1,0 +1,82 @@
+quick_cv <- function(..., seed = 1) {
+  set.seed(seed)
+  bart_cv(..., ndpost = 40, nskip = 30, verbose = FALSE)
+}
+
+test_that("the default grid holds the authors' settings", {
+  grid <- check_grid(NULL, list(family = "gaussian"))
+  authors <- grid[grid$power == 2 & !grid$sparse, ]
+  expect_equal(nrow(authors), 24)
+  expect_setequal(paste(authors$sigdf, authors$sigquant), c("3 0.9", "3 0.99", "10 0.75"))
+  expect_false("sigdf" %in% names(check_grid(NULL, list(family = "probit"))))
+  expect_false("ntree" %in% names(check_grid(NULL, list(family = "gaussian", ntree = 5))))
+})
+
+test_that("the best setting is found, refitted and used by the methods", {
+  set.seed(1)
+  data <- friedman(150)
+  tuned <- quick_cv(data$x, data$y, grid = list(ntree = c(1, 30), k = c(2, 100)))
+  expect_equal(as.list(tuned$best), list(ntree = 30, k = 2))
+  expect_equal(tuned$fit$settings$ntree, 30)
+  expect_true(all(tuned$results$se > 0 & tuned$results$coverage > 0.75))
+  expect_identical(predict(tuned, data$x[1:3, ]), predict(tuned$fit, data$x[1:3, ]))
+  expect_output(print(tuned), "4 settings, 5 folds")
+})
+
+test_that("a fold's scores are those of a fit that never saw its rows", {
+  set.seed(2)
+  data <- data.frame(a = c(50, runif(59)), b = c(NA, rnorm(59)), g = rep(c("u", "v", "w"), 20))
+  data$y <- c(100, rnorm(59))
+  data$w <- runif(60)
+  data$site <- rep(c("north", "south"), each = 30)
+  formula <- y ~ poly(a, 2) + b + g + offset(a / 2)
+  tuned <- quick_cv(formula, data, grid = list(ntree = 10), folds = site, weights = w, level = 0.8)
+
+  set.seed(1)
+  by_hand <- lapply(split(data, data$site), function(test) {
+    train <- data[data$site != test$site[[1]], ]
+    fit <- bart(formula, train, weights = w, ntree = 10, ndpost = 40, nskip = 30)
+    predict(fit, test, interval = "prediction", level = 0.8, weights = test$w)
+  })
+  by_hand <- as.data.frame(do.call(rbind, by_hand))
+  expect_equal(tuned$results$loss, sqrt(weighted.mean((data$y - by_hand$fit)^2, data$w)))
+  expect_equal(tuned$results$coverage, mean(by_hand$lwr <= data$y & data$y <= by_hand$upr))
+})
+
+test_that("a binary response gets stratified folds and log loss", {
+  set.seed(3)
+  x <- matrix(runif(200), 100)
+  y <- rank(x[, 1]) > 90
+  tuned <- quick_cv(x, y, grid = list(k = c(1, NA)), ntree = 10)
+  expect_equal(as.vector(table(tuned$folds[y])), rep(2, 5))
+  expect_lt(max(tuned$results$loss), -(0.1 * log(0.1) + 0.9 * log(0.9)))
+})
+
+test_that("the family is settled before the folds", {
+  y <- c(5, rep(0:1, 15))
+  tuned <- quick_cv(seq_along(y), y, grid = list(ntree = 2))
+  expect_false(is.na(tuned$results$coverage))
+})
+
+test_that("folds follow the rows that a formula keeps", {
+  tuned <- bart_cv(Ozone ~ Wind, airquality, grid = list(ntree = 2), folds = Month)
+  expect_equal(tuned$folds, airquality$Month[!is.na(airquality$Ozone)])
+  expect_equal(update(tuned$fit, nskip = 0)$settings$ntree, 2)
+})
+
+test_that("threads do not change the result", {
+  run <- function(nthread) quick_cv(mpg ~ ., mtcars, grid = list(ntree = 3:4), nthread = nthread)
+  expect_identical(run(1)$results, run(2)$results)
+})
+
+test_that("bad grids and folds are named", {
+  expect_snapshot(error = TRUE, {
+    bart_cv(mpg ~ ., mtcars, grid = list(trees = 5))
+    bart_cv(mpg ~ ., mtcars, grid = list(k = c(1, -1)))
+    bart_cv(mpg ~ ., mtcars, grid = list(k = 1), k = 2)
+    bart_cv(mpg ~ ., mtcars, folds = 100)
+    bart_cv(mpg ~ ., mtcars, folds = 1:3)
+    bart_cv(mpg ~ ., mtcars, folds = rep(1, 32))
+    bart_cv(mpg ~ ., mtcars, ntrees = 5)
+  })
+})

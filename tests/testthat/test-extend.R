@@ -1,0 +1,52 @@
+test_that("extending keeps the old draws and adds new ones to each chain", {
+  fit <- quick_bart(mpg ~ ., mtcars, x.test = mtcars[1:2, ], k = NA, sparse = TRUE)
+  longer <- bart_extend(fit, 80)
+  old <- sequence(rep(10, 4), from = seq(1, 120, by = 30))
+  expect_equal(longer$chain, rep(1:4, each = 30))
+  expect_identical(longer$yhat.train[old, ], fit$yhat.train)
+  expect_identical(longer$sigma[old], fit$sigma)
+  expect_identical(longer$k[old], fit$k)
+  expect_identical(longer$varcount[old, ], fit$varcount)
+  expect_equal(longer$yhat.train.mean, colMeans(longer$yhat.train))
+  expect_identical(longer$yhat.test, longer$yhat.train[, 1:2])
+  expect_equal(dim(bart_extend(longer, 4)$yhat.train), c(124, 32))
+})
+
+test_that("the chains go on from where they were, also after saving", {
+  set.seed(1)
+  data <- friedman(500)
+  x <- data.frame(data$x, group = factor(sample(30, 500, TRUE)))
+  x$x1[1:20] <- NA
+  fit <- quick_bart(x, data$y, nskip = 300, weights = rep(0:4, 100))
+  saveRDS(fit, path <- withr::local_tempfile())
+  set.seed(2)
+  next_sweep <- bart_extend(readRDS(path), 4, discard = TRUE)
+  fresh <- quick_bart(x, data$y, nskip = 0, ndpost = 4, weights = rep(0:4, 100))
+  expect_lt(max(next_sweep$sigma), 1.2 * max(fit$sigma))
+  expect_gt(min(fresh$sigma), 1.5 * max(fit$sigma))
+  set.seed(2)
+  expect_identical(bart_extend(fit, 4, discard = TRUE)$yhat.train, next_sweep$yhat.train)
+})
+
+test_that("discarded draws become burn-in", {
+  fit <- quick_bart(am ~ wt, mtcars)
+  later <- bart_extend(fit, 60, discard = TRUE, keepevery = 3)
+  expect_equal(later$settings$nskip, 60)
+  expect_identical(later$yhat.train, predict(later, type = "link", draws = TRUE))
+  expect_equal(nrow(later$yhat.train), 20)
+  withr::local_pdf(NULL)
+  expect_silent(plot(later))
+})
+
+test_that("a fit that cannot be extended says why", {
+  fit <- quick_bart(mpg ~ wt, mtcars)
+  damaged <- fit
+  damaged$trees$segments[[1]]$splits[[4]] <- 1L
+  expect_snapshot(error = TRUE, {
+    bart_extend(fit, 2)
+    bart_extend(fit, 100, keepevery = 2)
+    bart_extend(quick_bart(mpg ~ wt, mtcars, keeptrees = FALSE), 100)
+    bart_extend(damaged, 100)
+    bart_extend(1, 100)
+  })
+})
