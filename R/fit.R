@@ -184,7 +184,7 @@ add_fits <- function(fit, keep, fits) {
   }
   fit$chains <- lapply(fit$chains, replace, "fit_sums", NULL)
   if (!fit$settings$keeptrees) {
-    fit["probabilities"] <- list(if (fit$family == "probit") stats::predict(fit))
+    fit["probabilities"] <- list(if (fit$family == "probit") fitted_means(fit))
     fit["trees"] <- list(NULL)
   }
   fit
@@ -213,7 +213,7 @@ check_format <- function(object) {
 # The trees of a fit, for the core.
 stored_trees <- function(object) {
   check_format(object)
-  if (isFALSE(object$settings$keeptrees)) {
+  if (is.null(object[["trees"]]) && isFALSE(object$settings$keeptrees)) {
     abort(
       "This needs the trees, which the fit did not keep.",
       i = "Fit again with {.code keeptrees = TRUE}."
