@@ -130,11 +130,15 @@ bart <- function(x.train, ...) {
 
 # A formula given by name need not come first.
 dispatch_on <- function(first, ...) {
-  if ("formula" %in% ...names()) {
+  value <- if ("formula" %in% ...names()) {
     ...elt(match("formula", ...names()))
   } else if (!missing(first)) {
     first
   }
+  if (rlang::is_string(value) && grepl("~", value, fixed = TRUE)) {
+    abort("The formula is text.", i = "Convert it with {.fn as.formula}.")
+  }
+  value
 }
 
 #' @rdname bart
@@ -171,7 +175,8 @@ bart.default <- function(
   factors = c("auto", "dummies", "subsets"),
   ...
 ) {
-  check_dots_empty(...)
+  by_formula <- if (inherits(x.train, "rustbart_training")) names(formals(bart.formula))
+  check_dots_empty(..., .known = c(names(formals(bart.default)), by_formula))
   settings <- check_settings(mget(setting_names))
   training <- as_training(x.train, y.train, weights, offset)
   fit_bart(training, settings, x.test, offset.test, tidy_call(match.call(), "bart"))
