@@ -6,9 +6,10 @@ is_scalar_na <- function(x) is.atomic(x) && length(x) == 1 && is.na(x)
 
 check_count <- function(x, min = 1, max = .Machine$integer.max, name = deparse(substitute(x))) {
   if (!is_number(x) || x != round(x) || x < min || x > max) {
-    abort(
-      "{.arg {name}} must be a whole number from {min} to {format_count(max)}, not {describe(x)}."
-    )
+    abort(paste(
+      "{.arg {name}} must be a whole number from {format_count(min)} to {format_count(max)},",
+      "not {describe(x)}."
+    ))
   }
   as.integer(x)
 }
@@ -50,21 +51,31 @@ check_choice <- function(x, choices, name = deparse(substitute(x))) {
 
 # One finite number for each row, or NULL. A single number is repeated if `recycle` is set.
 check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))) {
+  values <- check_length(x, rows, recycle, name)
+  if (!all(is.finite(values))) {
+    abort("{.arg {name}} must be finite, but {first_row(values, !is.finite(values))}.")
+  }
+  values
+}
+
+# As `check_by_row()`, but the numbers need not be finite.
+check_length <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))) {
   if (is.null(x)) {
     return(NULL)
   }
-  if (!is.numeric(x) && !all(is.na(x))) {
-    abort("{.arg {name}} must be numeric, not {describe(x)}.")
-  }
+  check_numeric(x, name)
   if (length(x) != rows && !(recycle && length(x) == 1)) {
     abort(
       "{.arg {name}} has {length(x)} value{?s}, but there {cli::qty(rows)}{?is/are} {rows} row{?s}."
     )
   }
-  if (!all(is.finite(x))) {
-    abort("{.arg {name}} must be finite, but {first_row(x, !is.finite(x))}.")
-  }
   rep_len(as_double(x), rows)
+}
+
+check_numeric <- function(x, name) {
+  if (!is.numeric(x) && !(is.logical(x) && all(is.na(x)))) {
+    abort("{.arg {name}} must be numeric, not {describe(x)}.")
+  }
 }
 
 check_weights <- function(weights, rows, recycle = FALSE) {
@@ -91,9 +102,11 @@ abort_unknown_argument <- function(name, known) {
   if (is.na(name) || !nzchar(name)) {
     abort("There are too many unnamed arguments.")
   }
+  # A method's first argument is the fit, which nobody misspells.
+  known <- setdiff(known, c("...", "object"))
   abort(
     "There is no argument {.arg {name}}.",
-    i = "Did you mean {.arg {nearest(name, setdiff(known, '...'))}}?"
+    i = if (length(known) > 0) "Did you mean {.arg {nearest(name, known)}}?"
   )
 }
 

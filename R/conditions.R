@@ -28,6 +28,8 @@ entry_frame <- function() {
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"
+  } else if (is.function(x)) {
+    "a function"
   } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
     if (is.character(x)) encodeString(x, quote = "\"") else format(x)
   } else if (is.atomic(x) && !is.object(x) && is.null(dim(x))) {

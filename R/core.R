@@ -39,6 +39,7 @@ check_threads <- function(nthread) {
     return(check_count(nthread, max = limits$threads))
   }
   checking <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
-  wanted <- check_count(as.numeric(getOption("mc.cores", limits$threads)), name = "mc.cores")
-  as.integer(min(rust_available_cores(), wanted, if (checking) 2))
+  # The option is often detectCores() - 1 or detectCores() / 2, which can be 0, 1.5 or NA.
+  wanted <- as.integer(getOption("mc.cores"))
+  as.integer(max(min(rust_available_cores(), wanted, if (checking) 2, na.rm = TRUE), 1))
 }

@@ -50,7 +50,10 @@ learn_levels <- function(column, name) {
   levels <- levels[!is.na(levels)]
   if (length(levels) > limits$levels) {
     abort(
-      "Column {.var {name}} has {format_count(length(levels))} levels; the limit is {format_count(limits$levels)}.",
+      paste(
+        "Column {.var {name}} has {format_count(length(levels))} levels;",
+        "the limit is {format_count(limits$levels)}."
+      ),
       i = "If it is an identifier, leave it out. If it holds numbers read as text, convert it."
     )
   }
@@ -60,20 +63,40 @@ learn_levels <- function(column, name) {
 # Says which text columns look like something other than categories.
 inform_suspect_text <- function(x, encoding) {
   for (j in which(encoding$types == "factor" & lengths(encoding$levels) >= 10)) {
+    values <- intersect(encoding$levels[[j]], as.character(x[[j]]))
     observed <- sum(!is.na(x[[j]]))
-    values <- intersect(encoding$levels[[j]], x[[j]])
-    numbers <- grepl("^\\W{0,3}[0-9][0-9 ,.]*(e[-+]?[0-9]+)?\\W{0,3}$", values, useBytes = TRUE)
-    # Whole numbers alone are codes for categories, as factor() makes them.
-    misread <- mean(numbers) > 0.8 && !all(grepl("^-?[0-9]+$", values, useBytes = TRUE))
-    if (length(values) >= 10 && (misread || length(values) > 0.9 * observed)) {
-      cause <- if (mean(numbers) > 0.8) "numbers read as text" else "an identifier"
-      example <- c(values[is.na(suppressWarnings(as.numeric(values)))], values)[[1]]
+    advice <- if (length(values) >= 10) text_advice(values, observed)
+    if (!is.null(advice)) {
       inform(
-        "Column {.var {encoding$names[[j]]}} has {length(values)} distinct text values in {observed} rows, such as {.val {example}}, and is used as a factor.",
-        i = paste0("It looks like ", cause, ". Convert it to numbers, or leave it out.")
+        paste(
+          "Column {.var {encoding$names[[j]]}} has {length(values)} distinct text values in",
+          "{observed} rows, such as {.val {telling_value(values)}}, and is used as a factor."
+        ),
+        i = advice
       )
     }
   }
+}
+
+# What the distinct `values` in some `rows` of text seem to be, or NULL for categories.
+text_advice <- function(values, rows) {
+  share <- function(pattern) mean(grepl(pattern, values, useBytes = TRUE))
+  distinct <- length(values) > 0.9 * rows
+  numbers <- share("^[^0-9A-Za-z]{0,4}[0-9][0-9 ,.']*([eE][-+]?[0-9]+)?[^0-9A-Za-z]{0,4}$") > 0.8
+  # Whole numbers alone are codes for categories, as factor() makes them.
+  codes <- share("^-?[0-9]+$") == 1
+  if (share("^([0-9]{4}[-/][0-9]{1,2}[-/][0-9]|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2})") > 0.8) {
+    "It looks like dates read as text. Convert it with {.fn as.Date} to keep their order."
+  } else if (numbers && !codes) {
+    "It looks like numbers read as text. Convert it to numbers."
+  } else if (distinct) {
+    "It looks like an identifier. Leave it out, or convert it if it holds numbers."
+  }
+}
+
+# The first of some text values that would not be read as a number, if there is one.
+telling_value <- function(values) {
+  c(values[!grepl("^ *(-?[0-9]*[.]?[0-9]+)? *$", values, useBytes = TRUE)], values)[[1]]
 }
 
 # `x` holds the encoding's variables, in its order. A level that it does not know becomes missing.
@@ -82,9 +105,13 @@ encode <- function(x, encoding) {
     storage.mode(x) <- "double"
     return(x)
   }
-  check_size(nrow(x), length(encoding$columns), "the predictors")
+  check_memory(
+    16 * nrow(x) * length(encoding$columns),
+    "The matrix of {format_count(length(encoding$columns))} encoded columns",
+    "Use fewer rows, or fewer dummy columns."
+  )
   variables <- unique(encoding$variable)
-  columns <- unlist(lapply(variables, function(j) encode_variable(x[[j]], j, encoding)))
+  columns <- as.double(unlist(lapply(variables, function(j) encode_variable(x[[j]], j, encoding))))
   dim(columns) <- c(nrow(x), length(encoding$columns))
   columns
 }
@@ -93,7 +120,7 @@ encode <- function(x, encoding) {
 encode_variable <- function(column, j, encoding) {
   levels <- encoding$levels[[j]]
   if (is.null(levels)) {
-    if (inherits(column, "difftime")) {
+    if (inherits(column, "difftime") && encoding$types[[j]] == "difftime") {
       units(column) <- encoding$units[[j]]
     }
     return(

@@ -1,7 +1,4 @@
-# Reads a formula into predictors, response and offset, and replays it on new rows.
-#
-# Trees need only the list of variables, so the formula is read here: terms() builds a matrix of
-# variables by terms, which takes minutes with thousands of columns.
+# Reads a formula into predictors, response and offset.
 
 # Those of the calling method's `subset`, `weights` and `offset` that were given, unevaluated.
 row_arguments <- function(frame = parent.frame()) {
@@ -20,29 +17,22 @@ formula_training <- function(formula, data, arguments, na.action) {
   }
   data <- as_variables(data, "data")
   env <- environment(formula) %||% globalenv()
-  terms <- read_terms(formula[[3]], setdiff(names(data), all.vars(formula[[2]])))
-  if (length(terms$predictors) == 0) {
-    abort("The formula has no predictors.")
-  }
-  y <- evaluate_terms(list(formula[[2]]), data, env)[[1]]
+  y <- evaluate_response(formula[[2]], data, env)
+  terms <- read_terms(formula[[3]], dot_columns(data, formula[[2]], y), names(data))
+  check_predictors(terms$predictors, formula[[2]])
   recipe <- learn_recipe(terms, formula[[2]], data, env, NROW(y))
   argument <- function(name) {
-    if (name %in% names(arguments)) rlang::eval_tidy(arguments[[name]], data)
+    if (name %in% names(arguments)) rlang::eval_tidy(arguments[[name]], named_columns(data))
   }
-  weights <- argument("weights")
-  extra <- check_by_row(argument("offset"), NROW(y), recycle = TRUE, name = "offset")
-  offset <- Reduce(
-    `+`,
-    c(evaluate_terms(terms$offsets, data, env), if (!is.null(extra)) list(extra))
-  )
-  if (!is.null(weights) && NROW(weights) != NROW(y)) {
-    check_weights(weights, NROW(y))
-  }
+  # Their values are checked later, once the rows that are left out have gone.
+  weights <- check_length(argument("weights"), NROW(y), name = "weights")
+  extra <- check_length(argument("offset"), NROW(y), recycle = TRUE, name = "offset")
+  offset <- sum_offsets(recipe[["offset"]], extra)
 
   kept <- select_rows(y, argument("subset"), na.action, rownames(data))
   keep <- function(x) if (identical(kept$rows, seq_len(NROW(y)))) x else take_rows(x, kept$rows)
   variables <- keep(recipe$variables)
-  recipe$variables <- NULL
+  recipe[c("variables", "offset")] <- NULL
   recipe$predictors <- keep(recipe$predictors)
   recipe$extra_offset <- !is.null(extra)
   training <- new_training(
@@ -50,11 +40,39 @@ formula_training <- function(formula, data, arguments, na.action) {
     keep(y),
     keep(weights),
     keep(offset),
-    term_label(formula[[2]])
+    term_label(formula[[2]]),
+    "data"
   )
   training[c("recipe", "variables", "na.action")] <- list(recipe, variables, kept$na.action)
   training$source <- list(rows = kept$rows, count = NROW(y))
   training
+}
+
+evaluate_response <- function(response, data, env) {
+  match_names(names(data), intersect(all.vars(response), names(data)), "data")
+  y <- evaluate_terms(list(response), data, env)[[1]]
+  if (is.null(y) || is.function(y)) {
+    abort("The response {.code {term_label(response)}} is not in the data.")
+  }
+  y
+}
+
+# The columns that a dot stands for. A response such as `d[, 1]` names no column, but may be one.
+dot_columns <- function(data, response, y) {
+  used <- names(data) %in% all.vars(response)
+  if (!any(used) && is.call(response)) {
+    used <- vapply(data, identical, NA, if (is.data.frame(y)) y[[1]] else y)
+  }
+  names(data)[!used]
+}
+
+check_predictors <- function(predictors, response) {
+  if (length(predictors) == 0) {
+    abort("The formula has no predictors.")
+  }
+  if (term_label(response) %in% names(predictors)) {
+    abort("The response {.code {term_label(response)}} is also among the predictors.")
+  }
 }
 
 as_variables <- function(data, name) {
@@ -67,117 +85,56 @@ as_variables <- function(data, name) {
   data
 }
 
-# The `predictors` and `offsets` on the right of a formula, as lists of expressions. An interaction
-# stands for its variables, since trees find interactions themselves.
-read_terms <- function(rhs, dot) {
-  terms <- expand_terms(rhs, dot)
-  terms <- terms[!duplicated(names(terms))]
-  is_offset <- vapply(
-    terms,
-    function(term) is.call(term) && term_label(term[[1]]) %in% c("offset", "stats::offset"),
-    NA
-  )
-  list(predictors = terms[!is_offset], offsets = lapply(terms[is_offset], `[[`, 2))
-}
-
-operator <- function(expression) {
-  if (is.call(expression) && is.name(expression[[1]])) as.character(expression[[1]]) else ""
-}
-
-expand_terms <- function(expression, dot) {
-  # A long sum nests to the left, too deeply for recursion.
-  operations <- list()
-  while (operator(expression) %in% c("+", "-") && length(expression) == 3) {
-    operations[[length(operations) + 1]] <- list(operator(expression), expression[[3]])
-    expression <- expression[[2]]
-  }
-  parts <- list(expand_operand(expression, dot))
-  for (operation in rev(operations)) {
-    if (operation[[1]] == "+") {
-      parts[[length(parts) + 1]] <- expand_terms(operation[[2]], dot)
-    } else if (operator(operation[[2]]) != ":") {
-      parts <- list(remove_terms(do.call(c, parts), expand_terms(operation[[2]], dot), dot))
-    }
-  }
-  do.call(c, parts)
-}
-
-expand_operand <- function(expression, dot) {
-  if (identical(expression, quote(.))) {
-    if (length(dot) == 0 || !all(nzchar(dot))) {
-      abort("A {.code .} in the formula needs {.arg data} with a named column for each predictor.")
-    }
-    return(stats::setNames(lapply(dot, as.name), dot))
-  }
-  if (!is.language(expression)) {
-    return(list())
-  }
-  switch(
-    paste0("_", operator(expression)),
-    "_-" = list(),
-    "_+" = ,
-    "_(" = ,
-    "_^" = expand_terms(expression[[2]], dot),
-    "_*" = ,
-    "_:" = ,
-    "_/" = ,
-    "_%in%" = c(expand_terms(expression[[2]], dot), expand_terms(expression[[3]], dot)),
-    "_|" = abort(
-      "The formula has the group term {.code {term_label(expression)}}, which is not supported.",
-      i = "Add the group as an ordinary predictor."
-    ),
-    stats::setNames(list(expression), term_label(expression))
-  )
-}
-
-# A misspelt name after a minus would silently leave the real column in the model.
-remove_terms <- function(terms, removed, dot) {
-  unknown <- setdiff(names(Filter(is.name, removed)), c(names(terms), dot))
-  if (length(unknown) > 0) {
-    abort("The formula removes {.var {unknown}}, which {?is not a predictor/are not predictors}.")
-  }
-  terms[!names(terms) %in% names(removed)]
-}
-
-term_label <- function(term) {
-  if (is.name(term)) as.character(term) else deparse1(term)
+# The first column of each name.
+named_columns <- function(data) {
+  as.list(unclass(data)[nzchar(names(data)) & !duplicated(names(data))])
 }
 
 # Columns come from `data` where it has them, and otherwise from `env`.
+term_scope <- function(data, env) {
+  list2env(named_columns(data), parent = env)
+}
+
 evaluate_terms <- function(terms, data, env) {
-  columns <- unclass(data)[nzchar(names(data))]
-  scope <- list2env(as.list(columns), parent = env)
-  term <- NULL
-  withCallingHandlers(
-    lapply(terms, function(each) eval(term <<- each, scope)),
-    error = function(error) {
-      abort(
-        "{.code {term_label(term)}} in the formula cannot be evaluated: {conditionMessage(error)}"
-      )
-    }
-  )
+  evaluate_in(terms, term_scope(data, env))
+}
+
+evaluate_in <- function(terms, scope) {
+  evaluate <- function(term, label) {
+    withCallingHandlers(eval(term, scope), error = function(error) {
+      abort("{.code {label}} in the formula cannot be evaluated: {conditionMessage(error)}")
+    })
+  }
+  Map(evaluate, terms, names(terms) %||% lapply(terms, term_label))
 }
 
 # The rows that `subset` chooses and `na.action` keeps. It sees the response alone.
 select_rows <- function(y, subset, na.action, row_names) {
-  rows <- seq_len(NROW(y))
-  if (is.logical(subset) && length(subset) != length(rows)) {
-    abort("{.arg subset} has {length(subset)} value{?s}, but there are {length(rows)} rows.")
-  }
-  if (!is.null(subset)) {
-    rows <- if (is.character(subset)) {
-      match(subset, row_names)
-    } else {
-      rows[if (is.logical(subset)) which(subset) else subset]
-    }
-  }
-  if (anyNA(rows)) {
-    abort("{.arg subset} names rows that are not in the data.")
-  }
+  rows <- if (is.null(subset)) seq_len(NROW(y)) else subset_rows(subset, NROW(y), row_names)
   if (!anyNA(y) || NCOL(y) > 1) {
     return(list(rows = rows))
   }
   response <- data.frame(y = ifelse(as.vector(is.na(y))[rows], NA, 0), row = rows)
   kept <- match.fun(na.action %||% getOption("na.action", "na.omit"))(response)
   list(rows = kept$row, na.action = attr(kept, "na.action"))
+}
+
+subset_rows <- function(subset, count, row_names) {
+  if (is.logical(subset)) {
+    if (length(subset) != count) {
+      abort("{.arg subset} has {length(subset)} value{?s}, but there are {count} rows.")
+    }
+    return(unname(which(subset)))
+  }
+  rows <- if (is.character(subset)) {
+    match(subset, row_names)
+  } else if (is.numeric(subset) && !anyNA(subset) && (all(subset >= 0) || all(subset <= 0))) {
+    seq_len(count)[subset]
+  } else {
+    abort("{.arg subset} must be logical values, row numbers or row names, not {describe(subset)}.")
+  }
+  if (anyNA(rows)) {
+    abort("{.arg subset} names rows that are not in the data.")
+  }
+  rows
 }

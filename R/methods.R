@@ -13,7 +13,9 @@
 #' @param object,x,formula A fit from [bart()].
 #' @param nsim Whole number of responses to simulate.
 #' @param seed Whole number for [set.seed()], or `NULL` to go on with the current stream.
-#' @param ... For `update()`, a new formula or arguments of [bart()]. Otherwise unused.
+#' @param formula. Formula of changes, in which a dot stands for that side of the fit's formula.
+#' @param evaluate Logical: fit the model? If `FALSE`, `update()` returns the call.
+#' @param ... For `update()`, arguments of [bart()]. Otherwise unused.
 #' @return As the generic describes.
 #' @examples
 #' set.seed(1)
@@ -40,7 +42,7 @@ residuals.rustbart <- function(object, ...) {
 }
 
 fitted_means <- function(object) {
-  check_format(object)
+  check_draws(object)
   object[["yhat.train.mean"]] %||%
     object[["probabilities"]] %||%
     c(summarise_rows(object, training_rows(object), "means", object$family == "probit"))
@@ -49,6 +51,7 @@ fitted_means <- function(object) {
 #' @rdname rustbart-methods
 #' @exportS3Method stats::sigma
 sigma.rustbart <- function(object, ...) {
+  check_draws(object)
   mean(object[["sigma"]] %||% 1)
 }
 
@@ -62,7 +65,12 @@ nobs.rustbart <- function(object, ...) {
 #' @exportS3Method stats::simulate
 simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots_empty(...)
+  check_draws(object)
   nsim <- check_count(nsim)
+  if (!is.null(seed)) {
+    check_count(seed, min = -.Machine$integer.max)
+  }
+  check_memory(32 * nsim * length(object$y), "The simulation", "Lower {.arg nsim}.")
   simulate_with_seed(seed, {
     draws <- sample.int(length(object$chain), nsim, replace = nsim > length(object$chain))
     y <- t(draw_responses(object, chosen_draws(object, draws), draws, object$weights))
@@ -128,20 +136,33 @@ simulate_with_seed <- function(seed, result) {
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::update
-update.rustbart <- function(object, ...) {
-  request <- match.call()
-  request[[1]] <- quote(stats::update.default)
-  request$object <- object
-  evaluate <- request$evaluate %||% TRUE
-  request$evaluate <- FALSE
-  call <- eval(request, parent.frame())
+update.rustbart <- function(object, formula., ..., evaluate = TRUE) {
+  # nolint: object_name_linter.
+  call <- object$call
+  if (!missing(formula.)) {
+    call$formula <- updated_formula(stored_recipe(object), check_formula(formula.))
+  }
+  changes <- match.call(expand.dots = FALSE)$...
+  if (sum(nzchar(names(changes))) < length(changes)) {
+    abort("The arguments to change need their names.")
+  }
+  # NULL takes an argument out of the call.
+  call <- as.list(call)
+  call[names(changes)] <- as.list(changes)
+  call <- as.call(Filter(Negate(is.null), call))
   call <- tidy_call(call, as.character(call[[1]]))
-  if (!eval(evaluate, parent.frame())) {
+  if (!check_flag(evaluate)) {
     return(call)
   }
   # Another package may have a bart() earlier on the search path.
   call[[1]] <- call("::", quote(rustbart), call[[1]])
   eval(call, parent.frame())
+}
+
+check_formula <- function(formula) {
+  tryCatch(stats::as.formula(formula), error = function(error) {
+    abort("{.arg formula.} must be a formula, not {describe(formula)}.")
+  })
 }
 
 #' @rdname rustbart-methods
@@ -153,12 +174,13 @@ formula.rustbart <- function(x, ...) {
 #' @rdname rustbart-methods
 #' @exportS3Method stats::terms
 terms.rustbart <- function(x, ...) {
-  stats::terms(stats::formula(x))
+  recipe_terms(stored_recipe(x))
 }
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::model.frame
 model.frame.rustbart <- function(formula, ...) {
+  check_dots_empty(..., .known = NULL)
   recipe <- stored_recipe(formula)
   terms <- Map(
     function(label, columns) {

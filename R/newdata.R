@@ -5,7 +5,9 @@
 prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
   own_offset <- NULL
   if (!is.null(object$recipe)) {
-    replayed <- replay_recipe(object$recipe, newdata, name, with_offset = is.null(offset))
+    # `offset` stands for the fit's own argument if it had one, and otherwise for its offset().
+    with_offset <- is.null(offset) || isTRUE(object$recipe$extra_offset)
+    replayed <- replay_recipe(object$recipe, newdata, name, with_offset)
     newdata <- replayed$x
     own_offset <- replayed$offset
   }
@@ -32,7 +34,12 @@ new_offset <- function(object, offset, own_offset, rows, name) {
       i = "Give {.arg {argument}} one value for each row, or 0 for none."
     )
   }
-  offset %||% check_by_row(own_offset, rows, name = "offset()")
+  sum_offsets(check_by_row(own_offset, rows, name = "offset()"), offset)
+}
+
+# Either can be NULL.
+sum_offsets <- function(first, second) {
+  if (is.null(first)) second else first + (second %||% 0)
 }
 
 match_predictors <- function(newdata, encoding, name) {
@@ -73,7 +80,10 @@ match_columns <- function(found, encoding, name) {
   conflict <- nzchar(found) & found != wanted & (nzchar(wanted) | found %in% wanted)
   if (any(conflict)) {
     abort(
-      "Column {which(conflict)[[1]]} of {.arg {name}} is {.var {found[conflict][[1]]}}, but in the training data it was {.var {encoding$names[conflict][[1]]}}.",
+      paste(
+        "Column {which(conflict)[[1]]} of {.arg {name}} is {.var {found[conflict][[1]]}},",
+        "but in the training data it was {.var {encoding$names[conflict][[1]]}}."
+      ),
       i = "Columns are matched by position unless both sides name them all."
     )
   }
@@ -83,9 +93,10 @@ match_columns <- function(found, encoding, name) {
 match_names <- function(found, wanted, name) {
   positions <- match(wanted, found)
   if (anyNA(positions)) {
-    abort(
-      "{.arg {name}} lacks the {cli::qty(sum(is.na(positions)))}column{?s} {.var {wanted[is.na(positions)]}}."
-    )
+    abort(paste(
+      "{.arg {name}} lacks the {cli::qty(sum(is.na(positions)))}column{?s}",
+      "{.var {wanted[is.na(positions)]}}."
+    ))
   }
   repeated <- intersect(wanted, found[duplicated(found)])
   if (length(repeated) > 0) {
@@ -101,11 +112,15 @@ check_type <- function(column, wanted, name) {
     (wanted == "logical" && found == "numeric" && all(column %in% c(0, 1, NA))) ||
     all(is.na(column))
   if (!same) {
-    words <- function(type) if (type %in% c("factor", "ordered")) "a factor or text" else type
-    abort(
-      "Column {.var {name}} is {words(found)}, but in the training data it was {words(wanted)}."
-    )
+    abort(paste0(
+      "Column {.var {name}} is {describe_type(found)}, ",
+      "but in the training data it was {describe_type(wanted)}."
+    ))
   }
+}
+
+describe_type <- function(type) {
+  if (type %in% c("factor", "ordered")) "a factor or text" else type
 }
 
 check_levels <- function(x, encoding, new_levels) {
@@ -114,7 +129,11 @@ check_levels <- function(x, encoding, new_levels) {
   }
   for (j in which(encoding$types %in% c("factor", "ordered"))) {
     new <- setdiff(as.character(unique(x[[j]])), c(encoding$levels[[j]], NA))
-    found <- "Column {.var {encoding$names[[j]]}} has {cli::qty(length(new))}{?a level that was/levels that were} not in the training data: {.val {new}}."
+    found <- paste(
+      "Column {.var {encoding$names[[j]]}} has",
+      "{cli::qty(length(new))}{?a level that was/levels that were} not in the training data:",
+      "{.val {new}}."
+    )
     if (length(new) > 0 && new_levels == "inform") {
       inform(found, i = "{cli::qty(length(new))}{?It is/They are} treated as missing.")
     } else if (length(new) > 0) {
@@ -132,6 +151,9 @@ check_levels <- function(x, encoding, new_levels) {
 find_donors <- function(x, grid, draws, training) {
   if (!anyNA(x)) {
     return(NULL)
+  }
+  if (!is.list(grid) || !all(vapply(grid[c("counts", "flags")], rlang::is_integer, NA, ncol(x)))) {
+    abort_damaged()
   }
   columns <- which(colSums(is.na(x)) > 0 & grid$counts > 0 & grid$flags == 0)
   if (length(columns) > 0) {

@@ -21,7 +21,8 @@
 #' @param draws Logical: return every posterior draw?
 #' @param se.fit Logical: also return the posterior standard deviation?
 #' @param offset Numeric vector, the offset of each row. A fit with an offset needs it, unless the
-#'   formula's `offset()` can be read from `newdata`. If given, it replaces that one.
+#'   formula's `offset()` can be read from `newdata`, which it then replaces. If the fit had both
+#'   `offset()` and the argument, the two are added for new rows too.
 #' @param weights Numeric vector, the precision of each row in a prediction interval. The default is
 #'   the mean training weight.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
@@ -55,7 +56,7 @@ predict.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
-  check_format(object)
+  check_draws(object)
   request <- check_request(object, type, interval, level, draws, se.fit)
   new.levels <- check_choice(new.levels, c("error", "missing"))
   rows <- if (is.null(newdata)) {
@@ -96,10 +97,10 @@ predict.bart <- function(object, ...) {
   }
 }
 
-# The method that another package registered for its own class "bart". Looking from the generic's
-# namespace finds the registered method ahead of this package's export.
+# The method that another package registered for its own class "bart". It is read from the
+# generic's table, since any search by name could find this package's export instead.
 other_method <- function(generic, object) {
-  registered <- environment(match.fun(generic))[[".__S3MethodsTable__."]]
+  registered <- environment(get(generic, asNamespace("stats")))[[".__S3MethodsTable__."]]
   method <- if (inherits(object, "bart")) registered[[paste0(generic, ".bart")]]
   method %||%
     abort(

@@ -1,7 +1,7 @@
 #' @rdname rustbart-methods
 #' @export
 print.rustbart <- function(x, ...) {
-  check_format(x)
+  check_draws(x)
   settings <- x$settings
   model <- if (x$family == "probit") "BART probit model" else "BART regression"
   writeLines(c(

@@ -73,6 +73,7 @@ summarise_encoded.rustbart <- function(object, args, progress) {
 
 # The trees of a fit, and the donors that the missing values in the encoded `x` need.
 forest_args <- function(object, x) {
+  check_draws(object)
   trees <- stored_trees(object)
   training <- function(draws) {
     encode(
@@ -83,9 +84,27 @@ forest_args <- function(object, x) {
   list(trees = trees, donors = find_donors(x, trees[["grid"]], length(object$chain), training))
 }
 
-# Draws of f at some training rows, from yhat.train if the fit has it.
+# Refuses a fit whose components no longer describe the same draws. Users can edit them, and the
+# checksum covers only the trees.
+check_draws <- function(object) {
+  check_format(object)
+  chain <- object[["chain"]]
+  sigma <- object[["sigma"]]
+  draws <- NROW(object[["varcount"]] %||% chain)
+  intact <- rlang::is_integer(chain, draws) &&
+    !anyNA(chain) &&
+    (object$family == "probit" || rlang::is_double(sigma, draws, finite = TRUE) && all(sigma > 0))
+  if (!intact) {
+    abort(
+      "The fit has been edited: its {.field sigma} or {.field chain} no longer matches its draws.",
+      i = "Fit the model again, and thin or trim a copy of the draws instead."
+    )
+  }
+}
+
+# Draws of f at some training rows, from yhat.train if the fit has all of it.
 training_draws <- function(object, rows) {
-  if (!is.null(object[["yhat.train"]])) {
+  if (identical(dim(object[["yhat.train"]]), c(length(object$chain), length(object$y)))) {
     return(object$yhat.train[, rows, drop = FALSE])
   }
   summarise_rows(object, lapply(training_rows(object), take_rows, rows), "draws", probit = FALSE)

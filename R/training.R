@@ -12,10 +12,16 @@ new_training <- function(
 ) {
   x <- as_predictors(x, x_name)
   if (nrow(x) < 2 || ncol(x) == 0) {
-    abort("There are {nrow(x)} row{?s} and {ncol(x)} predictor{?s}; a fit needs at least 2 and 1.")
+    abort(
+      "{.arg {x_name}} gives {nrow(x)} row{?s} and {ncol(x)} predictor{?s}.",
+      i = "A fit needs at least 2 rows and 1 predictor."
+    )
   }
   check_size(nrow(x), ncol(x), x_name)
-  if (NCOL(y) != 1) {
+  if (is.language(y)) {
+    abort("The formula must come first, or be named {.arg formula}.")
+  }
+  if (!is.null(y) && NCOL(y) != 1) {
     abort("{.arg {y_name}} must be one column, not {NCOL(y)}.")
   }
   y <- if (is.data.frame(y)) y[[1]] else y
@@ -75,7 +81,9 @@ read_classes <- function(y, name, family) {
   if (nlevels(y) != 2) {
     abort(
       "{.arg {name}} has {nlevels(y)} class{?es}: {.val {levels(y)}}.",
-      i = "A response must be numeric or have exactly two classes."
+      i = "A response must be numeric or have exactly two classes.",
+      i = if ("" %in% levels(y)) "Empty text is a class; make it {.code NA} if it means missing.",
+      i = if (nlevels(y) >= 10) text_advice(levels(y), Inf)
     )
   }
   list(
@@ -95,7 +103,7 @@ read_numbers <- function(y, training, family) {
   }
   two_valued <- all(used == ends[[1]] | used == ends[[2]])
   if (family == "probit" && !two_valued) {
-    abort("Probit needs a response with two values, but {.arg {name}} has {length(unique(y))}.")
+    abort("Probit needs a response with two values, but {.arg {name}} has {length(unique(used))}.")
   }
   if (family == "probit" || (family == "auto" && two_valued && all(ends == 0:1))) {
     return(list(family = "probit", y = as.double(y == ends[[2]]), classes = as.character(ends)))
