@@ -30,8 +30,10 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   columns <- names[variable]
   labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
   columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
-  subsets <- ifelse(types == "factor" & !dummies, counts, 0L)[variable]
-  mget(c("names", "given", "types", "levels", "units", "dummies", "columns", "variable", "subsets"))
+  c(
+    mget(c("names", "given", "types", "levels", "units", "dummies", "columns", "variable")),
+    list(subsets = ifelse(types == "factor" & !dummies, counts, 0L)[variable])
+  )
 }
 
 # A column without a name is called x1, x2, ... by its position.

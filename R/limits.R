@@ -19,7 +19,7 @@ check_size <- function(rows, columns, name) {
   if (rows > limits$rows || columns > limits$columns) {
     abort(
       "{.arg {name}} has {format_count(rows)} rows and {format_count(columns)} columns.",
-      i = "The limits are {format_count(limits$rows)} rows and {format_count(limits$columns)} columns."
+      i = "The limits are {format_count(limits$rows)} and {format_count(limits$columns)}."
     )
   }
   check_memory(8 * rows * columns, "As a dense matrix, {.arg {name}}", "Use fewer rows or columns.")

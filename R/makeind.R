@@ -6,8 +6,8 @@
 #' @param x Data frame or matrix of predictors.
 #' @param all Logical: keep a dummy for every level? If `FALSE`, each factor's last level has none.
 #'   A factor with two levels always has one dummy, for its first.
-#' @return A numeric matrix. Numbers, logical values and times come first, then a `name.level` column
-#'   for the levels of each factor or text column.
+#' @return A numeric matrix. Numbers, logical values and times come first, then a `name.level`
+#'   column for the levels of each factor or text column.
 #' @examples
 #' head(makeind(iris))
 #' head(makeind(iris, all = FALSE))

@@ -127,7 +127,7 @@ simulate_with_seed <- function(seed, result) {
   state <- get(".Random.seed", globalenv())
   if (!is.null(seed)) {
     previous <- state
-    on.exit(assign(".Random.seed", previous, globalenv()))
+    on.exit(list2env(list(.Random.seed = previous), globalenv()))
     set.seed(seed)
     state <- structure(seed, kind = as.list(RNGkind()))
   }
@@ -136,8 +136,12 @@ simulate_with_seed <- function(seed, result) {
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::update
-update.rustbart <- function(object, formula., ..., evaluate = TRUE) {
-  # nolint: object_name_linter.
+update.rustbart <- function(
+  object,
+  formula., # nolint: object_name_linter.
+  ...,
+  evaluate = TRUE
+) {
   call <- object$call
   if (!missing(formula.)) {
     call$formula <- updated_formula(stored_recipe(object), check_formula(formula.))

@@ -63,7 +63,7 @@ read_response <- function(training, family) {
   y <- if (categorical) factor(y, exclude = c(NA, "NaN"[!is.factor(y)])) else as_double(y)
   if (anyNA(y)) {
     abort(
-      "{.arg {name}} is missing in {sum(is.na(y))} row{?s}, starting with row {which(is.na(y))[[1]]}.",
+      "{.arg {name}} is missing in {sum(is.na(y))} row{?s}, first in row {which.max(is.na(y))}.",
       i = "Remove those rows, or use a formula with {.code na.action = na.omit}."
     )
   }

@@ -13,8 +13,8 @@ makeind(x, all = TRUE)
 A factor with two levels always has one dummy, for its first.}
 }
 \value{
-A numeric matrix. Numbers, logical values and times come first, then a \code{name.level} column
-for the levels of each factor or text column.
+A numeric matrix. Numbers, logical values and times come first, then a \code{name.level}
+column for the levels of each factor or text column.
 }
 \description{
 Builds BayesTree's predictor matrix. \code{\link[=bart]{bart()}} does this itself, so you need it only to see or

@@ -39,7 +39,8 @@ observation in regression.}
 \item{se.fit}{Logical: also return the posterior standard deviation?}
 
 \item{offset}{Numeric vector, the offset of each row. A fit with an offset needs it, unless the
-formula's \code{offset()} can be read from \code{newdata}. If given, it replaces that one.}
+formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both
+\code{offset()} and the argument, the two are added for new rows too.}
 
 \item{weights}{Numeric vector, the precision of each row in a prediction interval. The default is
 the mean training weight.}

@@ -24,7 +24,7 @@
 
 \method{simulate}{rustbart}(object, nsim = 1, seed = NULL, ...)
 
-\method{update}{rustbart}(object, ...)
+\method{update}{rustbart}(object, formula., ..., evaluate = TRUE)
 
 \method{formula}{rustbart}(x, ...)
 
@@ -37,11 +37,15 @@
 \arguments{
 \item{object, x, formula}{A fit from \code{\link[=bart]{bart()}}.}
 
-\item{...}{For \code{update()}, a new formula or arguments of \code{\link[=bart]{bart()}}. Otherwise unused.}
+\item{...}{For \code{update()}, arguments of \code{\link[=bart]{bart()}}. Otherwise unused.}
 
 \item{nsim}{Whole number of responses to simulate.}
 
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, or \code{NULL} to go on with the current stream.}
+
+\item{formula.}{Formula of changes, in which a dot stands for that side of the fit's formula.}
+
+\item{evaluate}{Logical: fit the model? If \code{FALSE}, \code{update()} returns the call.}
 }
 \value{
 As the generic describes.
