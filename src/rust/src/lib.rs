@@ -7,6 +7,7 @@
 mod fields;
 mod fit;
 mod forest;
+mod linear;
 mod model;
 mod session;
 mod summary;
@@ -17,6 +18,7 @@ extendr_module! {
     mod rustbart;
     use fit;
     use forest;
+    use linear;
     use session;
     use summary;
 }

@@ -4,7 +4,7 @@
 //! those listed before it:
 //!
 //! `workers`, `kernels`, `data`, `tree`, `model`, `summary`, `forest`, `sampler`, `chains`,
-//! `validation`.
+//! `validation`, `linear`.
 //!
 //! | Here | In the paper |
 //! |---|---|
@@ -18,6 +18,7 @@ pub mod data;
 mod error;
 pub mod forest;
 pub mod kernels;
+pub mod linear;
 pub mod model;
 pub mod sampler;
 pub mod summary;
