@@ -1,0 +1,167 @@
+#' Methods for a ridge or lasso fit
+#'
+#' `coef()` gives the posterior means, intercept first, `confint()` their equal-tailed credible
+#' intervals and `vcov()` their posterior covariance. `summary()` tabulates them with sigma and
+#' lambda. `plot()` draws each coefficient with its interval. `posterior::as_draws()` gives the
+#' draws of the coefficients, and of sigma and lambda if they were learned, by chain.
+#'
+#' [predict()][predict.bart] and the [standard methods][rustbart-methods] (`fitted()`,
+#' `residuals()`, `sigma()`, `nobs()`, `simulate()`, `update()`, `formula()`, `terms()` and
+#' `model.frame()`) work as they do for [bart()].
+#'
+#' @param object,x A fit from [bayes_ridge()] or [bayes_lasso()].
+#' @param parm Vector of the names or positions of coefficients. The default is all of them, but
+#'   for `plot()` the 30 slopes whose means are the most standard deviations from zero.
+#' @param level Number, the probability inside each interval.
+#' @param ... For `plot()`, graphical arguments such as `main`. Otherwise unused.
+#' @return As the generic describes. The summary's `coefficients` are a data frame with columns
+#'   `estimate`, `sd`, `lwr` and `upr`; `plot()` invisibly returns the rows that it drew.
+#' @examples
+#' set.seed(1)
+#' fit <- bayes_ridge(mpg ~ wt + hp + qsec, mtcars)
+#' coef(fit)
+#' confint(fit, "wt", level = 0.9)
+#' plot(fit)
+#' @name linear-methods
+#' @exportS3Method stats::coef
+coef.rustbart_linear <- function(object, ...) {
+  check_dots_empty(...)
+  colMeans(coefficient_draws(object))
+}
+
+coefficient_draws <- function(object, parm = NULL) {
+  check_format(object)
+  draws <- cbind(`(Intercept)` = object$intercept, object$beta)
+  if (is.null(parm)) {
+    return(draws)
+  }
+  draws[, match_positions(parm, colnames(draws)), drop = FALSE]
+}
+
+# Where `chosen`, which holds names or positions, lies among `names`.
+match_positions <- function(chosen, names, name = deparse(substitute(chosen))) {
+  positions <- match(chosen, if (is.numeric(chosen)) seq_along(names) else names)
+  if (length(positions) == 0 || anyNA(positions)) {
+    abort(
+      "{.arg {name}} must give names or positions among {.var {names}}.",
+      x = "It has {.val {chosen[is.na(positions)]}}."[anyNA(positions)]
+    )
+  }
+  positions
+}
+
+#' @rdname linear-methods
+#' @exportS3Method stats::confint
+confint.rustbart_linear <- function(object, parm = NULL, level = 0.95, ...) {
+  check_dots_empty(...)
+  ends <- interval_ends(check_probability(level))
+  draws <- coefficient_draws(object, parm)
+  labels <- paste(format(100 * ends, trim = TRUE, scientific = FALSE, digits = 3), "%")
+  structure(t(column_quantiles(draws, ends)), dimnames = list(colnames(draws), labels))
+}
+
+#' @rdname linear-methods
+#' @exportS3Method stats::vcov
+vcov.rustbart_linear <- function(object, ...) {
+  check_dots_empty(...)
+  stats::cov(coefficient_draws(object))
+}
+
+coefficient_table <- function(object, level, parm = NULL) {
+  draws <- coefficient_draws(object, parm)
+  ends <- column_quantiles(draws, interval_ends(check_probability(level)))
+  data.frame(
+    estimate = colMeans(draws),
+    sd = apply(draws, 2, stats::sd),
+    lwr = ends[1, ],
+    upr = ends[2, ],
+    row.names = make.unique(colnames(draws))
+  )
+}
+
+#' @rdname linear-methods
+#' @export
+summary.rustbart_linear <- function(object, level = 0.95, ...) {
+  check_dots_empty(...)
+  structure(
+    list(
+      coefficients = coefficient_table(object, level),
+      level = level,
+      description = describe_linear(object)
+    ),
+    class = "summary.rustbart_linear"
+  )
+}
+
+#' @export
+print.summary.rustbart_linear <- function(x, ...) {
+  writeLines(c(x$description, "", sprintf("Coefficients, with %g%% intervals:", 100 * x$level)))
+  print(x$coefficients, digits = 3)
+  invisible(x)
+}
+
+#' @rdname linear-methods
+#' @export
+print.rustbart_linear <- function(x, ...) {
+  means <- stats::coef(x)
+  most <- 20
+  writeLines(c(describe_linear(x), "", "Posterior means:"))
+  print(utils::head(means, most), digits = 3)
+  if (length(means) > most) {
+    writeLines(sprintf("... and %s more; see coef().", format_count(length(means) - most)))
+  }
+  invisible(x)
+}
+
+describe_linear <- function(x) {
+  describe_parameter <- function(name) {
+    fixed <- x$settings[[name]]
+    if (is.null(fixed)) describe_draws(name, x[[name]]) else sprintf("%s: fixed at %g", name, fixed)
+  }
+  c(
+    if (inherits(x, "bayes_lasso")) "Bayesian lasso" else "Bayesian ridge regression",
+    describe_training(x),
+    paste(count_of(length(x$chain), "draw"), "from", count_of(x$settings$nchain, "chain")),
+    describe_parameter("sigma"),
+    describe_parameter("lambda")
+  )
+}
+
+#' @rdname linear-methods
+#' @export
+plot.rustbart_linear <- function(x, parm = NULL, level = 0.95, ...) {
+  table <- coefficient_table(x, level, parm)
+  label <- sprintf("Coefficient: mean and %g%% interval", 100 * level)
+  if (is.null(parm)) {
+    slopes <- table[-1, ]
+    table <- slopes[sort(utils::head(order(-abs(slopes$estimate / slopes$sd)), 30)), ]
+    if (nrow(table) < nrow(slopes)) {
+      label <- sprintf("%s (%d of %s)", label, nrow(table), format_count(nrow(slopes)))
+    }
+  }
+  plot_estimates(table, rownames(table), list(xlab = label), ..., reference = 0)
+  invisible(table)
+}
+
+#' @rdname linear-methods
+#' @exportS3Method posterior::as_draws
+as_draws.rustbart_linear <- function(x, ...) {
+  learned <- Filter(function(name) is.null(x$settings[[name]]), c("sigma", "lambda"))
+  draws <- cbind(do.call(cbind, x[learned]), coefficient_draws(x))
+  # A predictor can be called sigma too.
+  colnames(draws) <- make.unique(colnames(draws))
+  draws_by_chain(draws, x$chain)
+}
+
+# These methods of bart()'s fits use only what every model's fit holds.
+#' @rawNamespace S3method(stats::fitted, rustbart_linear, fitted.rustbart)
+#' S3method(stats::formula, rustbart_linear, formula.rustbart)
+#' S3method(stats::model.frame, rustbart_linear, model.frame.rustbart)
+#' S3method(stats::nobs, rustbart_linear, nobs.rustbart)
+#' S3method(stats::predict, rustbart_linear, predict.rustbart)
+#' S3method(stats::residuals, rustbart_linear, residuals.rustbart)
+#' S3method(stats::sigma, rustbart_linear, sigma.rustbart)
+#' S3method(stats::simulate, rustbart_linear, simulate.rustbart)
+#' S3method(stats::terms, rustbart_linear, terms.rustbart)
+#' S3method(stats::update, rustbart_linear, update.rustbart)
+NULL
