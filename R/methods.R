@@ -144,7 +144,11 @@ update.rustbart <- function(
 ) {
   call <- object$call
   if (!missing(formula.)) {
-    call$formula <- updated_formula(stored_recipe(object), check_formula(formula.))
+    change <- check_formula(formula.)
+    if (inherits(object, "rustbart_linear")) {
+      check_additive(change[[length(change)]])
+    }
+    call$formula <- updated_formula(stored_recipe(object), change)
   }
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) {

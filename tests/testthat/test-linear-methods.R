@@ -24,6 +24,8 @@ test_that("the standard methods work, also on a saved fit", {
   smaller <- update(fit, . ~ . - factor(cyl), lambda = 1)
   expect_s3_class(smaller, "bayes_lasso")
   expect_named(coef(smaller), c("(Intercept)", "wt", "hp"))
+  expect_error(update(fit, . ~ . + wt:hp), "takes only sums of terms")
+  expect_error(update(fit, . ~ . - 1), "removes the intercept")
   fit$format <- 99
   expect_error(coef(fit), "has format 99")
 })
