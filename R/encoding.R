@@ -64,6 +64,9 @@ learn_levels <- function(column, name) {
 
 # Says which text columns look like something other than categories.
 inform_suspect_text <- function(x, encoding) {
+  for (j in which(encoding$types == "factor")) {
+    inform_padded_levels(encoding$levels[[j]], encoding$names[[j]])
+  }
   for (j in which(encoding$types == "factor" & lengths(encoding$levels) >= 10)) {
     values <- intersect(encoding$levels[[j]], as.character(x[[j]]))
     observed <- sum(!is.na(x[[j]]))
@@ -77,6 +80,19 @@ inform_suspect_text <- function(x, encoding) {
         i = advice
       )
     }
+  }
+}
+
+inform_padded_levels <- function(levels, name) {
+  trimmed <- gsub("^[ \t]+|[ \t]+$", "", levels, useBytes = TRUE)
+  if (anyDuplicated(trimmed)) {
+    inform(
+      paste(
+        "Column {.var {name}} has levels that differ only in their spaces, and are kept apart:",
+        "{.val {levels[trimmed == trimmed[[anyDuplicated(trimmed)]]]}}."
+      ),
+      i = "If they are the same, join them with {.fn trimws}."
+    )
   }
 }
 

@@ -178,6 +178,7 @@ test_that("text that is not categories gets a message", {
     fit(paste0(rep(1:12, 5), "%"))
     fit(c("", "?", rep(1:29, 2)))
     fit(paste0("id", 1:60))
+    fit(rep(c("clay", "clay ", "loam"), 20))
     fit(format(as.Date("2020-01-01") + rep(1:12, 5)))
   })
 })
