@@ -60,6 +60,8 @@ fault used-up-columns-counted enumeration::unequal model/tree_prior.rs \
   '(self.usable.len() - self.used_up.len()) as f64' 'self.usable.len() as f64'
 fault cuts-ignore-missingness enumeration::missing model/tree_prior.rs \
   'if room.missingness { 1.0 - MISSINGNESS_SHARE } else { 1.0 }' '1.0'
+fault missingness-share-ignores-cuts enumeration::missing model/tree_prior.rs \
+  'if room.cuts() == 0 {' 'if false {'
 fault lopsided-subset-shift enumeration::subsets sampler/shift.rs \
   '^= 1 << (level % 8)' '|= 1 << (level % 8)'
 

@@ -211,6 +211,13 @@ fn missing_values_beside_cuts() {
     check_regression(&missing_values(), 1, None);
 }
 
+/// Every split alters which rules on missing values are open below it. Fails by chance under once in
+/// 1,000 seeds.
+#[test]
+fn missing_values_in_the_only_column() {
+    check_regression(&Design::new(&[(Ordered(4), &[1, 2, 3, 4, 0])]), 1, None);
+}
+
 /// The first column can split on missingness alone. Fails by chance under once in 1,000 seeds.
 #[test]
 fn missing_values_that_outlast_the_cuts() {

@@ -11,6 +11,7 @@ use rustbart_core::Rng;
 use rustbart_core::forest::{Recorder, Segment};
 use rustbart_core::kernels::Values;
 use rustbart_core::model::{NoisePrior, Prior, Response, ResponseState, Scale, Shrinkage, Working};
+use rustbart_core::sampler::MoveMix;
 use rustbart_core::workers::Monitor;
 
 use crate::comparison::{Comparison, Estimate, assert_agree, assert_differ};
@@ -27,7 +28,7 @@ const DIRECT_ROUNDS: usize = 15;
 const SWEEPS: usize = 4;
 
 const NOISE: NoisePrior = NoisePrior { df: 5.0, scale: 1.2 };
-const WEIGHTS: [f64; 8] = [0.3, 4.0, 1.0, 2.5, 0.5, 1.5, 6.0, 0.8];
+const WEIGHTS: [f64; 8] = [0.05, 2.0, 0.3, 1.0, 0.1, 0.02, 3.0, 0.2];
 const REGRESSION: Likelihood<'_> = Likelihood::Normal { noise: NOISE, weights: None };
 const WEIGHTED: Likelihood<'_> = Likelihood::Normal { noise: NOISE, weights: Some(&WEIGHTS) };
 const PROBIT: Likelihood<'_> =
@@ -71,6 +72,7 @@ impl Model<'_> {
             let y = self.likelihood.draw_y(&self.fit(&state), state.sigma, rng);
             let response = tamper(self.likelihood.response(&y));
             let mut chain = self.design.chain(response.as_ref(), &self.prior, rng.random());
+            chain.mix = self.mix;
             chain.restore(stored.records(), &state.hyperparameters).unwrap();
             (1..SWEEPS).for_each(|_| chain.sweep(monitor).unwrap());
             let earlier_sigma = self.sigma(&chain);
@@ -111,7 +113,7 @@ impl Model<'_> {
 
 fn three_trees(design: Design, likelihood: Likelihood<'_>, shrinkage: Shrinkage) -> Model<'_> {
     let prior = Prior { tree_count: 3, power: 1.5, shrinkage, ..Prior::default() };
-    Model { design, likelihood, prior }
+    Model { design, likelihood, prior, mix: MoveMix::default() }
 }
 
 fn plain() -> Design {
@@ -167,10 +169,12 @@ fn learned_k_in_probit() {
     three_trees(plain(), PROBIT, Shrinkage::Learned).check("learned k, probit");
 }
 
-/// Fails by chance under once in 100,000 seeds.
+/// Changes dominate, since theirs is the only ratio that the shares enter. Fails by chance under once
+/// in 100,000 seeds.
 #[test]
 fn sparse_regression() {
-    sparse(REGRESSION, Shrinkage::Fixed(2.0)).check("sparse");
+    let mix = MoveMix { grow: 0.1, change: 0.7 };
+    Model { mix, ..sparse(REGRESSION, Shrinkage::Fixed(2.0)) }.check("sparse");
 }
 
 /// Fails by chance under once in 100,000 seeds.

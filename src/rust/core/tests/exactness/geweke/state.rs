@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_distr::{ChiSquared, Gamma, StandardNormal};
 use rustbart_core::Rng;
 use rustbart_core::model::{Prior, Shrinkage};
-use rustbart_core::sampler::{Chain, Hyperparameters};
+use rustbart_core::sampler::{Chain, Hyperparameters, MoveMix};
 
 use crate::design::{Design, Node, members};
 use crate::likelihood::Likelihood;
@@ -17,6 +17,7 @@ pub struct Model<'a> {
     pub design: Design,
     pub likelihood: Likelihood<'a>,
     pub prior: Prior,
+    pub mix: MoveMix,
 }
 
 pub struct State {
