@@ -131,7 +131,7 @@ describe_linear <- function(x) {
 #' @export
 plot.rustbart_linear <- function(x, parm = NULL, level = 0.95, ...) {
   table <- coefficient_table(x, level, parm)
-  label <- sprintf("Coefficient: mean and %g%% interval", 100 * level)
+  label <- sprintf("Mean and %g%% interval", 100 * level)
   if (is.null(parm)) {
     slopes <- table[-1, ]
     table <- slopes[sort(utils::head(order(-abs(slopes$estimate / slopes$sd)), 30)), ]

@@ -150,8 +150,10 @@ that of \code{beta^2}.
 }
 \section{Predictors}{
 
-A factor, ordered or not, becomes the dummies that \code{\link[=makeind]{makeind()}} gives. A constant column gets the
-coefficient 0. A missing or infinite predictor is an error, in new rows too.
+A factor, ordered or not, becomes the dummies that \code{\link[=makeind]{makeind()}} gives. With three or more levels
+each has a coefficient, and the data fix only their differences, which are better known than the
+separate intervals suggest. A constant column gets the coefficient 0. A missing or infinite
+predictor is an error, in new rows too, and so is a new level.
 }
 
 \section{Cost}{
