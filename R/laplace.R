@@ -113,9 +113,11 @@ allow_for_bounds <- function(result) {
   if (length(inside) == 1) {
     result$log_integral <- result$log_integral + log(inside)
   } else if (min(inside) < 0.999) {
-    outside <- stats::setNames(signif(100 * (1 - inside), 2), parameter_names(result))
     inform(
-      "The normal puts {max(outside)}% of {.var {names(which.max(outside))}} outside its bounds.",
+      paste(
+        "The normal puts {signif(100 * (1 - min(inside)), 2)}% of",
+        "{.var {parameter_names(result)[[which.min(inside)]]}} outside its bounds."
+      ),
       i = "With several parameters, the integral and the draws include that part.",
       i = "Transform the parameter, as with a log, so that it has no bounds."
     )
