@@ -5,6 +5,14 @@ refusal <- function(code) {
   writeLines(conditionMessage(error))
 }
 
+# Prints the package's messages, which each version of testthat would label in its own way.
+remarks <- function(code) {
+  invisible(withCallingHandlers(code, rustbart_message = function(message) {
+    writeLines(conditionMessage(message))
+    invokeRestart("muffleMessage")
+  }))
+}
+
 expect_refused <- function(code, text) {
   error <- testthat::expect_error(code, class = "rustbart_error")
   testthat::expect_match(conditionMessage(error), text, fixed = TRUE)

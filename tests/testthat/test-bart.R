@@ -45,7 +45,7 @@ test_that("what is left out stays as a named NULL", {
 test_that("draws above 1 GB are left out, with a message", {
   skip_on_cran()
   x <- seq_len(130000)
-  expect_snapshot(fit <- quick_bart(x, x, x, ntree = 1, ndpost = 1000, nchain = 1))
+  expect_snapshot(fit <- remarks(quick_bart(x, x, x, ntree = 1, ndpost = 1000, nchain = 1)))
   expect_null(fit$yhat.train)
   expect_null(fit$yhat.test)
   expect_equal(fit$yhat.test.mean, fit$yhat.train.mean, tolerance = 1e-6)

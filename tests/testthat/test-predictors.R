@@ -170,7 +170,7 @@ test_that("every number of rows around a block size fits and predicts", {
 
 test_that("text that is not categories gets a message", {
   y <- field_data()$y
-  fit <- function(column) invisible(quick_bart(data.frame(column), y))
+  fit <- function(column) remarks(quick_bart(data.frame(column), y))
   expect_silent(fit(factor(rep(1:12, 5))))
   expect_silent(fit(rep(month.name, 5)))
   expect_snapshot({

@@ -24,8 +24,10 @@ test_that("a long fit reports its sweeps", {
 
 test_that("nothing is reported on request, or inside knitr", {
   expect_null(new_progress(FALSE, 10, "Sweeps"))
-  withr::local_options(knitr.in.progress = TRUE)
-  expect_null(new_progress(TRUE, 10, "Sweeps"))
+  previous <- options(knitr.in.progress = TRUE)
+  progress <- new_progress(TRUE, 10, "Sweeps")
+  options(previous)
+  expect_null(progress)
 })
 
 test_that("a short run is silent", {
