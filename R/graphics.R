@@ -35,8 +35,9 @@ column_quantiles <- function(draws, probabilities) {
   matrix(apply(draws, 2, stats::quantile, probabilities, names = FALSE), length(probabilities))
 }
 
-# Draws each row of `table`, from the top down, as a dot at `estimate` on a line from `lwr` to `upr`.
-# `defaults` and `...` are as in `open_plot()`, and `reference` places a dashed vertical line.
+# Draws each row of `table`, from the top down, as a dot at `estimate` on a line from `lwr` to
+# `upr`. `defaults` and `...` are as in `open_plot()`, and `reference` places a dashed vertical
+# line.
 plot_estimates <- function(
   table,
   labels,

@@ -39,6 +39,10 @@ plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black")
 #' @usage NULL
 #' @rawNamespace export(plot.bart)
 plot.bart <- function(x, ...) {
+  if (inherits(x, "rustbart_dependence")) {
+    plot.rustbart(x$fit, ...)
+    return(invisible(x))
+  }
   if (inherits(x, "rustbart")) plot.rustbart(x, ...) else other_method("plot", x)(x, ...)
 }
 

@@ -9,6 +9,7 @@ mod fit;
 mod forest;
 mod linear;
 mod model;
+mod reading;
 mod session;
 mod summary;
 
@@ -19,6 +20,7 @@ extendr_module! {
     use fit;
     use forest;
     use linear;
+    use reading;
     use session;
     use summary;
 }

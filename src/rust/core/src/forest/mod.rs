@@ -9,7 +9,7 @@ mod regions;
 use std::hash::Hasher;
 
 pub use dependence::Focus;
-pub use listing::{ListedNode, PairCount};
+pub use listing::{ListedNode, ListedRule, ListedSplit, Listing, PairCount};
 pub use predict::Predictions;
 pub use recorder::{Recorder, Segment};
 

@@ -1,0 +1,186 @@
+# Draws of the mean response over some rows, with variables held at given values.
+#
+# `rows` is what `prepare_rows()` gives, plus the `variables` that a formula reads and whether the
+# offset was `given` rather than read from them. A data frame of `settings` has a column for each
+# held variable.
+
+# The rows of `newdata`, or else the training rows, with their `numbers`. `newdata` may leave out
+# the variables of `settings`.
+background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL) {
+  if (is.null(newdata)) {
+    numbers <- weighted_rows(fit)
+    rows <- c(training_rows(fit), list(variables = if (!is.null(fit$recipe)) fit$x.train))
+    rows$offset <- check_by_row(offset, length(fit$y), recycle = TRUE) %||% rows$offset
+    if (length(numbers) < length(fit$y)) {
+      rows <- lapply(rows, take_rows, numbers)
+    }
+  } else {
+    newdata <- complete_rows(fit, newdata, settings)
+    rows <- prepare_rows(fit, newdata, offset)
+    rows$variables <- if (!is.null(fit$recipe)) newdata
+    numbers <- seq_len(nrow(rows$x))
+  }
+  # As in predict(), the argument replaces offset(), except in new rows of a fit that had both.
+  added <- !is.null(newdata) && isTRUE(fit$recipe$extra_offset)
+  c(rows, list(numbers = numbers, given = !is.null(offset) && !added))
+}
+
+# `newdata` as a data frame, with the held variables at their first setting.
+complete_rows <- function(fit, newdata, settings) {
+  if (!is.data.frame(newdata) && length(dim(newdata)) != 2) {
+    abort("{.arg newdata} must be a data frame, not {describe(newdata)}.")
+  }
+  count <- nrow(newdata)
+  if (count == 0) {
+    abort("{.arg newdata} has no rows.")
+  }
+  columns <- as.list(as_variables(newdata, "newdata"))
+  first <- take_rows(settings, rep(1, count))
+  predictors <- fit$encoding$names
+  if (!is.null(fit$recipe)) {
+    first <- first[names(first) %in% formula_variables(fit)]
+  } else if (!all(nzchar(fit$encoding$given)) || !all(nzchar(names(columns)))) {
+    # Columns go by position, unless they have the names x1, x2, ... that the fit made up.
+    named <- all(setdiff(predictors, names(first)) %in% names(columns))
+    return(if (named) new_frame(c(first, columns)[predictors], count) else newdata)
+  }
+  new_frame(replace(columns, names(first), first), count)
+}
+
+# Which predictors read any of the variables `held`, and which of those read others too.
+held_predictors <- function(fit, held, sources = predictor_sources(fit)) {
+  count <- tabulate(
+    rep(seq_along(sources), lengths(sources))[unlist(sources) %in% held],
+    length(sources)
+  )
+  touched <- which(count > 0)
+  # A term can also read a whole matrix, which cannot be held.
+  reads <- lapply(fit$recipe$terms[fit$recipe$origin[touched]], term_variables)
+  free <- intersect(unlist(reads), setdiff(fit$recipe$needs, held))
+  direct <- fit$encoding$names[touched] %in% held
+  list(positions = touched, mixed = any(free %in% unlist(reads[!direct])))
+}
+
+# The predictors at `positions`, made from the data frame `variables`.
+make_predictors <- function(fit, positions, variables) {
+  names <- fit$encoding$names[positions]
+  derived <- !names %in% names(variables)
+  predictors <- unclass(variables)[names]
+  if (any(derived)) {
+    terms <- unique(fit$recipe$origin[positions[derived]])
+    predictors[derived] <- replay_terms(fit$recipe, terms, variables)
+  }
+  for (j in which(fit$encoding$types[positions] %in% c("factor", "ordered"))) {
+    check_held_levels(unique(predictors[[j]]), fit$encoding$levels[[positions[[j]]]], names[[j]])
+  }
+  predictors
+}
+
+# The columns that some `terms` of a recipe make of `variables`. Offsets follow the predictors.
+replay_terms <- function(recipe, terms, variables) {
+  recipe$terms <- recipe$replay <- recipe$replay[terms]
+  replay_recipe(recipe, variables, "newdata")$x
+}
+
+# The variables of `rows`, with those of the one-row `setting` repeated in their place.
+held_variables <- function(rows, setting) {
+  count <- nrow(rows$x)
+  held <- take_rows(setting, rep(1, count))
+  new_frame(replace(as.list(rows$variables), names(held), held), count)
+}
+
+# The offsets of `rows` under one setting, which moves those `offset()` terms that read it.
+held_offset <- function(fit, rows, setting) {
+  recipe <- fit$recipe
+  moved <- Filter(
+    function(j) any(term_variables(recipe$offsets[[j]]) %in% names(setting)),
+    seq_along(recipe$offsets)
+  )
+  if (rows$given || length(moved) == 0) {
+    return(rows$offset)
+  }
+  total <- function(variables) {
+    add_offsets(replay_terms(recipe, length(recipe$terms) + moved, variables))
+  }
+  offset <- rows$offset - total(rows$variables) + total(held_variables(rows, setting))
+  check_by_row(offset, nrow(rows$x), name = "offset()")
+}
+
+# The predictors and offsets of `rows` under one setting, for `summarise_rows()`.
+hold_rows <- function(fit, rows, setting) {
+  positions <- held_predictors(fit, names(setting))$positions
+  predictors <- make_predictors(fit, positions, held_variables(rows, setting))
+  x <- rows$x
+  if (is.matrix(x)) {
+    x[, positions] <- unlist(lapply(predictors, as_double))
+  } else {
+    x <- new_frame(replace(unclass(x), positions, predictors), nrow(x))
+  }
+  list(x = x, offset = held_offset(fit, rows, setting))
+}
+
+# For each data frame in the list `foci`, a draws by settings matrix of averages over `rows`: of
+# probabilities if `probit` is set, and otherwise of f.
+held_averages <- function(fit, rows, foci, probit, nthread, verbose = FALSE) {
+  if (probit && nrow(rows$x) == 1) {
+    return(lapply(held_averages(fit, rows, foci, FALSE, nthread), stats::pnorm))
+  }
+  sources <- predictor_sources(fit)
+  held <- lapply(foci, function(settings) held_predictors(fit, names(settings), sources))
+  # The trees give an average directly only if it is linear in them and each held column is
+  # constant.
+  direct <- !probit & !vapply(held, `[[`, NA, "mixed")
+  averages <- vector("list", length(foci))
+  if (any(direct)) {
+    averages[direct] <- averages_from_trees(fit, rows, foci[direct], held[direct], nthread)
+  }
+  averages[!direct] <- lapply(foci[!direct], function(settings) {
+    progress <- new_progress(verbose, nrow(settings), "Settings")
+    by_setting(settings, length(fit$chain), function(setting, done) {
+      if (!is.null(progress)) {
+        progress(done)
+      }
+      summarise_rows(fit, hold_rows(fit, rows, setting), "average", probit, nthread = nthread)
+    })
+  })
+  averages
+}
+
+# A matrix of the `size` numbers that `compute` gives for each setting and the count done before it.
+by_setting <- function(settings, size, compute) {
+  one <- function(row) compute(take_rows(settings, row), row - 1)
+  matrix(vapply(seq_len(nrow(settings)), one, numeric(size)), size)
+}
+
+averages_from_trees <- function(fit, rows, foci, held, nthread) {
+  x <- encode(rows$x, fit$encoding)
+  encoded <- Map(encode_focus, foci, lapply(held, `[[`, "positions"), MoreArgs = list(fit = fit))
+  # One row that is missing wherever the rows or the settings are, to ask for their donors.
+  gaps <- t(if (anyNA(x)) ifelse(colSums(is.na(x)) > 0, NA, 0) else numeric(ncol(x)))
+  for (focus in encoded) {
+    gaps[focus$columns[colSums(is.na(focus$settings)) > 0]] <- NA
+  }
+  args <- list(x = x, foci = encoded, nthread = check_threads(nthread))
+  add_offsets <- function(values, settings) {
+    if (!is.null(rows$offset)) {
+      offsets <- by_setting(settings, 1, function(setting, done) {
+        mean(held_offset(fit, rows, setting))
+      })
+      values <- values + c(offsets)
+    }
+    matrix(values, ncol = nrow(settings), byrow = TRUE)
+  }
+  Map(add_offsets, run_core(rust_dependence, c(args, forest_args(fit, gaps))), foci)
+}
+
+# The encoded `columns` of the predictors at `positions`, and their values at each of the
+# `settings`.
+encode_focus <- function(settings, positions, fit) {
+  encoding <- fit$encoding
+  predictors <- make_predictors(fit, positions, settings)
+  values <- Map(encode_variable, predictors, positions, MoreArgs = list(encoding = encoding))
+  list(
+    columns = as.integer(unlist(lapply(positions, function(j) which(encoding$variable == j)))),
+    settings = matrix(as.double(unlist(values)), nrow(settings))
+  )
+}

@@ -1,0 +1,199 @@
+#' What the prior implies
+#'
+#' Gives the prior's tree sizes, f(x) at any one row, and sigma, computed exactly and without
+#' sampling. Without data, f(x) is for a response that runs from -0.5 to 0.5, and sigma is in units
+#' of `sigest`.
+#'
+#' Tree sizes assume that every node has rows and cuts to split, so on very small data they are too
+#' large. They are followed up to 100 leaves, and a quantile beyond that is `Inf`.
+#'
+#' @param x.train Optional predictors, as for [bart()]; or a fit, whose prior is described.
+#' @inheritParams bart
+#' @inheritParams bart_scenarios
+#' @param x A table from `bart_prior()`.
+#' @param ... Arguments of [bart()], such as `base`, `power`, `k`, `sigdf`, `sigquant` and `family`.
+#'   With a fit, they replace its own. For `plot()`, graphical arguments for every panel.
+#' @return A data frame with a row for each `quantity`: the leaves in a tree, f(x), and sigma or,
+#'   for probit, the probability of the event. `estimate` is the prior median, and the interval runs
+#'   from `lwr` to `upr`. The attribute `"leaves"` holds the probabilities of 1, 2, ... leaves.
+#' @examples
+#' bart_prior()
+#' bart_prior(base = 0.5, power = 1, family = "probit")
+#' plot(bart_prior(mpg ~ ., mtcars, k = 3))
+#' @export
+bart_prior <- function(x.train, ...) {
+  UseMethod("bart_prior", dispatch_on(x.train, ...))
+}
+
+#' @rdname bart_prior
+#' @export
+bart_prior.default <- function(x.train, y.train, ..., weights = NULL, offset = NULL, level = 0.95) {
+  settings <- check_settings(merge_settings(list(...)))
+  if (missing(x.train)) {
+    family <- if (settings$family == "probit") "probit" else "gaussian"
+    return(prior_table(
+      settle_defaults(settings, family, 0),
+      list(y = c(-0.5, 0.5), sigest = 1),
+      level
+    ))
+  }
+  training <- as_training(x.train, y.train, weights, offset)
+  response <- read_response(training, settings$family)
+  settings <- settle_defaults(settings, response$family, 0)
+  encoding <- learn_encoding(training$x, settings$factors)
+  data <- prepare_data(
+    training$x,
+    response$y,
+    training$weights,
+    training$offset,
+    encoding,
+    settings
+  )
+  prior_table(settings, data, level)
+}
+
+#' @rdname bart_prior
+#' @export
+bart_prior.formula <- function(
+  formula,
+  data = NULL,
+  subset,
+  weights,
+  na.action = NULL,
+  ...,
+  offset
+) {
+  arguments <- row_arguments()
+  bart_prior.default(formula_training(formula, data, arguments, na.action), NULL, ...)
+}
+
+#' @rdname bart_prior
+#' @export
+bart_prior.rustbart <- function(x.train, ..., level = 0.95) {
+  check_format(x.train)
+  own <- x.train$settings[setting_names]
+  given <- list(...)
+  settings <- check_settings(merge_settings(c(own[!names(own) %in% names(given)], given)))
+  if (settings$family != x.train$family) {
+    abort("{.arg family} cannot differ from the fit's.", i = "Give the data in place of the fit.")
+  }
+  y <- (x.train$y - (x.train$offset %||% 0))[weighted_rows(x.train)]
+  prior_table(
+    settle_defaults(settings, settings$family, 0),
+    list(y = y, sigest = x.train$sigest),
+    level
+  )
+}
+
+prior_table <- function(settings, data, level) {
+  level <- check_probability(level)
+  leaves <- prior_leaves(settings$base, settings$power)
+  about <- list(level = level, laws = prior_laws(settings, data))
+  probabilities <- c(0.5, interval_ends(level))
+  sizes <- findInterval(probabilities, cumsum(leaves), left.open = TRUE) + 1
+  quantiles <- cbind(
+    `leaves in a tree` = replace(sizes, sizes > length(leaves), Inf),
+    vapply(about$laws, law_quantiles, numeric(3), probabilities)
+  )
+  columns <- list(
+    quantity = colnames(quantiles),
+    estimate = unname(quantiles[1, ]),
+    lwr = unname(quantiles[2, ]),
+    upr = unname(quantiles[3, ])
+  )
+  structure(new_table(columns, "rustbart_prior", about), leaves = leaves)
+}
+
+# The probabilities of 1 to `most` leaves. A node is a leaf, or else the sum of two independent
+# nodes one level down. A tree of at most `most` leaves has no split at depth `most - 1`.
+prior_leaves <- function(base, power, most = 100) {
+  total <- outer(seq_len(most), seq_len(most), `+`)
+  small <- total <= most
+  sizes <- numeric(most)
+  for (depth in rev(seq_len(most) - 1)) {
+    splits <- base / (1 + depth)^power
+    sizes <- c(1 - splits, splits * rowsum(outer(sizes, sizes)[small], total[small]))
+  }
+  sizes
+}
+
+# The `kind`, `centre`, `scale` and `df` of the prior on each quantity. A sampled k is 2 * chi(1.5),
+# and a normal variable over that is Student's t.
+prior_laws <- function(settings, data) {
+  probit <- settings$family == "probit"
+  ends <- if (probit) settings$binaryOffset + c(-3, 3) else range(data$y)
+  k <- if (is.na(settings$k)) 2 * sqrt(1.5) else settings$k
+  f <- list(
+    kind = "f",
+    centre = sum(ends / 2),
+    scale = diff(ends / 2) / k,
+    df = if (is.na(settings$k)) 1.5 else Inf
+  )
+  if (probit) {
+    return(list(`f(x)` = f, probability = replace(f, "kind", "probability")))
+  }
+  noise <- describe_response(data, settings)
+  list(`f(x)` = f, sigma = list(kind = "sigma", scale = noise$scale, df = noise$df))
+}
+
+law_quantiles <- function(law, probabilities) {
+  if (law$kind == "sigma") {
+    return(law$scale * sqrt(law$df / stats::qchisq(probabilities, law$df, lower.tail = FALSE)))
+  }
+  f <- law$centre + law$scale * stats::qt(probabilities, law$df)
+  if (law$kind == "probability") stats::pnorm(f) else f
+}
+
+# The prior probability below each of `values`.
+law_below <- function(law, values) {
+  if (law$kind == "sigma") {
+    return(stats::pchisq(law$df * (law$scale / values)^2, law$df, lower.tail = FALSE))
+  }
+  f <- if (law$kind == "probability") stats::qnorm(values) else values
+  stats::pt((f - law$centre) / law$scale, law$df)
+}
+
+#' @export
+print.rustbart_prior <- function(x, digits = 3, ...) {
+  print.data.frame(x, digits = digits, ...)
+  leaves <- attr(x, "leaves")
+  if (!is.null(leaves)) {
+    shares <- sprintf("%.2f", c(leaves[1:4], max(1 - sum(leaves[1:4]), 0)))
+    writeLines(paste("Probability of 1, 2, 3, 4 and more leaves:", toString(shares)))
+  }
+  invisible(x)
+}
+
+#' @rdname bart_prior
+#' @export
+plot.rustbart_prior <- function(x, ...) {
+  laws <- table_about(x)$laws
+  leaves <- attr(x, "leaves")
+  shown <- max(min(sum(cumsum(leaves) < 0.995) + 1, 20), 5)
+  local_panels(1, 3)
+  plot_bars(
+    seq(0.5, shown + 0.5),
+    leaves[seq_len(shown)],
+    "Leaves in a tree",
+    "Prior probability",
+    ...
+  )
+  for (name in names(laws)) {
+    law <- laws[[name]]
+    ends <- switch(
+      law$kind,
+      f = law_quantiles(law, if (is.finite(law$df)) c(0.025, 0.975) else c(0.001, 0.999)),
+      sigma = c(0, law_quantiles(law, 0.98)),
+      probability = 0:1
+    )
+    edges <- seq(ends[[1]], ends[[2]], length.out = 51)
+    plot_bars(edges, diff(law_below(law, edges)) / diff(edges), name, "Prior density", ...)
+  }
+  invisible(x)
+}
+
+plot_bars <- function(edges, heights, across, up, ..., col = plot_colours(1)) {
+  open_plot(list(xlim = range(edges), ylim = c(0, max(heights)), xlab = across, ylab = up), ...)
+  border <- if (length(heights) > 20) col else "white"
+  graphics::rect(edges[-length(edges)], 0, edges[-1], heights, col = col, border = border)
+}

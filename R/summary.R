@@ -1,0 +1,135 @@
+#' Summarise a fit and check its chains
+#'
+#' Reports what was fitted, the in-sample fit, the leading variables, tree sizes, acceptance rates
+#' and the mixing of the chains, and says whether to run longer.
+#'
+#' @section When to run longer:
+#' R-hat is above 1.1 in most ordinary BART fits, including those that predict well, so the advice
+#' does not rest on it. It rests on the Monte Carlo error of a posterior mean as a share of the
+#' posterior standard deviation, which is one over the square root of the effective sample size.
+#'
+#' A run is long enough if that share is at most 25% for f(x) at the median of 20 training rows.
+#' Monte Carlo error then adds at most 3% to the total uncertainty of a typical prediction.
+#' Otherwise the advice is to extend the chains until the share would be 20%, supposing that the
+#' effective sample size grows in step with their length. Sigma can mix more slowly than f(x); it is
+#' held to the same threshold, and gets advice of its own.
+#'
+#' The burn-in counts as too short if sigma (for probit, the average of f(x)) is over two standard
+#' deviations away in the first tenth of the draws from where it is in their second half. The advice
+#' is then to run on and discard the draws so far.
+#'
+#' @param object A fit from [bart()].
+#' @param x The result of `summary()`.
+#' @param ... Must be empty.
+#' @return A list of class `summary.rustbart`.
+#'
+#' * `description`: the lines that the fit prints.
+#' * `in.sample`: RMSE and R-squared, weighted if the fit is; for probit, accuracy and Brier score.
+#'   They flatter the model: use cross-validation to judge it.
+#' * `importance`: the result of [bart_importance()].
+#' * `leaves`: the share of trees with 1, 2, ... leaves. `NULL` without the trees.
+#' * `acceptance`: the share of each kind of proposal that was accepted.
+#' * `diagnostics`: for each variable of [as_draws.rustbart()]: [posterior::rhat()],
+#'   [posterior::ess_bulk()], and `error`, the Monte Carlo error as a share of the posterior
+#'   standard deviation.
+#' * `ndpost`: the further sweeps that are advised, or 0.
+#' * `advice`: the advice in words.
+#' @examples
+#' set.seed(1)
+#' summary(bart(mpg ~ ., mtcars))
+#' @name summary.bart
+#' @export
+summary.rustbart <- function(object, ...) {
+  check_dots_empty(...)
+  check_draws(object)
+  diagnostics <- diagnose_chains(object)
+  tally <- function(name) Reduce(`+`, lapply(object$chains, `[[`, name))
+  result <- list(
+    description = utils::capture.output(print.rustbart(object)),
+    in.sample = in_sample_fit(object),
+    importance = bart_importance(object),
+    leaves = if (object$settings$keeptrees) leaf_shares(object),
+    acceptance = stats::setNames(
+      tally("accepted") / tally("proposed"),
+      c("grow", "prune", "change", "shift")
+    ),
+    diagnostics = diagnostics
+  )
+  structure(c(result, advise_length(object, diagnostics)), class = "summary.rustbart")
+}
+
+in_sample_fit <- function(object) {
+  y <- object$y
+  errors <- y - fitted_means(object)
+  if (object$family == "probit") {
+    return(c(accuracy = mean(abs(errors) < 0.5), `Brier score` = mean(errors^2)))
+  }
+  rows <- weighted_rows(object)
+  weights <- (object$weights %||% rep(1, length(y)))[rows]
+  # In units of the range, squares cannot overflow.
+  unit <- diff(range(y[rows]))
+  square <- function(values) stats::weighted.mean((values[rows] / unit)^2, weights)
+  spread <- square(y - stats::weighted.mean(y[rows], weights))
+  c(RMSE = unit * sqrt(square(errors)), `R-squared` = 1 - square(errors) / spread)
+}
+
+# A stored tree is a pair of numbers, of which the first counts its splits.
+leaf_shares <- function(object) {
+  segments <- stored_trees(object)$segments
+  splits <- unlist(lapply(segments, function(segment) segment$trees[c(TRUE, FALSE)]))
+  counts <- tabulate(splits + 1L)
+  stats::setNames(counts / length(splits), seq_along(counts))
+}
+
+#' @rdname summary.bart
+#' @export
+print.summary.rustbart <- function(x, ...) {
+  listed <- function(names, values) paste(names, values, collapse = ", ")
+  leading <- utils::head(x$importance, 5)
+  moves <- x$acceptance[!is.na(x$acceptance)]
+  lines <- c(
+    paste(
+      "In-sample fit, which flatters the model:",
+      listed(names(x$in.sample), vapply(x$in.sample, format, "", digits = 3))
+    ),
+    paste("Share of splits:", listed(leading$variable, percent(leading$estimate))),
+    if (!is.null(x$leaves)) {
+      sprintf(
+        "Leaves in a tree: %.1f on average, %d at most",
+        sum(x$leaves * seq_along(x$leaves)),
+        length(x$leaves)
+      )
+    },
+    paste("Proposals accepted:", listed(names(moves), percent(moves)))
+  )
+  writeLines(c(x$description, "", lines, ""))
+  print(format_diagnostics(x$diagnostics), quote = FALSE, right = TRUE)
+  writeLines(c(
+    "",
+    unlist(lapply(x$advice, function(text) if (startsWith(text, " ")) text else strwrap(text)))
+  ))
+  invisible(x)
+}
+
+percent <- function(shares) {
+  ifelse(is.na(shares), "NA", sprintf("%.0f%%", 100 * shares))
+}
+
+# The rows of f(x) are condensed to the median and the worst of each measure.
+format_diagnostics <- function(diagnostics) {
+  is_f <- is_f_variable(diagnostics$variable)
+  measures <- as.matrix(diagnostics[c("rhat", "ess", "error")])
+  rownames(measures) <- diagnostics$variable
+  shown <- measures[!is_f, , drop = FALSE]
+  if (any(is_f)) {
+    f <- measures[is_f, , drop = FALSE]
+    condensed <- rbind(apply(f, 2, stats::median), c(max(f[, 1]), min(f[, 2]), max(f[, 3])))
+    rownames(condensed) <- paste("f(x),", c("median", "worst"), "of", count_of(sum(is_f), "row"))
+    shown <- rbind(shown, condensed)
+  }
+  matrix(
+    c(sprintf("%.2f", shown[, 1]), sprintf("%.0f", shown[, 2]), percent(shown[, 3])),
+    ncol = 3,
+    dimnames = list(rownames(shown), c("R-hat", "Effective draws", "Monte Carlo error / SD"))
+  )
+}

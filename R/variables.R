@@ -1,0 +1,130 @@
+# The user's variables: how they relate to a fit's predictors, and the values they can be held at.
+#
+# In a formula fit, one variable can feed several predictors and one predictor can read several
+# variables. A column of a matrix in the formula counts as a variable of its own.
+
+# For each predictor, the names of the variables that it is made from.
+predictor_sources <- function(fit) {
+  predictors <- fit$encoding$names
+  if (is.null(fit$recipe)) {
+    return(as.list(predictors))
+  }
+  reads <- lapply(fit$recipe$terms, term_variables)[fit$recipe$origin]
+  read <- unlist(reads, use.names = FALSE)
+  known <- read %in% formula_variables(fit)
+  sources <- split(
+    read[known],
+    factor(rep(seq_along(reads), lengths(reads))[known], seq_along(reads))
+  )
+  unname(replace(sources, lengths(sources) == 0, predictors[lengths(sources) == 0]))
+}
+
+term_variables <- function(term) {
+  if (is.name(term)) as.character(term) else free_names(list(term))$variables
+}
+
+# The plain vectors that a formula reads.
+formula_variables <- function(fit) {
+  if (!is.null(fit$recipe)) names(fit$x.train)[lengths(lapply(fit$x.train, dim)) < 2]
+}
+
+# The variables behind the predictors, in the order of the data or the formula.
+model_variables <- function(fit) {
+  unique(unlist(predictor_sources(fit)))
+}
+
+# The variable that a split on each encoded column counts for. A predictor made from several
+# variables goes by its own name.
+column_variables <- function(fit) {
+  sources <- predictor_sources(fit)
+  single <- lengths(sources) == 1
+  names <- replace(fit$encoding$names, single, unlist(sources[single]))
+  factor(names, unique(names))[fit$encoding$variable]
+}
+
+# The training values of one variable.
+variable_values <- function(fit, name) {
+  values <- if (!is.null(fit$recipe)) fit$x.train[[name]]
+  if (is.null(values) || length(dim(values)) == 2) {
+    x <- training_rows(fit)$x
+    position <- match(name, fit$encoding$names)
+    values <- if (is.matrix(x)) unname(x[, position]) else x[[position]]
+  }
+  values[weighted_rows(fit)]
+}
+
+check_fit <- function(fit, name = "fit") {
+  if (!inherits(fit, "rustbart")) {
+    abort("{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.")
+  }
+  check_draws(fit)
+}
+
+check_variables <- function(names, fit, argument) {
+  known <- union(model_variables(fit), formula_variables(fit))
+  for (name in setdiff(names, known)) {
+    abort(
+      "{.arg {argument}} names {.var {name}}, which is not a variable of the model.",
+      i = "Did you mean {.var {nearest(paste(name), known)}}?"
+    )
+  }
+  names
+}
+
+# A named list of values for some variables, each in the type of its training values.
+check_values <- function(values, fit, argument = deparse(substitute(values))) {
+  if (!is.list(values) || length(values) == 0 || !all(nzchar(names(values) %||% ""))) {
+    abort(
+      "{.arg {argument}} must be a named list of values, not {describe(values)}.",
+      i = "Write it as {.code list(variable = c(0, 1))}."
+    )
+  }
+  for (name in check_variables(names(values), fit, argument)[duplicated(names(values))]) {
+    abort("{.arg {argument}} names {.var {name}} more than once.")
+  }
+  Map(cast_values, values, names(values), MoreArgs = list(fit = fit))
+}
+
+cast_values <- function(values, name, fit) {
+  if (length(values) == 0 || !(is.atomic(values) || inherits(values, "POSIXlt"))) {
+    abort("The values for {.var {name}} must be a vector of at least one, not {describe(values)}.")
+  }
+  values <- unname(if (is.array(values)) c(values) else values)
+  training <- variable_values(fit, name)
+  if (all(is.na(values))) {
+    return(training[rep(NA_integer_, length(values))])
+  }
+  if (is.factor(training)) {
+    check_held_levels(values, levels(training), name)
+    return(factor(as.character(values), levels(training), ordered = is.ordered(training)))
+  }
+  if (is.character(training)) {
+    return(as.character(values))
+  }
+  # A logical matrix is matched to numbers, and the reverse, as in predict().
+  if (!(is.matrix(fit$x.train) && is.logical(values))) {
+    check_type(values, column_type(training, name), name)
+  }
+  if (is.logical(training)) as.logical(values) else values
+}
+
+check_held_levels <- function(values, levels, name) {
+  for (value in setdiff(as.character(values), c(levels, NA))) {
+    abort(
+      "{.var {name}} has no level {.val {value}}.",
+      i = "The known levels are {.val {levels}}."
+    )
+  }
+}
+
+# A data frame of every combination of `values`, in which the first variable changes fastest.
+cross_values <- function(values, draws) {
+  count <- prod(lengths(values))
+  check_memory(
+    24 * count * draws,
+    "Keeping the draws at {format_count(count)} combinations",
+    "Give fewer variables or values."
+  )
+  positions <- arrayInd(seq_len(count), lengths(values))
+  new_frame(Map(function(each, j) each[positions[, j]], values, seq_along(values)), count)
+}
