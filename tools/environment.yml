@@ -1,4 +1,5 @@
 # R and the packages that the tests use, for machines that have no R or cannot reach CRAN.
+# It holds every suggested package but bundle, which conda-forge lacks.
 channels:
   - conda-forge
 dependencies:
@@ -15,6 +16,7 @@ dependencies:
   - r-dbarts
   - r-future
   - r-generics
+  - r-insight
   - r-knitr
   - r-lintr
   - r-loo

@@ -1,0 +1,103 @@
+#' Use a fit with other packages
+#'
+#' Fits from [bart()], [bayes_ridge()] and [bayes_lasso()] work with the generics of the packages
+#' below. Load those that you want, in any order.
+#'
+#' @section rstantools, loo, bayesplot and coda:
+#' `posterior_epred()` gives draws of the mean response, `posterior_linpred()` of f(x),
+#' `posterior_predict()` of new responses (0 and 1 for probit), and `log_lik()` the log density of
+#' each observed response. All are matrices of draws by rows, and include the offset. Without
+#' `newdata` the columns are the rows of `fit$y`, so a row with a missing response has none, also
+#' under [na.exclude()]. A row of zero weight has no finite variance: it is `NA` in
+#' `posterior_predict()` and `log_lik()`, and `loo()` and `pp_check()` leave it out.
+#'
+#' `loo()` takes each row's relative efficiency from the chains, and `loo_compare()` ranks its
+#' results for any fits to the same responses. Trees can follow single rows closely, so high Pareto
+#' k values are common for BART; where there are many, use [bart_cv()].
+#'
+#' `as.array()`, `coda::as.mcmc.list()` and `coda::as.mcmc()`, which stacks the chains, hold the
+#' variables of [posterior::as_draws()][as_draws.rustbart]. bayesplot's `mcmc_trace()` and its
+#' relatives take the fit itself.
+#'
+#' @section tidy(), glance() and augment():
+#' `tidy()` has a row for each variable's share of the splits, as in [bart_importance()], or for
+#' each coefficient of a linear model. `glance()` has one row, with the size of the run and the
+#' in-sample fit. `augment()` adds `.fitted` (for probit, a probability) and, if the response is at
+#' hand, `.resid`.
+#'
+#' @section parsnip:
+#' `parsnip::bart()` has the engine `"rustbart"` once both packages are loaded. Its `trees`,
+#' `prior_terminal_node_coef`, `prior_terminal_node_expo` and `prior_outcome_range` are `ntree`,
+#' `base`, `power` and `k`, and `set_engine()` takes the other arguments of [bart()]. Factors and
+#' missing predictors reach the model untouched. Regression takes case weights, as precisions, and
+#' `offset()` in the formula.
+#'
+#' Predictions can be of type `"numeric"`, `"class"`, `"prob"`, `"conf_int"`, `"pred_int"` and
+#' `"raw"`, whose `opts` go to [predict()][predict.bart]. A class's prediction interval is for its
+#' indicator, so each end is 0 or 1.
+#'
+#' Both packages export a `bart()`, and the one attached last masks the other. If that is rustbart,
+#' a call with only parsnip's arguments, such as `bart(trees = 50)`, is handed to parsnip, so both
+#' uses work. If it is parsnip, write `rustbart::bart()` to fit a model directly.
+#'
+#' @section marginaleffects:
+#' `predictions()`, `comparisons()` and their `avg_` and `plot_` forms use the posterior draws, with
+#' `type = "response"` or `"link"`. They need the package collapse. Their intervals equal those of
+#' [bart_scenarios()] and [bart_contrast()], and so do their estimates under
+#' `options(marginaleffects_posterior_center = "mean")`; the default there is the median. A sum of
+#' trees is a step function, so `slopes()` takes only the linear models.
+#'
+#' The default rows are the fit's own copy of those with positive weight. An offset that was given
+#' as an argument is their column `.offset`, which any `newdata` needs too. marginaleffects cannot
+#' take a formula that reads a matrix.
+#'
+#' @section bundle and butcher:
+#' A fit needs no bundling, since [saveRDS()] stores it whole, but `bundle()` accepts it and
+#' `unbundle()` loads rustbart. `butcher()` removes the call, which [update()] needs, and the
+#' matrices `yhat.train` and `yhat.test`, unless the fit has no trees to compute them from. The
+#' training rows stay, since prediction borrows missing values from them.
+#'
+#' @param object,x A fit from [bart()], [bayes_ridge()] or [bayes_lasso()].
+#' @param newdata Matrix or data frame of rows. The default is the training rows.
+#' @param transform Logical: give probabilities for probit, as `posterior_epred()` does?
+#' @param ndraws Whole number of draws to use, evenly spaced. The default is all of them, but for
+#'   `pp_check()` 50 in an overlay, and 8 where each draw has its own panel or box.
+#' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
+#'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
+#' @param weights Numeric vector, the precision of each row. The default is a training row's own
+#'   weight, and the mean training weight for a row of `newdata`.
+#' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
+#'   is `"dens_overlay"`, or `"bars"` for probit.
+#' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?
+#' @param conf.level Number, the probability inside each interval.
+#' @param data Data frame that the model was fitted to, if you want all of its columns. Rows that
+#'   were left out for a missing response get `NA`.
+#' @param se_fit Logical: add the posterior standard deviation, as `.se.fit`?
+#' @inheritParams predict.bart
+#' @param ... For `loo()`, arguments of `loo::loo()`; for `pp_check()`, of the plot; and for
+#'   `as.array()` and the coda methods, of `as_draws()`. Otherwise unused.
+#' @return As each generic describes. `tidy()`, `glance()` and `augment()` give tibbles.
+#' @examples
+#' set.seed(1)
+#' fit <- bart(mpg ~ wt + am, mtcars, ntree = 50, ndpost = 400)
+#' @examplesIf rlang::is_installed(c("rstantools", "loo"))
+#' dim(rstantools::posterior_predict(fit, mtcars[1:3, ]))
+#' ridge <- bayes_ridge(mpg ~ wt + am, mtcars)
+#' loo::loo_compare(loo::loo(fit), loo::loo(ridge))
+#' @examplesIf rlang::is_installed("generics")
+#' generics::tidy(fit, conf.int = TRUE)
+#' generics::augment(fit, newdata = mtcars[1:3, ], interval = "prediction")
+#' @examplesIf rlang::is_installed(c("bayesplot", "parsnip", "marginaleffects", "collapse"))
+#' \donttest{
+#' bayesplot::pp_check(fit)
+#' bayesplot::mcmc_trace(fit, pars = "sigma")
+#'
+#' parsnip::bart("regression", trees = 50) |>
+#'   parsnip::set_engine("rustbart", ndpost = 400) |>
+#'   parsnip::fit(Ozone ~ ., airquality) |>
+#'   predict(airquality[4:6, ], type = "pred_int")
+#'
+#' marginaleffects::avg_comparisons(fit, variables = "am")
+#' }
+#' @name rustbart-ecosystem
+NULL

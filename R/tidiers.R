@@ -1,0 +1,125 @@
+# tidy(), glance() and augment(), with broom's names for arguments and columns.
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method generics::tidy
+tidy.rustbart <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  check_dots_empty(...)
+  level <- check_probability(conf.level)
+  linear <- inherits(x, "rustbart_linear")
+  table <- if (linear) coefficient_table(x, level) else bart_importance(x, level)
+  tidy_table(list(
+    term = if (linear) rownames(table) else table$variable,
+    estimate = table$estimate,
+    std.error = table[["sd"]],
+    conf.low = if (check_flag(conf.int)) table$lwr,
+    conf.high = if (conf.int) table$upr
+  ))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method generics::glance
+glance.rustbart <- function(x, ...) {
+  check_dots_empty(...)
+  measures <- as.list(in_sample_fit(x))
+  tidy_table(list(
+    r.squared = measures[["R-squared"]],
+    rmse = measures[["RMSE"]],
+    accuracy = measures[["accuracy"]],
+    brier = measures[["Brier score"]],
+    sigma = if (x$family == "gaussian") sigma.rustbart(x),
+    lambda = if (inherits(x, "rustbart_linear")) mean(x$lambda),
+    ntree = x$settings[["ntree"]],
+    nchain = max(x$chain),
+    ndraws = length(x$chain),
+    nobs = nobs.rustbart(x)
+  ))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method generics::augment
+augment.rustbart <- function(
+  x,
+  data = NULL,
+  newdata = NULL,
+  se_fit = FALSE,
+  interval = c("none", "credible", "prediction"),
+  conf.level = 0.95,
+  offset = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots_empty(...)
+  if (!is.null(data) && !is.null(newdata)) {
+    abort("Give {.arg data} for the training rows or {.arg newdata} for others, not both.")
+  }
+  level <- check_probability(conf.level)
+  request <- check_request(x, "response", interval, level, FALSE, check_flag(se_fit))
+  added <- fitted_columns(x, newdata, request, level, offset, weights)
+  y <- if (is.null(newdata)) x$y else read_new_response(x, newdata)
+  if (!is.null(y)) {
+    added$.resid <- (if (is.null(newdata)) y else encode_response(y, x, length(y))) - added$.fitted
+  }
+  if (!is.null(data)) {
+    added <- lapply(added, `[`, fitted_positions(x, data))
+  }
+  rows <- newdata %||% data %||% training_frame(x)
+  tidy_table(replace(as.list(with_column_names(rows, x)), names(added), added))
+}
+
+# A table of the `columns` that are not NULL. posterior depends on tibble, so it is installed.
+tidy_table <- function(columns) {
+  tibble::as_tibble(Filter(Negate(is.null), columns), .name_repair = "minimal")
+}
+
+# `rows` as a list of columns, under the fit's names if they have none.
+with_column_names <- function(rows, object) {
+  if (is.list(rows) || !is.null(colnames(rows))) {
+    return(as_variables(rows, "newdata"))
+  }
+  x <- as.data.frame(match_predictors(rows, object$encoding, "newdata"))
+  stats::setNames(x, object$encoding$names)
+}
+
+fitted_columns <- function(object, newdata, request, level, offset, weights) {
+  # A fit without trees still has its training means.
+  if (is.null(newdata) && is.null(offset) && request$output == "means") {
+    return(list(.fitted = fitted_means(object)))
+  }
+  object["na.action"] <- list(NULL)
+  values <- predict.rustbart(
+    object,
+    newdata,
+    interval = request$interval,
+    level = level,
+    se.fit = TRUE,
+    offset = offset,
+    weights = weights %||% if (is.null(newdata)) object$weights,
+    verbose = FALSE
+  )
+  columns <- matrix_columns(as.matrix(values$fit))
+  names(columns) <- c(".fitted", ".lower", ".upper")[seq_along(columns)]
+  c(columns, if (request$se.fit) list(.se.fit = values$se.fit))
+}
+
+# For each row of the training `data`, its position in the fit, or NA if it was left out.
+fitted_positions <- function(object, data) {
+  rows <- seq_len(NROW(data))
+  kept <- setdiff(rows, if (length(rows) > length(object$y)) object$na.action)
+  given <- lapply(with_column_names(data, object), take_rows, kept)
+  training <- training_frame(object)
+  shared <- intersect(training_names(object), names(given))
+  same <- length(kept) == length(object$y) &&
+    isTRUE(all.equal(given[shared], as.list(training)[shared], check.attributes = FALSE))
+  if (!same) {
+    abort(
+      "{.arg data} does not hold the rows that the model was fitted to, in their order.",
+      i = "Give other rows as {.arg newdata}."
+    )
+  }
+  match(rows, kept)
+}
+
+#' @rawNamespace S3method(generics::augment, rustbart_linear, augment.rustbart)
+#' S3method(generics::glance, rustbart_linear, glance.rustbart)
+#' S3method(generics::tidy, rustbart_linear, tidy.rustbart)
+NULL

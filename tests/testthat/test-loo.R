@@ -1,0 +1,52 @@
+skip_if_not_installed("loo")
+
+# Runs this short have high Pareto k values, which loo warns of.
+quiet_loo <- function(...) suppressWarnings(loo::loo(...))
+
+test_that("loo() takes efficiencies by chain, and leaves out rows of zero weight", {
+  fit <- awkward_fit(ndpost = 202, keeptrainfits = FALSE)
+  result <- quiet_loo(fit, save_psis = TRUE)
+  expect_identical(dim(result), c(202L, nobs(fit)))
+  f <- predict(fit, draws = TRUE)[, 5]
+  likelihood <- dnorm(fit$y[5], f, fit$sigma / sqrt(fit$weights[5]))
+  # The first two chains have a draw more than the others.
+  r_eff <- loo::relative_eff(likelihood[-c(51, 102)], chain_id = rep(1:4, each = 50))
+  expect_equal(attr(result$psis_object, "r_eff")[[4]], r_eff)
+  expect_equal(
+    result$pointwise[4, ],
+    quiet_loo(matrix(log(likelihood)), r_eff = r_eff)$pointwise[1, ]
+  )
+})
+
+test_that("loo() of a nearly flat ridge is close to exact leave-one-out", {
+  data <- field_data()
+  set.seed(1)
+  fit <- bayes_ridge(y ~ x + soil, data, lambda = 1e-6, sigma = 0.2, verbose = FALSE)
+  linear <- lm(y ~ x + soil, data)
+  kept <- 1 - hatvalues(linear)
+  exact <- sum(dnorm(residuals(linear) / kept, 0, 0.2 / sqrt(kept), log = TRUE))
+  expect_lt(abs(quiet_loo(fit)$estimates["elpd_loo", "Estimate"] - exact), 0.5)
+})
+
+test_that("loo_compare() ranks BART, ridge and lasso by name", {
+  data <- field_data()
+  data$y <- data$y + 4 * sin(8 * data$x)
+  trees <- quick_bart(y ~ x + soil, data, ndpost = 200, nskip = 100)
+  ridge <- quick_linear(bayes_ridge, y ~ x + soil, data)
+  lasso <- quick_linear(bayes_lasso, y ~ x + soil, data)
+  ranks <- loo::loo_compare(suppressWarnings(list(
+    loo::loo(ridge),
+    loo::loo(trees),
+    loo::loo(lasso)
+  )))
+  names <- as.data.frame(ranks)$model %||% rownames(ranks)
+  expect_identical(names[[1]], "trees")
+  expect_setequal(names[-1], c("ridge", "lasso"))
+  other <- quick_linear(bayes_ridge, 2 * y ~ x, data)
+  expect_warning(loo::loo_compare(quiet_loo(ridge), quiet_loo(other)), "same y")
+})
+
+test_that("loo() takes probit", {
+  fit <- quick_bart(wet ~ x + soil, awkward_data(), ndpost = 200)
+  expect_gt(quiet_loo(fit)$estimates["elpd_loo", "Estimate"], 38 * log(0.5))
+})

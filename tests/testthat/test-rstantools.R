@@ -1,0 +1,72 @@
+skip_if_not_installed("rstantools")
+
+test_that("draws at the training rows need neither yhat.train nor the trees", {
+  fit <- awkward_fit()
+  for (lean in list(fit, awkward_fit(keeptrainfits = FALSE), awkward_fit(keeptrees = FALSE))) {
+    expect_equal(rstantools::posterior_epred(lean), fit$yhat.train, tolerance = 1e-6)
+    expect_equal(rstantools::log_lik(lean), rstantools::log_lik(fit), tolerance = 1e-5)
+  }
+  expect_equal(rstantools::posterior_linpred(fit, ndraws = 2), fit$yhat.train[c(1, 40), ])
+  expect_refused(rstantools::posterior_epred(fit, ndraws = 41), "from 1 to 40")
+  expect_refused(rstantools::posterior_epred(fit, new_data = 1), "Did you mean `newdata`")
+})
+
+test_that("the normal likelihood has each row's weight and offset", {
+  data <- awkward_data()
+  fit <- awkward_fit()
+  used <- data[-c(2, 7), ]
+  found <- rstantools::log_lik(fit)
+  expect_equal(found[, 6], dnorm(used$y[6], fit$yhat.train[, 6], fit$sigma / sqrt(used$w[6]), TRUE))
+  expect_identical(which(is.na(colSums(found))), 4L)
+  expect_equal(rstantools::log_lik(fit, used, weights = used$w), found, tolerance = 1e-5)
+  moved <- transform(used, shift = shift + 5, y = y + 5)
+  expect_equal(rstantools::log_lik(fit, moved, weights = used$w), found, tolerance = 1e-5)
+})
+
+test_that("probit gives probabilities, Bernoulli likelihoods and zeros and ones", {
+  data <- awkward_data()[-c(2, 7), ]
+  fit <- quick_bart(wet ~ x + soil + offset(shift), data, binaryOffset = 0.3)
+  p <- pnorm(fit$yhat.train)
+  expect_equal(rstantools::posterior_linpred(fit), fit$yhat.train)
+  expect_equal(rstantools::posterior_epred(fit), p)
+  expect_equal(rstantools::posterior_linpred(fit, TRUE, data), p, tolerance = 1e-6)
+  expect_equal(c(rstantools::log_lik(fit)), dbinom(rep(fit$y, each = 40), 1, p, log = TRUE))
+  data$wet <- factor(data$wet, c("yes", "no"))
+  expect_equal(rstantools::log_lik(fit, data), rstantools::log_lik(fit), tolerance = 1e-5)
+  expect_refused(rstantools::log_lik(fit, data[1, ], y = "damp"), "classes are")
+  replicates <- rstantools::posterior_predict(fit)
+  expect_setequal(replicates, 0:1)
+  expect_lt(abs(mean(replicates[p > 0.5] - p[p > 0.5])), 0.05)
+})
+
+test_that("new responses have the noise that their weights imply", {
+  fit <- awkward_fit(ndpost = 200)
+  noise <- (rstantools::posterior_predict(fit) - fit$yhat.train) / fit$sigma
+  expect_true(all(is.na(noise[, 4])))
+  expect_equal(sd(t(noise[, -4]) * sqrt(fit$weights[-4])), 1, tolerance = 0.03)
+  new <- awkward_data()
+  noise <- rstantools::posterior_predict(fit, new, weights = 4) - predict(fit, new, draws = TRUE)
+  expect_equal(sd(noise / fit$sigma), 0.5, tolerance = 0.05)
+})
+
+test_that("a new response is read only where the formula can repeat it", {
+  fit <- quick_bart(log(mpg) ~ wt, mtcars)
+  expect_equal(rstantools::log_lik(fit, mtcars), rstantools::log_lik(fit), tolerance = 1e-5)
+  expect_refused(rstantools::log_lik(fit, mtcars["wt"]), "Give it as `y`")
+  expect_refused(rstantools::log_lik(quick_bart(scale(mpg) ~ wt, mtcars), mtcars), "Give it as `y`")
+  fit <- quick_bart(mtcars["wt"], mtcars$mpg)
+  expect_equal(
+    rstantools::log_lik(fit, mtcars, y = mtcars$mpg),
+    rstantools::log_lik(fit),
+    tolerance = 1e-5
+  )
+})
+
+test_that("linear models have the same methods", {
+  fit <- quick_linear(bayes_ridge, mpg ~ wt, mtcars, sigma = 3)
+  f <- fit$intercept + fit$beta %*% t(mtcars$wt)
+  expect_equal(rstantools::posterior_epred(fit), f)
+  expect_equal(rstantools::posterior_linpred(fit, newdata = mtcars), f)
+  expect_equal(rstantools::log_lik(fit)[, 1], dnorm(21, f[, 1], 3, log = TRUE))
+  expect_equal(sd(rstantools::posterior_predict(fit) - f), 3, tolerance = 0.03)
+})
