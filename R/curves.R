@@ -70,7 +70,7 @@ plot_bands <- function(
   ylim <- range(table$lwr, table$upr, reference)
   # Headroom for the legend.
   ylim[[2]] <- ylim[[2]] + if (length(sets) > 1) 0.06 * length(sets) * diff(ylim) else 0
-  open_plot(utils::modifyList(c(axis_defaults(along, "x"), list(ylim = ylim)), defaults), ...)
+  open_fitted(utils::modifyList(c(axis_defaults(along, "x"), list(ylim = ylim)), defaults), ...)
   draw_axis(along, 1)
   graphics::abline(h = reference, lty = 2, col = "grey40")
   places <- axis_places(along)

@@ -75,9 +75,26 @@ plot_estimates <- function(
   graphics::box()
 }
 
-# As `open_plot()`, with `ylab` at the outer edge of the margin, clear of long labels.
+# As `open_plot()`, shrinking default titles that would run off the panel.
+open_fitted <- function(defaults, ...) {
+  graphics::plot.new()
+  graphics::par(new = TRUE)
+  centre <- colMeans(matrix(graphics::par("plt"), 2))
+  room <- 1.9 * pmin(centre, 1 - centre) * graphics::par("fin")
+  own <- defaults[setdiff(names(defaults), ...names())]
+  largest <- function(title, side, font = 1) {
+    room[[side]] / graphics::strwidth(own[[title]] %||% "", "inches", font = font)
+  }
+  sizes <- list(
+    cex.lab = min(graphics::par("cex.lab"), largest("xlab", 1), largest("ylab", 2)),
+    cex.main = min(graphics::par("cex.main"), largest("main", 1, font = 2))
+  )
+  open_plot(utils::modifyList(sizes, defaults), ...)
+}
+
+# As `open_fitted()`, with `ylab` at the outer edge of the margin, clear of long labels.
 open_sideways <- function(defaults, ..., ylab = defaults$ylab) {
-  open_plot(defaults, ..., ylab = "")
+  open_fitted(defaults[names(defaults) != "ylab"], ..., ylab = "")
   graphics::title(ylab = ylab, line = graphics::par("mar")[[2]] - 1.3)
 }
 
@@ -94,7 +111,7 @@ fit_labels <- function(labels, width, height) {
     needs <- max(graphics::strwidth(labels, "inches"))
     tall <- max(graphics::strheight(labels, "inches")) + 0.3 * margin_line()
     cex <- min(1, width / needs, height / tall)
-    list(labels = labels, score = cex, cex = max(cex, min(0.5, width / needs)), needs = needs)
+    list(labels = labels, score = cex, cex = max(cex, min(0.5, width / needs)))
   }
   wrap <- function(lines) {
     wrapped <- strwrap(labels, max(nchar(labels, "width")) / lines + 6, simplify = FALSE)
@@ -103,5 +120,7 @@ fit_labels <- function(labels, width, height) {
   labels <- paste(labels)
   options <- lapply(c(list(labels), lapply(2:4, wrap)), measure)
   best <- options[[which.max(vapply(options, `[[`, 0, "score"))]]
-  list(labels = best$labels, cex = best$cex, width = best$cex * best$needs)
+  # Devices round font sizes, so widths do not quite scale with cex.
+  taken <- max(graphics::strwidth(best$labels, "inches", cex = best$cex))
+  list(labels = best$labels, cex = best$cex, width = taken)
 }

@@ -86,9 +86,11 @@ plot_surface <- function(values, heights, frame, span, colours, ink, ..., zlim =
   heights <- matrix(heights, length(places[[1]]))[cells[[1]], cells[[2]], drop = FALSE]
   edges <- Map(cell_edges, sorted, lapply(values, is_continuous))
   axes <- c(axis_defaults(values[[1]], "x"), axis_defaults(values[[2]], "y"))
-  open_plot(c(frame, axes, xaxs = "i", yaxs = "i"), ...)
+  open_fitted(c(frame, axes, xaxs = "i", yaxs = "i"), ...)
   graphics::image(edges[[1]], edges[[2]], heights, zlim = zlim, col = colours, add = TRUE)
   Map(draw_axis, values, 1:2)
+  key <- paste("Colours span", paste(format_values(zlim), collapse = " to "))
+  graphics::mtext(key, line = 0.2, cex = 0.8 * graphics::par("cex"))
   if (all(vapply(values, is_continuous, NA))) {
     if (diff(range(heights)) > 0) {
       graphics::contour(

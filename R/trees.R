@@ -118,7 +118,7 @@ word_rules <- function(rules, j, fit) {
   # A factor that is split by subsets has a side for missing values even if it had none.
   x <- training_rows(fit)$x
   also_missing <- rules$missing.left %in% TRUE & (is.matrix(x) || anyNA(x[[j]]))
-  paste(name, ifelse(only_missing, "is NA", paste0(tests, ifelse(also_missing, " or NA", ""))))
+  paste(name, ifelse(only_missing, "is NA", paste0(tests, ifelse(also_missing, ", or is NA", ""))))
 }
 
 # Names the shorter side, and at most three of its levels.

@@ -102,6 +102,7 @@ test_that("a formula's weights are read from its data", {
 })
 
 test_that("bad arguments are named", {
+  expect_error(pdbart(lm(y ~ a, rows)), "`x.train` must be a fit")
   expect_error(pdbart(fit, xind = "soyl"), "Did you mean `soil`")
   expect_error(pdbart(fit, xind = 9), "`xind` must be a whole number from 1 to 8")
   expect_error(pdbart(fit, 1), "name the argument `xind`")

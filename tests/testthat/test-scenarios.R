@@ -111,3 +111,13 @@ test_that("bad arguments are named", {
   expect_error(bart_contrast(fit, list(a = 1:2), list(a = 1)), "in both")
   expect_error(bart_contrast(fit, list(a = 1:2), eech = TRUE), "Did you mean `each`")
 })
+
+test_that("row contrasts are right across blocks of rows", {
+  skip_on_cran()
+  fit <- quick_bart(y ~ a + b, rows, ntree = 3, ndpost = 8000)
+  new <- data.frame(b = seq(0, 1, length.out = 1100))
+  expect_gt(nrow(new) * length(fit$chain), chunk_values)
+  expected <- predict(fit, cbind(new, a = 3)) - predict(fit, cbind(new, a = 1))
+  each <- bart_contrast(fit, list(a = c(1, 3)), newdata = new, each = TRUE, verbose = FALSE)
+  expect_equal(each$estimate, expected)
+})

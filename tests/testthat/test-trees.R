@@ -53,9 +53,9 @@ test_that("rules are put in words", {
   }
   expect_identical(rules("wet"), "wet is FALSE")
   expect_setequal(rules("grade"), c("grade is low", "grade is not high"))
-  expect_match(rules("soil"), "^soil is (NA|not (clay|loam|sand)( or NA)?)$")
+  expect_match(rules("soil"), "^soil is (NA|not (clay|loam|sand)(, or is NA)?)$")
   expect_match(rules("day"), "^day <= 2020-..-..$")
-  expect_match(rules("gap"), "^gap (is NA|<= [-0-9.]+( or NA)?)$")
+  expect_match(rules("gap"), "^gap (is NA|<= [-0-9.]+(, or is NA)?)$")
   expect_identical(word_levels(letters[1:5], letters), "in {a, b, c and 2 more}")
   expect_identical(word_levels(letters[-(1:2)], letters), "not in {a, b}")
 })
@@ -69,7 +69,15 @@ test_that("a tree looks as it did", {
     left = c(2, NA, 4, 6, NA, NA, NA),
     right = c(3, NA, 5, 7, NA, NA, NA),
     depth = c(0, 1, 1, 2, 2, 3, 3),
-    rule = c("a <= 2", NA, "soil is not clay or NA", "site in {a, b, c and 2 more}", NA, NA, NA),
+    rule = c(
+      "a <= 2",
+      NA,
+      "soil is not clay, or is NA",
+      "site in {a, b, c and 2 more}",
+      NA,
+      NA,
+      NA
+    ),
     value = c(NA, -0.12345, NA, NA, 1, 0.5, 0.25)
   )
   expect_drawing("tree", function() plot(new_table(tree, "rustbart_trees", NULL)))
