@@ -116,7 +116,8 @@ impl Digits {
         // Where a term is empty, repeating `below` saves reading another mask.
         let (coarse, fine) = if b == 0 { (below, below) } else { (coarse, Self::FINE + b - 1) };
         let missing = if rule.missing_left() { Self::MISSING } else { below };
-        [below, coarse, fine, missing].map(|mask| &self.masks[mask * words..][..words])
+        let from = |mask: usize| &self.masks[mask * words..];
+        [from(below), from(coarse), from(fine), from(missing)]
     }
 }
 

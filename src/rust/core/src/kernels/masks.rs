@@ -1,5 +1,7 @@
 //! Makes masks: from byte codes, by splitting another mask, and counts of their rows.
 
+use std::cell::Cell;
+
 use fearless_simd::{dispatch, prelude::*, u8x64, u64x8};
 
 use super::{Kernels, Mask, MaskPool, WORD_ROWS, Word};
@@ -10,7 +12,7 @@ pub const PAGE_LEVELS: usize = 512;
 /// Part of a set of levels. Level `i` is bit `i % 8` of byte `i / 8`.
 pub type Page = [u8; 64];
 
-/// Four masks that stand for the rows in `a | (b & c) | d`.
+/// Four masks that stand for the rows in `a | (b & c) | d`. Each may run on past the last row.
 pub type Planes<'a> = [&'a [Word]; 4];
 
 /// The levels of one word of rows, taken apart for a byte shuffle.
@@ -57,9 +59,8 @@ impl Kernels {
         planes: Planes<'_>,
         pair: [Mask; 2],
     ) -> usize {
-        let length = pool.words_per_mask;
-        let [a, b, c, d] = planes;
         dispatch!(self.0, simd => {
+            let ([a, b, c, d], length) = (planes, pool.words_per_mask);
             let (a, b, c, d) = (&a[..length], &b[..length], &c[..length], &d[..length]);
             split::<_, COUNT>(simd, pool.family(parent, pair), #[inline(always)] |i| {
                 load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
@@ -104,15 +105,15 @@ fn load<S: Simd>(simd: S, word: &Word) -> u8x64<S> {
 #[inline(always)]
 fn split<S: Simd, const COUNT: bool>(
     simd: S,
-    [parent, left, right]: [&mut [Word]; 3],
+    [parent, left, right]: [&[Cell<Word>]; 3],
     goes_left: impl Fn(usize) -> u8x64<S>,
 ) -> usize {
     let mut counts = u64x8::splat(simd, 0);
-    for (i, ((parent, left), right)) in parent.iter().zip(left).zip(right).enumerate() {
-        let parent = load(simd, parent);
+    for i in 0..parent.len() {
+        let parent = load(simd, &parent[i].get());
         let rows = parent & goes_left(i);
-        rows.store_array(&mut left.0);
-        (parent ^ rows).store_array(&mut right.0);
+        left[i].set(Word(rows.to_array()));
+        right[i].set(Word((parent ^ rows).to_array()));
         if COUNT {
             counts += rows.bitcast::<u64x8<S>>().count_ones();
         }

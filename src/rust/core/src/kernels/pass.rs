@@ -1,16 +1,24 @@
 //! The fused pass: apply masked updates to the rows, then take masked sums of them.
 //!
 //! Plainly, `for each update { values[mask] += amount }`, then `for each mask { sum(values[mask]) }`.
-//! Here a group of rows is loaded once, meets every mask while in registers, and is stored once.
+//! Here 16 rows are loaded once, meet every mask while in a register, and are stored once. The loop
+//! is compiled for each small number of masks, so that amounts and sums stay in registers too; more
+//! masks take several rounds over a run of rows.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x8, u32x16};
 
-use super::values::{GROUP_ROWS, GROUP_VECTORS, Group, LANES};
+use super::values::{GROUP_ROWS, Group, LANES};
 use super::{Kernels, Mask, MaskPool, Values, WORD_ROWS, Word};
 
-const WORD_GROUPS: usize = WORD_ROWS / GROUP_ROWS;
-/// Lane sums move to double precision after this many groups, which bounds their rounding error.
-const FLUSH_GROUPS: usize = 256;
+/// The most updates, and the most sums, in one round.
+const ROUND: usize = 4;
+/// The words in a run of rows. A run fits the first-level cache, and moving its sums to double
+/// precision bounds their rounding error.
+const RUN_WORDS: usize = 16;
+const RUN_GROUPS: usize = RUN_WORDS * WORD_ROWS / GROUP_ROWS;
+
+/// A mask over one [`Group`]: 16 bits for each of its vectors.
+type GroupBits = [[u8; 2]; GROUP_ROWS / LANES];
 
 /// An amount to add to the rows of a mask.
 #[derive(Clone, Copy, Debug)]
@@ -21,10 +29,7 @@ pub struct Update {
     pub amount: f32,
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
 struct MaskedSum {
-    lanes: [f32; LANES],
     mask: Mask,
     total: f64,
 }
@@ -47,7 +52,7 @@ impl Pass {
     /// Asks for the sum over `mask`.
     #[inline]
     pub fn request(&mut self, mask: Mask) {
-        self.sums.push(MaskedSum { lanes: [0.0; LANES], mask, total: 0.0 });
+        self.sums.push(MaskedSum { mask, total: 0.0 });
     }
 
     /// The sum that was asked for in position `request`.
@@ -67,135 +72,139 @@ impl Kernels {
         weights: Option<&Values>,
         pool: &MaskPool,
     ) {
-        let (updates, sums, groups) = (&pass.updates[..], &mut pass.sums[..], values.groups_mut());
-        match weights.map(Values::groups) {
-            None => {
-                dispatch!(self.0, simd => run::<_, false>(simd, updates, sums, groups, &[], &pool.words))
-            }
-            Some(weights) => {
-                dispatch!(self.0, simd => run::<_, true>(simd, updates, sums, groups, weights, &pool.words));
-            }
+        let weights = weights.map_or(&[][..], |weights| &weights.groups);
+        let mut rows = Run { groups: &mut values.groups, weights, words: &pool.words };
+        let (updates, sums) = (&pass.updates[..], &mut pass.sums[..]);
+        if rows.groups.len() <= RUN_GROUPS && updates.len() <= ROUND && sums.len() <= ROUND {
+            ROUNDS[updates.len()][sums.len()](self, &mut rows, updates, sums);
+        } else {
+            self.run_in_rounds(rows, updates, sums);
         }
         pass.updates.clear();
     }
 
+    fn run_in_rounds(self, rows: Run<'_>, updates: &[Update], sums: &mut [MaskedSum]) {
+        for (number, groups) in rows.groups.chunks_mut(RUN_GROUPS).enumerate() {
+            let weights = rows.weights.get(number * RUN_GROUPS..).unwrap_or_default();
+            let mut run = Run { groups, weights, words: &rows.words[number * RUN_WORDS..] };
+            let (mut updates, mut sums) = (updates, &mut *sums);
+            while updates.len() > ROUND {
+                round::<ROUND, 0>(self, &mut run, updates, &mut []);
+                updates = &updates[ROUND..];
+            }
+            while !updates.is_empty() || !sums.is_empty() {
+                let count = sums.len().min(ROUND);
+                ROUNDS[updates.len()][count](self, &mut run, updates, sums);
+                (updates, sums) = (&[], &mut sums[count..]);
+            }
+        }
+    }
+
     /// The sum of `values` over the rows in both `a` and `b`.
     pub fn sum_both(self, values: &Values, pool: &MaskPool, a: Mask, b: Mask) -> f64 {
-        dispatch!(self.0, simd => sum_both(simd, values.groups(), pool.get(a), pool.get(b)))
+        dispatch!(self.0, simd => sum_both(simd, &values.groups, pool.get(a), pool.get(b)))
+    }
+}
+
+/// Consecutive rows. In `words`, each mask's part for them starts at the mask's own position.
+struct Run<'a> {
+    groups: &'a mut [Group],
+    /// Empty if there are none.
+    weights: &'a [Group],
+    words: &'a [Word],
+}
+
+type Round = fn(Kernels, &mut Run<'_>, &[Update], &mut [MaskedSum]);
+
+/// The round for each number of updates and of sums.
+static ROUNDS: [[Round; ROUND + 1]; ROUND + 1] = {
+    const fn with<const U: usize>() -> [Round; ROUND + 1] {
+        [round::<U, 0>, round::<U, 1>, round::<U, 2>, round::<U, 3>, round::<U, 4>]
+    }
+    [with::<0>(), with::<1>(), with::<2>(), with::<3>(), with::<4>()]
+};
+
+/// Applies the first `U` updates, and adds to the first `N` sums.
+fn round<const U: usize, const N: usize>(
+    kernels: Kernels,
+    run: &mut Run<'_>,
+    updates: &[Update],
+    sums: &mut [MaskedSum],
+) {
+    let updates = updates.first_chunk::<U>().expect("the round was chosen by the count");
+    let sums = sums.first_chunk_mut::<N>().expect("the round was chosen by the count");
+    if N > 0 && !run.weights.is_empty() {
+        dispatch!(kernels.0, simd => fused::<_, U, N, true>(simd, run, updates, sums));
+    } else {
+        dispatch!(kernels.0, simd => fused::<_, U, N, false>(simd, run, updates, sums));
     }
 }
 
 #[inline(always)]
-fn run<S: Simd, const WEIGHTED: bool>(
+fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
     simd: S,
-    updates: &[Update],
-    sums: &mut [MaskedSum],
-    groups: &mut [Group],
-    weights: &[Group],
-    words: &[Word],
+    run: &mut Run<'_>,
+    updates: &[Update; U],
+    sums: &mut [MaskedSum; N],
 ) {
-    let count = groups.len();
-    for (index, group) in groups.iter_mut().enumerate() {
-        let bits = |mask: Mask| group_bits(&words[mask.0 + index / WORD_GROUPS], index);
-        for part in 0..LANES / S::f32s::LEN {
-            let lane = part * S::f32s::LEN;
-            let mut rows = load(simd, group, lane);
-            for update in updates {
-                let (bits, amount) = (bits(update.mask), S::f32s::splat(simd, update.amount));
-                for (vector, row) in rows.iter_mut().enumerate() {
-                    *row += keep(simd, amount, bits[vector], lane);
-                }
+    let (groups, zero) = (&mut *run.groups, f32x16::splat(simd, 0.0));
+    let weights = if WEIGHTED { &run.weights[..groups.len()] } else { &[] };
+    let (mut changed, mut amounts, mut summed, mut totals) =
+        ([&[][..]; U], [zero; U], [&[][..]; N], [zero; N]);
+    for u in 0..U {
+        changed[u] = &group_bits(&run.words[updates[u].mask.0..])[..groups.len()];
+        amounts[u] = f32x16::splat(simd, updates[u].amount);
+    }
+    for n in 0..N {
+        summed[n] = &group_bits(&run.words[sums[n].mask.0..])[..groups.len()];
+    }
+    for group in 0..groups.len() {
+        for vector in 0..GROUP_ROWS / LANES {
+            let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+            for u in 0..U {
+                rows += keep(simd, amounts[u], changed[u][group][vector]);
             }
-            for (row, stored) in rows.iter().zip(group.iter_mut()) {
-                row.store_slice(&mut stored[lane..][..S::f32s::LEN]);
+            if U > 0 {
+                rows.store_array(&mut groups[group].0[vector]);
             }
             if WEIGHTED {
-                for (row, weight) in rows.iter_mut().zip(load(simd, &weights[index], lane)) {
-                    *row *= weight;
-                }
+                rows *= f32x16::load_array_ref(simd, &weights[group].0[vector]);
             }
-            for sum in sums.iter_mut() {
-                accumulate(simd, &mut sum.lanes, &rows, bits(sum.mask), lane);
+            for n in 0..N {
+                totals[n] += keep(simd, rows, summed[n][group][vector]);
             }
         }
-        if ends_run(index, count) {
-            for sum in sums.iter_mut() {
-                sum.total += flush(simd, &mut sum.lanes);
-            }
-        }
+    }
+    for n in 0..N {
+        sums[n].total += f64::from(totals[n].reduce_sum());
     }
 }
 
 #[inline(always)]
 fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
-    let mut total = 0.0;
-    let run_words = FLUSH_GROUPS / WORD_GROUPS;
+    let (mut total, mut both) = (0.0, [Word::EMPTY; RUN_WORDS]);
     for ((groups, a), b) in
-        groups.chunks(FLUSH_GROUPS).zip(a.chunks(run_words)).zip(b.chunks(run_words))
+        groups.chunks(RUN_GROUPS).zip(a.chunks(RUN_WORDS)).zip(b.chunks(RUN_WORDS))
     {
-        let mut lanes = [0.0; LANES];
-        for ((groups, a), b) in groups.chunks(WORD_GROUPS).zip(a).zip(b) {
-            let both = Word(std::array::from_fn(|byte| a.0[byte] & b.0[byte]));
-            // Reading the bits back from memory is faster than extracting them from a register.
-            let both = std::hint::black_box(&both);
-            for (index, group) in groups.iter().enumerate() {
-                for part in 0..LANES / S::f32s::LEN {
-                    let lane = part * S::f32s::LEN;
-                    accumulate(
-                        simd,
-                        &mut lanes,
-                        &load(simd, group, lane),
-                        group_bits(both, index),
-                        lane,
-                    );
-                }
+        for ((both, a), b) in both.iter_mut().zip(a).zip(b) {
+            both.0 = std::array::from_fn(|byte| a.0[byte] & b.0[byte]);
+        }
+        // With one running sum, each addition would wait for the last.
+        let mut totals = [f32x16::splat(simd, 0.0); 4];
+        for (group, bits) in groups.iter().zip(group_bits(&both)) {
+            for vector in 0..GROUP_ROWS / LANES {
+                totals[vector % 4] +=
+                    keep(simd, f32x16::load_array_ref(simd, &group.0[vector]), bits[vector]);
             }
         }
-        total += flush(simd, &mut lanes);
+        total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
     }
     total
 }
 
 #[inline(always)]
-fn ends_run(index: usize, count: usize) -> bool {
-    (index + 1).is_multiple_of(FLUSH_GROUPS) || index + 1 == count
-}
-
-/// The 16 bits of each vector in group `index`.
-#[inline(always)]
-fn group_bits(word: &Word, index: usize) -> &[[u8; 2]; GROUP_VECTORS] {
-    &word.0.as_chunks().0.as_chunks().0[index % WORD_GROUPS]
-}
-
-/// One register's width of each vector in a group, starting at `lane`.
-#[inline(always)]
-fn load<S: Simd>(simd: S, group: &Group, lane: usize) -> [S::f32s; GROUP_VECTORS] {
-    let mut rows = [S::f32s::splat(simd, 0.0); GROUP_VECTORS];
-    for (row, stored) in rows.iter_mut().zip(group) {
-        *row = S::f32s::from_slice(simd, &stored[lane..][..S::f32s::LEN]);
-    }
-    rows
-}
-
-#[inline(always)]
-fn accumulate<S: Simd>(
-    simd: S,
-    lanes: &mut [f32; LANES],
-    rows: &[S::f32s; GROUP_VECTORS],
-    bits: &[[u8; 2]; GROUP_VECTORS],
-    lane: usize,
-) {
-    let mut sum = keep(simd, rows[0], bits[0], lane);
-    for vector in 1..GROUP_VECTORS {
-        sum += keep(simd, rows[vector], bits[vector], lane);
-    }
-    let lanes = &mut lanes[lane..][..S::f32s::LEN];
-    (S::f32s::from_slice(simd, lanes) + sum).store_slice(lanes);
-}
-
-#[inline(always)]
-fn flush<S: Simd>(simd: S, lanes: &mut [f32; LANES]) -> f64 {
-    f64::from(f32x16::load_array(simd, std::mem::take(lanes)).reduce_sum())
+fn group_bits(words: &[Word]) -> &[GroupBits] {
+    bytemuck::cast_slice(words)
 }
 
 #[repr(align(32))]
@@ -212,16 +221,17 @@ static EXPANDED: [Expanded; 256] = {
     table
 };
 
-/// `values` where a bit is set and zero elsewhere, for the register that starts at `lane`.
+/// `values` where a bit is set, and zero elsewhere.
 #[inline(always)]
-fn keep<S: Simd>(simd: S, values: S::f32s, bits: [u8; 2], lane: usize) -> S::f32s {
+fn keep<S: Simd>(simd: S, values: f32x16<S>, bits: [u8; 2]) -> f32x16<S> {
     if S::f32s::LEN == LANES {
         // Adding -0.0 changes no number, so the compiler folds this into a masked addition.
-        let mask = S::mask32s::from_bitmask(simd, u16::from_le_bytes(bits).into());
-        mask.select(values, S::f32s::splat(simd, -0.0))
+        let mask = mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into());
+        mask.select(values, f32x16::splat(simd, -0.0))
     } else {
         // Without mask registers, one load beats the three instructions that expand the bits.
-        let mask = &EXPANDED[usize::from(bits[lane / 8])].0[lane % 8..][..S::f32s::LEN];
-        (values.bitcast::<S::u32s>() & S::u32s::from_slice(simd, mask)).bitcast()
+        let low = u32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[0])].0);
+        let high = u32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[1])].0);
+        (values.bitcast::<u32x16<S>>() & low.combine(high)).bitcast()
     }
 }

@@ -1,11 +1,13 @@
 //! Storage for bit masks over rows.
 
+use std::cell::Cell;
+
 /// The rows in one [`Word`].
 pub const WORD_ROWS: usize = 512;
 
 /// One cache line of a mask. Row `i` is bit `i % 8` of byte `i / 8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 pub struct Word(pub [u8; 64]);
 
 impl Word {
@@ -79,13 +81,11 @@ impl MaskPool {
         &self.words[mask.0..][..self.words_per_mask]
     }
 
-    /// `parent` to read, and the two masks of `pair` to write.
+    /// Three masks that can be read and written together.
     #[inline(always)]
-    pub(super) fn family(&mut self, parent: Mask, pair: [Mask; 2]) -> [&mut [Word]; 3] {
-        let length = self.words_per_mask;
-        let ranges = [parent.0..parent.0 + length, pair[0].0..pair[0].0 + 2 * length];
-        let [parent, pair] = self.words.get_disjoint_mut(ranges).expect("masks do not overlap");
-        let (left, right) = pair.split_at_mut(length);
-        [parent, left, right]
+    pub(super) fn family(&mut self, parent: Mask, [left, right]: [Mask; 2]) -> [&[Cell<Word>]; 3] {
+        let (words, length) =
+            (Cell::from_mut(&mut self.words[..]).as_slice_of_cells(), self.words_per_mask);
+        [&words[parent.0..][..length], &words[left.0..][..length], &words[right.0..][..length]]
     }
 }

@@ -1,5 +1,5 @@
 //! Each kernel against a plain twin, at every instruction level and at every length across several
-//! words. The tolerances bound rounding error, so these hold on every seed.
+//! words. The tolerances allow for rounding error alone.
 
 use rand::{Rng as _, RngExt, SeedableRng};
 
@@ -74,8 +74,8 @@ fn assert_sum(found: f64, terms: impl Iterator<Item = f64>, precision: f64) {
     assert!((found - sum).abs() <= precision * size, "{found} is not {sum}");
 }
 
-/// Single precision's rounding over the longest chain of additions that a sum of `rows` rows has:
-/// one for each 128 rows up to a flush, and a dozen within a group and across lanes.
+/// Single precision's rounding, allowed once for each 128 rows and a dozen times more. That is
+/// tighter than the worst case, since the errors of random values mostly cancel.
 fn single_precision(rows: usize) -> f64 {
     (rows.div_ceil(128).min(256) + 12) as f64 * f64::from(f32::EPSILON) / 2.0
 }

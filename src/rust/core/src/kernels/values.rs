@@ -1,46 +1,34 @@
 //! One single-precision number per row, and the sums over all rows that a sweep ends with.
 
-use fearless_simd::dispatch;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{dispatch, f32x16, f64x8, prelude::*};
 
 use super::Kernels;
 
 /// The lanes over which every sum runs, at any instruction level.
 pub(super) const LANES: usize = 16;
-/// The vectors that a pass holds in registers at once.
-pub(super) const GROUP_VECTORS: usize = 8;
-pub(super) const GROUP_ROWS: usize = LANES * GROUP_VECTORS;
+/// The rows in one turn of a pass's loop.
+pub(super) const GROUP_ROWS: usize = 4 * LANES;
 
-/// The rows that a pass holds in registers at once.
-pub(super) type Group = [[f32; LANES]; GROUP_VECTORS];
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Group(pub [[f32; LANES]; GROUP_ROWS / LANES]);
 
-/// A number per row, starting on a cache line and padded with zeros to whole groups.
+/// A number per row, padded with zeros to whole groups.
 pub struct Values {
-    buffer: Vec<f32>,
-    start: usize,
+    pub(super) groups: Vec<Group>,
     rows: usize,
 }
 
 impl Values {
     /// `rows` zeros.
     pub fn zeros(rows: usize) -> Self {
-        let buffer = vec![0.0; rows.next_multiple_of(GROUP_ROWS) + LANES - 1];
-        let start = buffer.as_ptr().addr().wrapping_neg() % 64 / size_of::<f32>();
-        Self { buffer, start, rows }
+        Self { groups: vec![Group::zeroed(); rows.div_ceil(GROUP_ROWS)], rows }
     }
 
     /// The rows and their padding, a cache line at a time.
     pub fn lines(&self) -> &[[f32; LANES]] {
-        self.groups().as_flattened()
-    }
-
-    #[inline(always)]
-    pub(super) fn groups(&self) -> &[Group] {
-        self.buffer[self.start..].as_chunks().0.as_chunks().0
-    }
-
-    #[inline(always)]
-    pub(super) fn groups_mut(&mut self) -> &mut [Group] {
-        self.buffer[self.start..].as_chunks_mut().0.as_chunks_mut().0
+        bytemuck::cast_slice(&self.groups)
     }
 }
 
@@ -48,13 +36,13 @@ impl std::ops::Deref for Values {
     type Target = [f32];
 
     fn deref(&self) -> &[f32] {
-        &self.buffer[self.start..][..self.rows]
+        &bytemuck::cast_slice(&self.groups)[..self.rows]
     }
 }
 
 impl std::ops::DerefMut for Values {
     fn deref_mut(&mut self) -> &mut [f32] {
-        &mut self.buffer[self.start..][..self.rows]
+        &mut bytemuck::cast_slice_mut(&mut self.groups)[..self.rows]
     }
 }
 
@@ -62,9 +50,9 @@ impl Kernels {
     /// The sums of `w * a` and of `w * a * b`, in double precision. No weights means `w = 1`.
     pub fn moments(self, a: &Values, b: &Values, weights: Option<&Values>) -> [f64; 2] {
         let [a, b] = [a.lines(), b.lines()];
-        dispatch!(self.0, _ => match weights {
-            None => moments(a, b, std::iter::repeat(&[1.0; LANES])),
-            Some(weights) => moments(a, b, weights.lines().iter()),
+        dispatch!(self.0, simd => match weights {
+            None => moments(simd, a, b, std::iter::repeat(&[1.0; LANES])),
+            Some(weights) => moments(simd, a, b, weights.lines().iter()),
         })
     }
 
@@ -75,18 +63,25 @@ impl Kernels {
 }
 
 #[inline(always)]
-fn moments<'a>(
+fn moments<'a, S: Simd>(
+    simd: S,
     a: &[[f32; LANES]],
     b: &[[f32; LANES]],
     weights: impl Iterator<Item = &'a [f32; LANES]>,
 ) -> [f64; 2] {
-    let (mut sums, mut products) = ([0.0; LANES], [0.0; LANES]);
+    let (mut sums, mut products) = ([f64x8::splat(simd, 0.0); 2], [f64x8::splat(simd, 0.0); 2]);
     for ((a, b), weights) in a.iter().zip(b).zip(weights) {
-        for lane in 0..LANES {
-            let weighted = f64::from(a[lane]) * f64::from(weights[lane]);
-            sums[lane] += weighted;
-            products[lane] += weighted * f64::from(b[lane]);
+        let (a, b, weights) = (widen(simd, a), widen(simd, b), widen(simd, weights));
+        for half in 0..2 {
+            let weighted = a[half] * weights[half];
+            sums[half] += weighted;
+            products[half] += weighted * b[half];
         }
     }
-    [sums.iter().sum(), products.iter().sum()]
+    [(sums[0] + sums[1]).reduce_sum(), (products[0] + products[1]).reduce_sum()]
+}
+
+#[inline(always)]
+fn widen<S: Simd>(simd: S, line: &[f32; LANES]) -> [f64x8<S>; 2] {
+    simd.widen_f32x16(f32x16::load_array_ref(simd, line)).into()
 }

@@ -107,8 +107,7 @@ struct Noise<'a> {
 
 impl ResponseState for Noise<'_> {
     fn update(&mut self, working: &mut Working<'_>, rng: &mut Rng) {
-        let [_, squares] =
-            working.kernels.moments(&working.residual, &working.residual, working.weights);
+        let [_, squares] = working.measure();
         self.variance = (self.model.prior_squares + squares) / self.model.posterior_df.sample(rng);
     }
 

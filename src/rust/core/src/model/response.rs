@@ -42,6 +42,17 @@ pub struct Working<'a> {
     pub weights: Option<&'a Values>,
     /// The kernels to use on these rows.
     pub kernels: Kernels,
+    /// The weighted sum of the residuals, if [`Self::measure`] has found it since they last changed.
+    pub total: Option<f64>,
+}
+
+impl Working<'_> {
+    /// The weighted sums of the residuals and of their squares.
+    pub fn measure(&mut self) -> [f64; 2] {
+        let moments = self.kernels.moments(&self.residual, &self.residual, self.weights);
+        self.total = Some(moments[0]);
+        moments
+    }
 }
 
 /// A distribution of the response given f(x), with its data. All chains share it.

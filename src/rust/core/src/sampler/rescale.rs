@@ -34,7 +34,7 @@ impl Chain<'_> {
     fn rescale(&mut self) {
         let Context { residuals, rng, .. } = &mut self.context;
         residuals.settle();
-        let Working { target, residual, weights, kernels } = &residuals.working;
+        let Working { target, residual, weights, kernels, .. } = &residuals.working;
         let [tt, tr, rr] = [(target, target), (target, residual), (residual, residual)]
             .map(|(a, b)| kernels.moments(a, b, *weights)[1]);
         // With fit = target - residual, these are <fit, fit> and <target, fit>.

@@ -28,7 +28,8 @@ impl<'a> Residuals<'a> {
     ) -> (Self, Box<dyn ResponseState + 'a>) {
         let rows = response.rows();
         let (target, residual) = (Values::zeros(rows), Values::zeros(rows));
-        let mut working = Working { target, residual, weights: response.weights(), kernels };
+        let mut working =
+            Working { target, residual, weights: response.weights(), kernels, total: None };
         let state = response.start(&mut working.target);
         working.residual.copy_from_slice(&working.target);
         let masks = MaskPool::new(rows, 3 * trees + 8);
@@ -105,8 +106,8 @@ impl<'a> Residuals<'a> {
     /// Lets `response` draw its unknowns.
     pub fn update(&mut self, response: &mut dyn ResponseState, rng: &mut Rng) {
         self.settle();
+        self.working.total = None;
         response.update(&mut self.working, rng);
-        let Working { residual, weights, kernels, .. } = &self.working;
-        [self.total, _] = kernels.moments(residual, residual, *weights);
+        self.total = self.working.total.unwrap_or_else(|| self.working.measure()[0]);
     }
 }
