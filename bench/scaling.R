@@ -1,0 +1,59 @@
+# How time and memory grow with ten times the rows, columns, trees or draws, and the peak memory of
+# two large jobs. Each measurement has its own process. Reads /proc, so it needs Linux.
+# Usage: Rscript bench/scaling.R growth | peaks
+
+# Seconds and added peak megabytes for each step, in a new R process.
+measure <- function(steps, n = 5000, p = 10, new_rows = n, ...) {
+  job <- function(steps, n, p, new_rows, ...) {
+    source("bench/timing.R")
+    megabytes <- function(field) {
+      as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1000
+    }
+    set.seed(1)
+    data <- friedman(n, p)
+    new <- friedman(new_rows, p)$x
+    rustbart::bart(1:9, 1:9, ndpost = 4)
+    fit <- NULL
+    calls <- list(
+      fit = function() fit <<- rustbart::bart(data$x, data$y, verbose = FALSE, ...),
+      predict = function() predict(fit, new, interval = "credible", verbose = FALSE),
+      dependence = function() rustbart::pdbart(fit, pl = FALSE)
+    )
+    unlist(lapply(calls[steps], function(call) {
+      gc()
+      cat("5", file = "/proc/self/clear_refs")
+      before <- megabytes("VmRSS")
+      c(
+        s = seconds(call(), most = 1),
+        added = megabytes("VmHWM") - before,
+        peak = megabytes("VmHWM")
+      )
+    }))
+  }
+  callr::r(job, list(steps, n, p, new_rows, ...))
+}
+
+growth <- function() {
+  base <- list(
+    steps = c("fit", "predict", "dependence"),
+    n = 5000,
+    p = 10,
+    ntree = 200,
+    ndpost = 500,
+    nskip = 200,
+    nchain = 1,
+    nthread = 1
+  )
+  small <- do.call(measure, base)
+  larger <- sapply(c("n", "p", "ntree", "ndpost"), function(name) {
+    do.call(measure, replace(base, name, 10 * base[[name]]))
+  })
+  print(round(cbind(base = small, larger / small)[!grepl("peak", names(small)), ], 2))
+}
+
+peaks <- function() {
+  print(round(measure("fit", n = 1e6, new_rows = 1), 1))
+  print(round(measure(c("fit", "predict"), n = 1000, new_rows = 2e6), 1))
+}
+
+invisible(do.call(commandArgs(trailingOnly = TRUE), list()))
