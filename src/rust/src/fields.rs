@@ -4,6 +4,8 @@ use extendr_api::prelude::*;
 use rustbart_core::data::Matrix;
 use rustbart_core::{Error, Result};
 
+use crate::memory::prefer_huge_pages;
+
 /// An R value, with its elements unpacked if it is a list. A field of the wrong type gives an
 /// error that holds its name.
 pub struct Fields {
@@ -98,7 +100,9 @@ impl Fields {
 /// A matrix for the core to fill. Call this before any thread starts: if R cannot allocate, it
 /// jumps over Rust's frames.
 pub fn new_matrix(rows: usize, columns: usize) -> RMatrix<f64> {
-    RMatrix::new(rows, columns)
+    let matrix = RMatrix::new(rows, columns);
+    prefer_huge_pages(matrix.data());
+    matrix
 }
 
 pub fn double_vector(values: &[f64]) -> Robj {
@@ -107,4 +111,12 @@ pub fn double_vector(values: &[f64]) -> Robj {
 
 pub fn integer_vector(values: &[i32]) -> Robj {
     values.iter().collect_robj()
+}
+
+/// A matrix with a column for each record.
+pub fn record_matrix<const N: usize>(records: &[[i32; N]]) -> RMatrix<i32> {
+    let mut matrix = RMatrix::<i32>::new(N, records.len());
+    prefer_huge_pages(matrix.data());
+    matrix.data_mut().copy_from_slice(records.as_flattened());
+    matrix
 }

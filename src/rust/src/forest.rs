@@ -5,7 +5,7 @@ use rustbart_core::forest::{Donors, Draw, Forest, Frame, SplitRecord};
 use rustbart_core::model::Scale;
 use rustbart_core::{Error, Result};
 
-use crate::fields::{Fields, integer_vector};
+use crate::fields::{Fields, record_matrix};
 use crate::model::read_grid;
 use crate::session::Session;
 
@@ -75,8 +75,8 @@ fn records<T, const N: usize>(values: &[T]) -> Result<&[[T; N]]> {
 
 pub fn write_segment(segment: Draw<'_>) -> List {
     list!(
-        trees = integer_vector(segment.trees.as_flattened()),
-        splits = integer_vector(segment.splits.as_flattened()),
+        trees = record_matrix(segment.trees),
+        splits = record_matrix(segment.splits),
         subsets = Raw::from_bytes(segment.subsets.as_flattened())
     )
 }

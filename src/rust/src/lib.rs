@@ -8,6 +8,7 @@ mod fields;
 mod fit;
 mod forest;
 mod linear;
+mod memory;
 mod model;
 mod reading;
 mod session;

@@ -3,12 +3,14 @@
 mod cuts;
 mod grid;
 mod index;
+mod strip;
 
 use std::ops::Range;
 
 pub use cuts::Spacing;
 pub use grid::{Column, Grid, Kind, MAX_CUTS, MAX_LEVELS};
 pub use index::{Index, Rule};
+pub use strip::{STRIP_ROWS, Strip};
 
 use crate::{Error, Result};
 

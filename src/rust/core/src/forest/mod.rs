@@ -148,22 +148,27 @@ pub struct Forest<'a> {
     pub frame: &'a Frame,
     /// The draws.
     pub draws: Vec<Draw<'a>>,
+    /// The splits in the largest tree.
+    most_splits: usize,
 }
 
 impl<'a> Forest<'a> {
     /// The draws in `segments`, as a [`Recorder`] wrote them.
     pub fn new(frame: &'a Frame, segments: &[Draw<'a>]) -> Self {
-        let mut draws = Vec::new();
+        let (mut draws, mut most_splits) = (Vec::new(), 0);
         for segment in segments {
             let mut rest = segment.splits;
             for trees in segment.trees.chunks_exact(frame.tree_count) {
+                let (count, most) = trees.iter().fold((0, 0), |(sum, most), &[count, _]| {
+                    (sum + count as usize, count.max(most))
+                });
                 let splits;
-                (splits, rest) =
-                    rest.split_at(trees.iter().map(|&[count, _]| count as usize).sum());
+                (splits, rest) = rest.split_at(count);
+                most_splits = most_splits.max(most as usize);
                 draws.push(Draw { trees, splits, subsets: segment.subsets });
             }
         }
-        Self { frame, draws }
+        Self { frame, draws, most_splits }
     }
 
     /// As [`Self::new`], for segments that have been out of the core's hands.

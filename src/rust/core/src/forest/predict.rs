@@ -5,24 +5,22 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::regions::Regions;
-use super::{Draw, Forest};
+use super::{Draw, Forest, Split};
 use crate::Result;
-use crate::data::{Index, Matrix};
+use crate::data::{Index, Matrix, STRIP_ROWS, Strip};
 use crate::kernels::{Kernels, Mask, MaskPool, Pass, Update, Values};
 use crate::model::to_step;
 use crate::summary::DrawSource;
 use crate::workers::Monitor;
 
-/// Rows that are predicted together: few enough for their sums to stay in the first-level cache.
-const BLOCK_ROWS: usize = 2048;
+/// Rows whose means are found together: few enough for their sums to stay in the first-level cache.
+const MEAN_ROWS: usize = 2048;
+/// From this many rows, means repay the search for distinct splits.
+const MANY_ROWS: usize = 1024;
+/// The rows in one vector.
+const LINE: usize = 16;
 /// A block holds at most this many values, whatever the number of draws.
 const BLOCK_VALUES: usize = 1 << 24;
-/// Up to this many rows, following each one through the trees is quicker than masks.
-const FEW_ROWS: usize = 3;
-/// From this many rows, means repay the search for distinct splits.
-const MANY_ROWS: usize = 512;
-/// The rows whose draws are interleaved in a block's buffer: one cache line.
-const LINE: usize = 16;
 /// The masks that one pass applies, few enough to stay in cache.
 const PASS_MASKS: usize = 64;
 
@@ -40,27 +38,42 @@ impl<'a> Predictions<'a> {
         Ok(Self { forest, x, kernels })
     }
 
-    fn block(&self, rows: Range<usize>, monitor: &Monitor) -> Result<Block> {
-        let index = Index::new(self.x.slice(rows), &self.forest.frame.grid, self.kernels, monitor)?;
-        Ok(Block { pool: MaskPool::new(index.rows(), 2 * PASS_MASKS), index })
-    }
-
-    /// The draws at one row. A flag per node stands in for a mask.
-    fn follow(&self, row: usize, draws: &mut [f64]) {
-        let frame = self.forest.frame;
-        let mut holds = Vec::new();
-        for (draw, value) in self.forest.draws.iter().zip(draws) {
-            holds.resize(2 * draw.splits.len() + 1, true);
-            let mut sum = 0;
-            for (position, split) in draw.joined_splits().enumerate() {
-                let x = self.x.column(split.rule.column as usize)[row];
-                let (here, left) =
-                    (holds[split.node], split.rule.sends_left(x, &frame.grid, draw.subsets));
-                holds[2 * position + 1..][..2].copy_from_slice(&[here & left, here & !left]);
-                sum += i64::from(here & left) * i64::from(draw.splits[position][3]);
+    /// Each draw of the sum of trees, in steps, at up to `V` vectors of rows.
+    fn evaluate<const V: usize>(
+        &self,
+        rows: Range<usize>,
+        monitor: &Monitor,
+    ) -> Result<Vec<[f32; LINE]>> {
+        let strip = &Strip::new(self.x.slice(rows), &self.forest.frame.grid, self.kernels);
+        let count = self.forest.draws.len();
+        let mut lines = vec![[0.0; LINE]; V * count];
+        // The rows at each node of the current tree.
+        let mut at_node = vec![u128::MAX; 2 * self.forest.most_splits + 1];
+        let mut terms = Vec::new();
+        for (number, draw) in self.forest.draws.iter().enumerate() {
+            monitor.check()?;
+            terms.resize(draw.splits.len(), (0, 0.0));
+            find_terms(draw, strip, &mut at_node, &mut terms);
+            for (vector, line) in
+                self.kernels.add_up::<V>(draw.base() as f32, &terms).into_iter().enumerate()
+            {
+                lines[vector * count + number] = line;
             }
-            *value = frame.scale.apply(draw.base() + sum as f64);
         }
+        Ok(lines)
+    }
+}
+
+/// For each split of `draw`, the rows that reach its left side, and its jump.
+fn find_terms(draw: &Draw<'_>, strip: &Strip, at_node: &mut [u128], terms: &mut [(u128, f32)]) {
+    let mut next = 1;
+    for (record, term) in draw.splits.iter().zip(terms) {
+        let split = Split::from(record);
+        let here = at_node[split.node];
+        let left = here & strip.left(split.rule, draw.subsets);
+        next = std::hint::select_unpredictable(split.node == 0, 1, next + 2);
+        (at_node[next + 1], at_node[next]) = (here ^ left, left);
+        *term = (left, split.jump as f32);
     }
 }
 
@@ -74,7 +87,7 @@ impl DrawSource for Predictions<'_> {
     }
 
     fn block_rows(&self) -> usize {
-        (BLOCK_VALUES / self.draw_count()).clamp(LINE, BLOCK_ROWS)
+        if self.draw_count() * STRIP_ROWS > BLOCK_VALUES { LINE } else { STRIP_ROWS }
     }
 
     fn each_row(
@@ -85,24 +98,11 @@ impl DrawSource for Predictions<'_> {
     ) -> Result<()> {
         let count = self.draw_count();
         let mut draws = vec![0.0; count];
-        if rows.len() <= FEW_ROWS {
-            for row in rows {
-                self.follow(row, &mut draws);
-                visit(row, &mut draws);
-            }
-            return Ok(());
-        }
-        let mut block = self.block(rows.clone(), monitor)?;
-        let mut lines = vec![[0f32; LINE]; rows.len().div_ceil(LINE) * count];
-        let (mut sums, mut pass, mut masks) =
-            (Values::zeros(rows.len()), Pass::default(), Vec::new());
-        for (number, draw) in self.forest.draws.iter().enumerate() {
-            monitor.check()?;
-            block.evaluate(draw, &mut sums, &mut pass, &mut masks);
-            for (line, sums) in lines[number..].iter_mut().step_by(count).zip(sums.lines()) {
-                *line = *sums;
-            }
-        }
+        let lines = if rows.len() <= LINE {
+            self.evaluate::<1>(rows.clone(), monitor)?
+        } else {
+            self.evaluate::<{ STRIP_ROWS / LINE }>(rows.clone(), monitor)?
+        };
         for (position, row) in rows.enumerate() {
             monitor.check()?;
             for (value, line) in draws.iter_mut().zip(&lines[position / LINE * count..]) {
@@ -116,10 +116,13 @@ impl DrawSource for Predictions<'_> {
     fn shortcut_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>> {
         (self.rows() >= MANY_ROWS).then(|| {
             let mean = MeanForest::new(self.forest);
-            means.par_chunks_mut(BLOCK_ROWS).enumerate().try_for_each(|(number, means)| {
-                let start = number * BLOCK_ROWS;
-                let sums =
-                    mean.evaluate(self.block(start..start + means.len(), monitor)?, monitor)?;
+            means.par_chunks_mut(MEAN_ROWS).enumerate().try_for_each(|(number, means)| {
+                let start = number * MEAN_ROWS;
+                let x = self.x.slice(start..start + means.len());
+                let sums = mean.evaluate(
+                    &Index::new(x, &self.forest.frame.grid, self.kernels, monitor)?,
+                    monitor,
+                )?;
                 for (row, value) in means.iter_mut().enumerate() {
                     let jumps = f64::from(sums[0][row]) + f64::from(sums[1][row]);
                     *value = self.forest.frame.scale.apply(mean.base + jumps);
@@ -128,44 +131,6 @@ impl DrawSource for Predictions<'_> {
                 Ok(())
             })
         })
-    }
-}
-
-struct Block {
-    index: Index,
-    pool: MaskPool,
-}
-
-impl Block {
-    /// Sets `sums` to one draw of the sum of trees, in steps.
-    fn evaluate(
-        &mut self,
-        draw: &Draw<'_>,
-        sums: &mut Values,
-        pass: &mut Pass,
-        masks: &mut Vec<Mask>,
-    ) {
-        sums.fill(draw.base() as f32);
-        masks.clear();
-        masks.push(Mask::ALL);
-        for split in draw.joined_splits() {
-            // Between trees, no mask is needed again.
-            if split.node == 0 && pass.updates.len() >= PASS_MASKS {
-                self.index.kernels.run(pass, sums, None, &self.pool);
-                self.pool.recycle();
-            }
-            let (pair, _) = self.index.split::<false>(
-                &mut self.pool,
-                masks[split.node],
-                split.rule,
-                draw.subsets,
-            );
-            masks.extend(pair);
-            pass.updates.push(Update { mask: pair[0], amount: split.jump as f32 });
-            self.pool.retire_pair(pair[0]);
-        }
-        self.index.kernels.run(pass, sums, None, &self.pool);
-        self.pool.recycle();
     }
 }
 
@@ -190,7 +155,8 @@ impl MeanForest {
 
     /// Each row's sum of jumps, as whole steps and fractions. Single precision adds the first
     /// exactly and the second finely enough.
-    fn evaluate(&self, Block { index, mut pool }: Block, monitor: &Monitor) -> Result<[Values; 2]> {
+    fn evaluate(&self, index: &Index, monitor: &Monitor) -> Result<[Values; 2]> {
+        let mut pool = MaskPool::new(index.rows(), 2 * PASS_MASKS);
         let mut sums = [(); 2].map(|()| Values::zeros(index.rows()));
         let mut passes = [Pass::default(), Pass::default()];
         let mut apply = |passes: &mut [Pass; 2], pool: &mut MaskPool| {

@@ -79,9 +79,14 @@ impl Kernels {
     ) -> usize {
         dispatch!(self.0, simd => {
             split::<_, true>(simd, pool.family(parent, pair), #[inline(always)] |i| {
-                load(simd, &members(simd, &codes[i], subset))
+                load(simd, &members(simd, &codes[i], subset, WORD_ROWS))
             })
         })
+    }
+
+    /// Those of the first `rows` rows whose level is in `subset`.
+    pub fn members(self, codes: &LevelCodes, subset: &[Page], rows: usize) -> Word {
+        dispatch!(self.0, simd => members(simd, codes, subset, rows))
     }
 
     /// The number of rows in both `a` and `b`.
@@ -123,9 +128,9 @@ fn split<S: Simd, const COUNT: bool>(
 
 /// Looks 64 rows up at once: a page is the table of a byte shuffle.
 #[inline(always)]
-fn members<S: Simd>(simd: S, codes: &LevelCodes, subset: &[Page]) -> Word {
+fn members<S: Simd>(simd: S, codes: &LevelCodes, subset: &[Page], rows: usize) -> Word {
     let mut word = Word::EMPTY;
-    for (part, bits) in word.0.as_chunks_mut().0.iter_mut().enumerate() {
+    for (part, bits) in word.0.as_chunks_mut().0.iter_mut().enumerate().take(rows.div_ceil(64)) {
         let byte = u8x64::load_array_ref(simd, &codes.byte.as_chunks().0[part]);
         let mut found = u8x64::load_array_ref(simd, &subset[0]).swizzle_dyn(byte);
         for (number, page) in subset.iter().enumerate().skip(1) {

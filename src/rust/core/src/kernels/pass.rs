@@ -100,6 +100,25 @@ impl Kernels {
         }
     }
 
+    /// `V` vectors of rows that start at `start`, and gain each amount where its mask has their bit.
+    pub fn add_up<const V: usize>(self, start: f32, terms: &[(u128, f32)]) -> [[f32; LANES]; V] {
+        let mut lines = [[0.0; LANES]; V];
+        dispatch!(self.0, simd => {
+            let mut totals = [f32x16::splat(simd, start); V];
+            for (mask, amount) in terms {
+                let (bits, amount) = (bytemuck::cast_ref::<_, [u16; 8]>(mask), f32x16::splat(simd, *amount));
+                for vector in 0..V {
+                    let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
+                    totals[vector] += keep(simd, amount, bits[part].to_le_bytes());
+                }
+            }
+            for vector in 0..V {
+                totals[vector].store_array(&mut lines[vector]);
+            }
+        });
+        lines
+    }
+
     /// The sum of `values` over the rows in both `a` and `b`.
     pub fn sum_both(self, values: &Values, pool: &MaskPool, a: Mask, b: Mask) -> f64 {
         dispatch!(self.0, simd => sum_both(simd, &values.groups, pool.get(a), pool.get(b)))
