@@ -1,37 +1,73 @@
 # Copies what a formula needs from the user's workspace, and nothing else.
 
 # The names that `expressions` look up as `functions` and as `variables`. Unlike all.vars(), this
-# leaves out the `x` of `d$x` and the arguments of functions written in place.
+# leaves out the `x` of `d$x`, the arguments of functions written in place, and whatever the code
+# has assigned before reading it.
 free_names <- function(expressions) {
-  expressions <- unname(expressions)
   calls <- vapply(expressions, is.call, NA)
-  found <- if (any(calls)) function_names(as.function(list(as.call(c(list, expressions[calls])))))
-  plain <- vapply(Filter(is.name, expressions), as.character, "")
-  list(functions = found$functions, variables = unique(c(plain, found$variables)))
+  found <- list2env(list(
+    functions = character(),
+    variables = unname(vapply(Filter(is.name, expressions), as.character, ""))
+  ))
+  lapply(expressions[calls], walk_code, character(), found)
+  lapply(as.list(found), unique)
 }
 
-# codetools warns about code that R itself accepts.
-function_names <- function(fun) {
-  suppressWarnings(codetools::findGlobals(fun, merge = FALSE))
-}
-
-# The variables that `code` reads, in the order of evaluation, and before it has assigned them.
-# codetools counts `z` as local in `z <- z + 1`.
-read_before_assigned <- function(code) {
-  assigned <- read <- character()
-  visit <- function(code) {
-    if (operator(code) %in% c("<-", "=", "for") && is.name(code[[2]])) {
-      visit(code[[3]])
-      assigned <<- c(assigned, as.character(code[[2]]))
-      lapply(as.list(code)[-(1:3)], visit)
-    } else if (is.call(code)) {
-      lapply(as.list(code)[if (operator(code) == "$") 2 else -1], visit)
-    } else if (is.name(code)) {
-      read <<- c(read, setdiff(as.character(code), assigned))
-    }
+# Goes through `code` in the order of evaluation, and adds to the environment `found` each name that
+# is not `bound`. Returns the names that are sure to be bound afterwards.
+walk_code <- function(code, bound, found) {
+  walk <- function(parts, bound) {
+    Reduce(function(bound, part) walk_code(part, bound, found), parts, bound)
   }
-  visit(code)
-  intersect(read, codetools::findLocals(code))
+  if (is.name(code)) {
+    found$variables <- c(found$variables, setdiff(as.character(code), c(bound, "")))
+  }
+  if (!is.call(code)) {
+    return(bound)
+  }
+  found$functions <- c(found$functions, setdiff(operator(code), c(bound, "")))
+  parts <- if (is.name(code[[1]])) as.list(code)[-1] else as.list(code)
+  switch(
+    operator(code),
+    "::" = ,
+    ":::" = ,
+    "~" = ,
+    "expression" = ,
+    "quote" = bound,
+    "@" = ,
+    "$" = walk(parts[1], bound),
+    "=" = ,
+    "<-" = {
+      bound <- walk(parts[2], bound)
+      walk_target(parts[[1]], bound, found)
+    },
+    "if" = {
+      bound <- walk(parts[1], bound)
+      intersect(walk(parts[2], bound), walk(parts[3], bound))
+    },
+    "for" = {
+      bound <- walk(parts[2], bound)
+      walk(parts[3], c(bound, as.character(parts[[1]])))
+      bound
+    },
+    "function" = {
+      walk(c(as.list(parts[[1]]), parts[2]), c(bound, names(parts[[1]])))
+      bound
+    },
+    walk(parts, bound)
+  )
+}
+
+# As `walk_code()`, for the left of an assignment: `f(x) <- 1` reads `x`, and calls `f<-`.
+walk_target <- function(target, bound, found) {
+  if (is.call(target)) {
+    walk_code(target, bound, found)
+  }
+  while (is.call(target)) {
+    found$functions <- c(found$functions, setdiff(paste0(operator(target), "<-"), bound))
+    target <- target[[2]]
+  }
+  c(bound, as.character(target))
 }
 
 # The objects behind `names`, a result of `free_names()`, that neither base R nor the namespace
@@ -61,11 +97,7 @@ detach_function <- function(value, copies) {
   home <- if (isNamespace(home)) home else .BaseNamespaceEnv
   copy <- utils::removeSource(value)
   environment(copy) <- new.env(parent = home)
-  names <- function_names(value)
-  names$variables <- setdiff(
-    c(names$variables, read_before_assigned(body(value))),
-    names(formals(value))
-  )
+  names <- free_names(list(call("function", formals(value), body(value))))
   copies <- c(copies, list(list(original = value, copy = copy)))
   list2env(capture_objects(names, environment(value), home, copies), environment(copy))
   copy

@@ -10,7 +10,6 @@ dependencies:
   - r-callr
   - r-cli
   - r-coda
-  - r-codetools
   - r-collapse
   - r-data.table
   - r-dbarts

@@ -74,3 +74,17 @@ test_that("a saved fit works in a new session, whatever its workspace holds", {
   }
   expect_identical(in_new_session(restore, file, use, field), lapply(fits, use, field))
 })
+
+test_that("a name is free unless the code is sure to have bound it", {
+  variables <- function(code) free_names(list(substitute(code)))$variables
+  expect_setequal(variables(d$x[, i] + splines::ns(z)), c("d", "i", "z"))
+  expect_setequal(variables(function(a, b = a + c, d) a * b * e), c("c", "e"))
+  expect_setequal(variables(c(z <- z + 1, w <- 2, w)), "z")
+  expect_setequal(variables(c(if (a) b <- 1, if (a) d <- 1 else d <- 2, b, d)), c("a", "b"))
+  expect_setequal(variables(for (i in rows) total <- total + i), c("rows", "total"))
+  expect_setequal(variables(c(function() z <- 1, z)), "z")
+
+  replaced <- free_names(expression(label(x)[1] <- make(k)(2)))
+  expect_setequal(replaced$variables, c("x", "k"))
+  expect_setequal(replaced$functions, c("<-", "[", "[<-", "label", "label<-", "make"))
+})
