@@ -3,24 +3,25 @@
 #' Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary
 #' response with a probit link. The arguments up to `verbose` are those of BayesTree, in its order.
 #'
-#' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical values,
-#'   factors, text, dates or times, and can have missing values.
+#' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical
+#'   values, factors, text, dates or times, and can have missing values.
 #' @param y.train Vector, the response. Numbers give regression. A factor or text with two classes,
 #'   logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
 #'   `TRUE` or 1.
 #' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
 #'   the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
-#'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that fit
-#'   is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample once
-#'   the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation of y
-#'   if that leaves under two rows for each column.
+#'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that
+#'   fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
+#'   once the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation
+#'   of y if that leaves under two rows for each column.
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
 #'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5). The default is 2 for
 #'   regression and `NA` for probit.
-#' @param power,base Numbers. A node at depth d splits with prior probability `base / (1 + d)^power`.
+#' @param power,base Numbers. A node at depth d splits with prior probability `base / (1 +
+#'   d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
 #' @param ntree Whole number of trees.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
@@ -49,11 +50,12 @@
 #'   of many predictors matter. A factor counts as one variable.
 #' @param keeptrees Logical: keep the trees? Prediction needs them.
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
-#'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered factors
-#'   are always split by their order.
+#'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
+#'   factors are always split by their order.
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
 #'   `offset()`. An interaction stands for its variables, since trees find interactions themselves.
-#' @param data Data frame holding the variables of `formula`, and of `subset`, `weights` and `offset`.
+#' @param data Data frame holding the variables of `formula`, and of `subset`, `weights` and
+#'   `offset`.
 #' @param subset Logical or index vector of the rows to use.
 #' @param na.action Function that deals with missing values in the response; the default is
 #'   `getOption("na.action")`. A missing predictor never removes a row.
@@ -63,17 +65,18 @@
 #'
 #' | Component | Content |
 #' |---|---|
-#' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. For probit they are on the probit scale, with `binaryOffset`. `NULL` above 1 GB. |
+#' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. `NULL` above 1 GB. |
 #' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
-#' | `sigma`, `first.sigma` | The draws of sigma, and the first chain's during burn-in, for regression. |
+#' | `sigma`, `first.sigma` | For regression, sigma's draws, and the first chain's in burn-in. |
 #' | `k` | The draws of k, if it was sampled. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
 #' | `y`, `x.train` | The training data; a binary `y` as 0 and 1. |
-#' | `family`, `classes` | The model, and the two classes of a binary response with the event last. |
+#' | `family`, `classes` | The model, and a binary response's two classes, the event last. |
 #' | `sigest`, `binaryOffset`, `call` | As given or estimated. |
 #'
-#' Other components are internal.
+#' For probit, f(x) is on the probit scale and includes `binaryOffset`. Other components are
+#' internal.
 #'
 #' @section Differences from BayesTree:
 #' Five defaults differ. Passing BayesTree's value restores its setting.

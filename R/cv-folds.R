@@ -13,7 +13,10 @@ assign_folds <- function(folds, training, response) {
   }
   if (!is.atomic(folds) || length(folds) != count) {
     abort(
-      "{.arg folds} must be a number of folds, or give the fold of each of the {count} rows, not {describe(folds)}."
+      paste(
+        "{.arg folds} must be a number of folds, or give the fold of each of the {count} rows,",
+        "not {describe(folds)}."
+      )
     )
   }
   if (anyNA(folds[rows])) {
@@ -25,7 +28,8 @@ assign_folds <- function(folds, training, response) {
   replace(folds, -rows, NA)
 }
 
-# The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of progress.
+# The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of
+# progress.
 plan_search <- function(training, response, folds, candidates) {
   held_out <- unname(split(seq_along(folds), folds, drop = TRUE))
   shared <- replace(candidates[[1]], "sigest", NA)

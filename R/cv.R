@@ -6,14 +6,15 @@
 #'
 #' The default grid crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
 #' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. To those it adds nine
-#' rows with `sparse = TRUE`, deeper trees (`power = 1`) or both. A setting that you pass in `...` is held
-#' at your value.
+#' rows with `sparse = TRUE`, deeper trees (`power = 1`) or both. A setting that you pass in `...`
+#' is held at your value.
 #'
 #' @inheritParams bart
 #' @param grid Data frame with a row for each setting, or a named list of values to cross. It can
 #'   hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`, `ntree` and `sparse`.
 #' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
-#'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of `data`.
+#'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
+#'   `data`.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of

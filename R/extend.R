@@ -4,7 +4,8 @@
 #' valid longer run, though not the same draws as one long run from the start.
 #'
 #' @param fit A fit from [bart()] that kept its trees.
-#' @param ndpost Whole number of further sweeps for each chain. They add `ndpost %/% keepevery` draws.
+#' @param ndpost Whole number of further sweeps for each chain. They add `ndpost %/% keepevery`
+#'   draws.
 #' @param discard Logical: count the existing draws as burn-in?
 #' @param keepevery Whole number that thins the draws. It can differ from the fit's own only with
 #'   `discard = TRUE`, since all draws must be evenly spaced.

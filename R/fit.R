@@ -109,7 +109,8 @@ print_cuts <- function(grid, encoding, settings) {
   }
 }
 
-# Returns the `chains`, the scale of their trees and, where the sampler could write them, the `fits`.
+# Returns the `chains`, the scale of their trees and, where the sampler could write them, the
+# `fits`.
 sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
   settings <- fit$settings
   response <- describe_response(data, settings)
@@ -204,7 +205,10 @@ check_format <- function(object) {
   }
   if (object$format > fit_format) {
     abort(
-      "This fit has format {object$format}, and this version of rustbart reads up to format {fit_format}.",
+      paste(
+        "This fit has format {object$format},",
+        "and this version of rustbart reads up to format {fit_format}."
+      ),
       i = "Update rustbart."
     )
   }

@@ -46,7 +46,10 @@ check_probit_offset <- function(offset) {
   too_far <- abs(as.double(offset)) > largest_probit_offset
   if (any(too_far)) {
     abort(
-      "{.arg offset} is on the probit scale and must be within {largest_probit_offset} of zero, but {first_row(offset, too_far)}."
+      paste(
+        "{.arg offset} is on the probit scale and must be within {largest_probit_offset} of zero,",
+        "but {first_row(offset, too_far)}."
+      )
     )
   }
 }
@@ -127,6 +130,9 @@ check_fit_memory <- function(rows, encoding, settings, kept_rows) {
       draws +
       settings$nchain * (16 * settings$nskip + 16 * rows),
     "This fit",
-    "Lower {.arg ndpost}, {.arg ntree} or {.arg nthread}, raise {.arg keepevery}, or set {.code keeptrainfits = FALSE}."
+    paste(
+      "Lower {.arg ndpost}, {.arg ntree} or {.arg nthread}, raise {.arg keepevery},",
+      "or set {.code keeptrainfits = FALSE}."
+    )
   )
 }

@@ -9,4 +9,4 @@
 "_PACKAGE"
 
 # Base R has this from version 4.4.
-`%||%` <- function(x, y) if (is.null(x)) y else x
+`%||%` <- function(x, y) if (is.null(x)) y else x # nolint: object_name_linter.

@@ -80,12 +80,18 @@ check_run <- function(ndpost, nskip, keepevery, nchain) {
   draws <- ndpost %/% keepevery
   if (draws < 1) {
     abort(
-      "{.arg keepevery} ({keepevery}) is larger than {.arg ndpost} ({ndpost}), so no draw would be kept."
+      paste(
+        "{.arg keepevery} ({keepevery}) is larger than {.arg ndpost} ({ndpost}),",
+        "so no draw would be kept."
+      )
     )
   }
   if (draws > limits$draws) {
     abort(
-      "{.arg ndpost} asks for {format_count(draws)} draws; the limit is {format_count(limits$draws)}.",
+      paste(
+        "{.arg ndpost} asks for {format_count(draws)} draws;",
+        "the limit is {format_count(limits$draws)}."
+      ),
       i = "Raise {.arg keepevery} to run as long and keep fewer."
     )
   }
@@ -122,7 +128,10 @@ numcut_by_column <- function(numcut, encoding) {
   order <- order(counts > 0)
   if (length(numcut) != sum(widths)) {
     abort(
-      "{.arg numcut} has {length(numcut)} values, but it needs {.or {unique(c(1, length(counts), sum(widths)))}}."
+      paste(
+        "{.arg numcut} has {length(numcut)} values,",
+        "but it needs {.or {unique(c(1, length(counts), sum(widths)))}}."
+      )
     )
   }
   ifelse(

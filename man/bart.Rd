@@ -44,8 +44,8 @@ bart(x.train, ...)
 \method{bart}{formula}(formula, data = NULL, subset, weights, na.action = NULL, ..., offset)
 }
 \arguments{
-\item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical values,
-factors, text, dates or times, and can have missing values.}
+\item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical
+values, factors, text, dates or times, and can have missing values.}
 
 \item{...}{For the formula method, any argument from \code{x.test} on. An unknown name is an error.}
 
@@ -57,10 +57,10 @@ logical values, or numbers that are all 0 or 1 give probit; the event is the sec
 the training data counts as missing, with a message.}
 
 \item{sigest}{Number, a rough estimate of sigma that places its prior. \code{NA} takes the residual
-standard deviation of a (weighted) linear regression, or the standard deviation of y if that fit
-is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample once
-the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation of y
-if that leaves under two rows for each column.}
+standard deviation of a (weighted) linear regression, or the standard deviation of y if that
+fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
+once the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation
+of y if that leaves under two rows for each column.}
 
 \item{sigdf, sigquant}{Numbers: the degrees of freedom of the prior on sigma, and the prior
 probability that sigma is below \code{sigest}.}
@@ -116,13 +116,14 @@ of many predictors matter. A factor counts as one variable.}
 \item{keeptrees}{Logical: keep the trees? Prediction needs them.}
 
 \item{factors}{String. \code{"auto"} gives dummies to a factor with up to 10 levels, and splits one
-with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force either way. Ordered factors
-are always split by their order.}
+with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force either way. Ordered
+factors are always split by their order.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
 
-\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and \code{offset}.}
+\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
+\code{offset}.}
 
 \item{subset}{Logical or index vector of the rows to use.}
 
@@ -132,19 +133,20 @@ are always split by their order.}
 \value{
 A list of class \code{c("rustbart", "bart")} that \code{\link[=saveRDS]{saveRDS()}} stores whole.\tabular{ll}{
    Component \tab Content \cr
-   \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. For probit they are on the probit scale, with \code{binaryOffset}. \code{NULL} above 1 GB. \cr
+   \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr
-   \code{sigma}, \code{first.sigma} \tab The draws of sigma, and the first chain's during burn-in, for regression. \cr
+   \code{sigma}, \code{first.sigma} \tab For regression, sigma's draws, and the first chain's in burn-in. \cr
    \code{k} \tab The draws of k, if it was sampled. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
    \code{y}, \code{x.train} \tab The training data; a binary \code{y} as 0 and 1. \cr
-   \code{family}, \code{classes} \tab The model, and the two classes of a binary response with the event last. \cr
+   \code{family}, \code{classes} \tab The model, and a binary response's two classes, the event last. \cr
    \code{sigest}, \code{binaryOffset}, \code{call} \tab As given or estimated. \cr
 }
 
 
-Other components are internal.
+For probit, f(x) is on the probit scale and includes \code{binaryOffset}. Other components are
+internal.
 }
 \description{
 Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary

@@ -43,8 +43,8 @@ bart_cv(x.train, ...)
 \method{plot}{bart_cv}(x, ...)
 }
 \arguments{
-\item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical values,
-factors, text, dates or times, and can have missing values.}
+\item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical
+values, factors, text, dates or times, and can have missing values.}
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
 fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
@@ -58,7 +58,8 @@ logical values, or numbers that are all 0 or 1 give probit; the event is the sec
 hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse}.}
 
 \item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
-gives each row's fold, for grouped or spatial data; with a formula it can be a column of \code{data}.}
+gives each row's fold, for grouped or spatial data; with a formula it can be a column of
+\code{data}.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
@@ -74,7 +75,8 @@ training and the test rows. Fitted and predicted values include them.}
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
 
-\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and \code{offset}.}
+\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
+\code{offset}.}
 
 \item{subset}{Logical or index vector of the rows to use.}
 
@@ -102,8 +104,8 @@ y, \code{sigest} and formula constants, so nothing about a held-out row reaches 
 \details{
 The default grid crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and
 (10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. To those it adds nine
-rows with \code{sparse = TRUE}, deeper trees (\code{power = 1}) or both. A setting that you pass in \code{...} is held
-at your value.
+rows with \code{sparse = TRUE}, deeper trees (\code{power = 1}) or both. A setting that you pass in \code{...}
+is held at your value.
 }
 \examples{
 set.seed(1)

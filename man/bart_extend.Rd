@@ -16,7 +16,8 @@ bart_extend(
 \arguments{
 \item{fit}{A fit from \code{\link[=bart]{bart()}} that kept its trees.}
 
-\item{ndpost}{Whole number of further sweeps for each chain. They add \code{ndpost \%/\% keepevery} draws.}
+\item{ndpost}{Whole number of further sweeps for each chain. They add \code{ndpost \%/\% keepevery}
+draws.}
 
 \item{discard}{Logical: count the existing draws as burn-in?}
 

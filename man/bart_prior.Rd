@@ -46,7 +46,8 @@ logical values, or numbers that are all 0 or 1 give probit; the event is the sec
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
 
-\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and \code{offset}.}
+\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
+\code{offset}.}
 
 \item{subset}{Logical or index vector of the rows to use.}
 

@@ -107,7 +107,8 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. Write a product as \code{I(a * b)}. There is always an intercept.}
 
-\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and \code{offset}.}
+\item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
+\code{offset}.}
 
 \item{subset}{Logical or index vector of the rows to use.}
 

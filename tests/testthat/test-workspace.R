@@ -81,7 +81,14 @@ test_that("a name is free unless the code is sure to have bound it", {
   expect_setequal(variables(function(a, b = a + c, d) a * b * e), c("c", "e"))
   expect_setequal(variables(c(z <- z + 1, w <- 2, w)), "z")
   expect_setequal(variables(c(if (a) b <- 1, if (a) d <- 1 else d <- 2, b, d)), c("a", "b"))
-  expect_setequal(variables(for (i in rows) total <- total + i), c("rows", "total"))
+  expect_setequal(
+    variables(
+      for (i in rows) {
+        total <- total + i
+      }
+    ),
+    c("rows", "total")
+  )
   expect_setequal(variables(c(function() z <- 1, z)), "z")
 
   replaced <- free_names(expression(label(x)[1] <- make(k)(2)))
