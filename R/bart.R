@@ -20,8 +20,8 @@
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
 #'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5). The default is 2 for
 #'   regression and `NA` for probit.
-#' @param power,base Numbers. A node at depth d splits with prior probability `base / (1 +
-#'   d)^power`.
+#' @param power,base Numbers. A node at depth d splits with prior probability
+#'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
 #' @param ntree Whole number of trees.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
@@ -137,8 +137,10 @@ dispatch_on <- function(first, ...) {
     ...elt(match("formula", ...names()))
   } else if (!missing(first)) {
     first
+  } else if ("data" %in% ...names()) {
+    abort("{.arg data} was given without a formula.", i = "Put one such as {.code y ~ .} first.")
   }
-  if (rlang::is_string(value) && grepl("~", value, fixed = TRUE)) {
+  if (is.character(value) && length(value) == 1 && grepl("~", value, fixed = TRUE)) {
     abort("The formula is text.", i = "Convert it with {.fn as.formula}.")
   }
   value
@@ -178,8 +180,8 @@ bart.default <- function(
   factors = c("auto", "dummies", "subsets"),
   ...
 ) {
-  by_formula <- if (inherits(x.train, "rustbart_training")) names(formals(bart.formula))
-  check_dots_empty(..., .known = c(names(formals(bart.default)), by_formula))
+  by_formula <- !missing(x.train) && inherits(x.train, "rustbart_training")
+  check_dots_empty(..., .known = names(c(formals(), if (by_formula) formals(bart.formula))))
   settings <- check_settings(mget(setting_names))
   training <- as_training(x.train, y.train, weights, offset)
   fit_bart(training, settings, x.test, offset.test, tidy_call(match.call(), "bart"))

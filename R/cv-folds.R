@@ -29,12 +29,17 @@ assign_folds <- function(folds, training, response) {
 }
 
 # The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of
-# progress.
+# progress. `training` comes with the `encoding` of all its rows.
 plan_search <- function(training, response, folds, candidates) {
   held_out <- unname(split(seq_along(folds), folds, drop = TRUE))
   shared <- replace(candidates[[1]], "sigest", NA)
   largest <- candidates[[which.max(vapply(candidates, `[[`, 0L, "ntree"))]]
-  encoding <- learn_encoding(training$x, shared$factors)
+  encoding <- training$encoding
+  if (length(shared$numcut) > 1) {
+    # A fold can lack a level and so a dummy, but it has every variable.
+    first_columns <- match(seq_along(encoding$names), encoding$variable)
+    shared$numcut <- numcut_by_column(shared$numcut, encoding)[first_columns]
+  }
   check_fit_memory(
     length(folds),
     encoding,
@@ -74,6 +79,13 @@ prepare_fold <- function(training, response, train, test, settings) {
   if (length(train) < 2) {
     abort("A fold leaves {length(train)} row to fit; use more rows or more {.arg folds}.")
   }
+  y <- response$y[train] - (training$offset[train] %||% 0)
+  if (response$family == "gaussian" && all(y == y[[1]])) {
+    abort(
+      "The response is constant outside the fold that holds row {test[[1]]}.",
+      i = "Give {.arg folds} that spread its other values over several folds."
+    )
+  }
   source <- training$variables %||% training$x
   model <- list(recipe = relearn_recipe(training$recipe, take_rows(source, train)))
   predictors <- model$recipe$predictors %||% take_rows(source, train)
@@ -86,7 +98,7 @@ prepare_fold <- function(training, response, train, test, settings) {
     model$encoding,
     settings
   )
-  rows <- prepare_rows(model, take_rows(source, test), new_levels = "inform")
+  rows <- prepare_rows(model, take_rows(source, test), new_levels = "missing")
   fold$encoding <- model$encoding
   fold$observed <- response$y[test]
   fold$test <- list(x = encode(rows$x, model$encoding), offset = training$offset[test])
@@ -112,6 +124,9 @@ relearn_recipe <- function(recipe, variables) {
 
 plan_job <- function(settings, fold, number) {
   settings <- settle_defaults(settings, settings$family, length(fold$y))
+  if (settings$family == "gaussian") {
+    check_sigest(settings$sigest, fold)
+  }
   list(
     fold = number,
     response = describe_response(fold, settings),
@@ -128,32 +143,39 @@ score_search <- function(search, level, nthread, progress) {
     c,
     run_tasks("rust_validate", args, search["jobs"], progress, search$steps / length(search$jobs))
   )
+  regression <- !is.null(search$folds[[1]]$test$y)
+  # In these units no square or sum overflows, whatever the user's are.
+  units <- list(
+    y = if (regression) diff(range(search$folds[[1]]$y)) else 1,
+    weight = max(search$folds[[1]]$weights %||% 1)
+  )
   totals <- mapply(
-    function(job, scores) score_fold(search$folds[[job$fold]], scores, level),
+    function(job, scores) score_fold(search$folds[[job$fold]], scores, level, units),
     search$jobs,
     scores
   )
   by_fold <- function(name) matrix(totals[name, ], ncol = length(search$folds))
-  to_loss <- if (is.null(search$folds[[1]]$test$y)) identity else sqrt
+  to_loss <- if (regression) sqrt else identity
+  spread <- apply(to_loss(by_fold("loss") / by_fold("weight")), 1, stats::sd)
   data.frame(
-    loss = to_loss(rowSums(by_fold("loss")) / rowSums(by_fold("weight"))),
-    se = apply(to_loss(by_fold("loss") / by_fold("weight")), 1, stats::sd) /
-      sqrt(length(search$folds)),
+    loss = units$y * to_loss(rowSums(by_fold("loss")) / rowSums(by_fold("weight"))),
+    se = units$y * spread / sqrt(length(search$folds)),
     coverage = rowSums(by_fold("covered")) / rowSums(by_fold("rows"))
   )
 }
 
-score_fold <- function(fold, scores, level) {
+score_fold <- function(fold, scores, level, units) {
   y <- fold$observed
-  weights <- fold$test$weights
-  if (is.null(weights)) {
+  if (is.null(fold$test$y)) {
     # A probability that has rounded to 0 or 1 must not make the loss infinite.
     likelihood <- pmax(ifelse(y == 1, scores, 1 - scores), .Machine$double.eps)
     return(c(loss = -sum(log(likelihood)), weight = length(y), covered = NA, rows = length(y)))
   }
+  # For each row, its mean and the predictive probability below its response.
   scores <- matrix(scores, 2)
+  weights <- fold$test$weights / units$weight
   c(
-    loss = sum(weights * (y - scores[1, ])^2),
+    loss = sum(weights * ((y - scores[1, ]) / units$y)^2),
     weight = sum(weights),
     covered = sum(abs(scores[2, ] - 0.5) <= level / 2),
     rows = length(y)

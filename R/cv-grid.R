@@ -37,10 +37,13 @@ check_grid <- function(grid, given) {
     abort("{.arg grid} must be a data frame or a named list with at least one setting.")
   } else if (!is.data.frame(grid)) {
     check_count(prod(lengths(grid)), max = limits$settings, name = "the size of grid")
-    grid <- expand.grid(grid)
+    grid <- expand.grid(grid, stringsAsFactors = FALSE)
   }
   for (name in setdiff(names(grid), tunable)) {
     abort("{.arg grid} cannot vary {.var {name}}.", i = "It can vary {.or {.arg {tunable}}}.")
+  }
+  for (name in names(grid)[duplicated(names(grid))]) {
+    abort("{.arg grid} names {.arg {name}} more than once.")
   }
   for (name in intersect(names(grid), names(given))) {
     abort("{.arg {name}} is both in {.arg grid} and an argument.")
@@ -49,4 +52,17 @@ check_grid <- function(grid, given) {
     lapply(grid, identity),
     check_count(nrow(grid), max = limits$settings, name = "the size of grid")
   )
+}
+
+# The checked settings of each row of `grid`.
+grid_settings <- function(grid, given) {
+  lapply(seq_len(nrow(grid)), function(row) {
+    check_settings(merge_settings(c(given, as.list(grid[row, , drop = FALSE]))))
+  })
+}
+
+# Ranking settings takes fewer draws than the final fit does.
+shorten_run <- function(settings) {
+  run <- check_run(250, settings$nskip, 1, settings$nchain)
+  replace(settings, names(run), run)
 }

@@ -2,7 +2,8 @@
 #'
 #' Scores each row of a grid of settings on held-out rows, then fits all the data with the best.
 #' This is the "BART-cv" of Chipman, George and McCulloch. Each fold learns its own cuts, scale of
-#' y, `sigest` and formula constants, so nothing about a held-out row reaches its fit.
+#' y, `sigest` and formula constants, so nothing about a held-out row reaches its fit. A text
+#' value that occurs only in the held-out rows counts as missing there.
 #'
 #' The default grid crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
 #' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. To those it adds nine
@@ -11,7 +12,8 @@
 #'
 #' @inheritParams bart
 #' @param grid Data frame with a row for each setting, or a named list of values to cross. It can
-#'   hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`, `ntree` and `sparse`.
+#'   hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`, `ntree` and `sparse`,
+#'   in up to 10,000 rows.
 #' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 #'   `data`.
@@ -25,8 +27,11 @@
 #'   response), its standard error `se` across folds, and for regression the `coverage` of the
 #'   prediction intervals.
 #' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
-#' * `fit`: the fit to all rows with those settings, which `predict()` uses.
+#' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
+#'   use.
 #' * `folds`: each row's fold.
+#'
+#' `print()` shows the best 5 rows of `results`, and `plot()` the best 20.
 #' @examples
 #' set.seed(1)
 #' tuned <- bart_cv(mpg ~ ., mtcars, grid = list(k = c(1, 3), ntree = 50), folds = 4)
@@ -55,40 +60,26 @@ bart_cv.default <- function(
   training <- as_training(x.train, y.train, weights, offset)
   given <- list(...)
   level <- check_probability(level)
-  settings <- check_settings(merge_settings(given))
+  settings <- check_settings(merge_settings(given, names(formals())))
   response <- read_response(training, settings$family)
   given$family <- response$family
   grid <- check_grid(grid, given)
-  candidates <- lapply(seq_len(nrow(grid)), function(row) {
-    check_settings(merge_settings(c(given, as.list(grid[row, , drop = FALSE]))))
-  })
+  candidates <- grid_settings(grid, given)
   folds <- assign_folds(folds, training, response)
-  if (!is.null(x.test)) {
-    # Unusable test rows should fail now, not after the search.
-    model <- c(training, list(encoding = learn_encoding(training$x, settings$factors)))
-    prepare_rows(model, x.test, offset.test, "missing", "x.test")
-  }
+  # Unusable test rows should fail now, not after the search.
+  model <- c(training, list(encoding = learn_encoding(training$x, settings$factors)))
+  prepare_test_rows(model, x.test, offset.test, "missing")
 
-  shortened <- if (is.null(given$ndpost)) check_run(250, settings$nskip, 1, settings$nchain)
-  search <- plan_search(
-    training,
-    response,
-    folds,
-    lapply(candidates, replace, names(shortened), shortened)
-  )
+  in_folds <- if (is.null(given$ndpost)) lapply(candidates, shorten_run) else candidates
+  search <- plan_search(model, response, folds, in_folds)
   refit_steps <- settings$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
   results <- cbind(grid, score_search(search, level, settings$nthread, progress))
-  best <- which.min(results$loss)
-  later <- if (!is.null(progress)) function(done) progress(search$steps + done)
-  fit <- fit_bart(training, candidates[[best]], x.test, offset.test, progress = later)
-  result <- list(
-    results = results,
-    best = grid[best, , drop = FALSE],
-    fit = fit,
-    folds = folds,
-    level = level
-  )
+  lowest <- which.min(results$loss)
+  later <- offset_progress(progress, search$steps)
+  fit <- fit_bart(training, candidates[[lowest]], x.test, offset.test, progress = later)
+  best <- grid[lowest, , drop = FALSE]
+  result <- mget(c("results", "best", "fit", "folds", "level"))
   with_cv_call(structure(result, class = "bart_cv"), match.call())
 }
 
@@ -131,29 +122,43 @@ predict.bart_cv <- function(object, ...) {
 }
 
 #' @rdname bart_cv
+#' @exportS3Method stats::fitted
+fitted.bart_cv <- function(object, ...) {
+  stats::fitted(object$fit, ...)
+}
+
+#' @rdname bart_cv
+#' @exportS3Method stats::residuals
+residuals.bart_cv <- function(object, ...) {
+  stats::residuals(object$fit, ...)
+}
+
+#' @rdname bart_cv
 #' @export
 print.bart_cv <- function(x, ...) {
   folds <- count_of(length(unique(stats::na.omit(x$folds))), "fold")
   writeLines(sprintf("BART cross-validation: %s, %s", count_of(nrow(x$results), "setting"), folds))
   writeLines(sprintf("Best by %s:", tolower(loss_name(x))))
-  shown <- utils::head(x$results[order(x$results$loss), ], 5)
-  print(
-    shown[!vapply(shown, function(column) all(is.na(column)), NA) | names(shown) != "coverage"],
-    digits = 3,
-    row.names = FALSE
-  )
+  shown <- best_results(x, 5)
+  if (x$fit$family == "probit") {
+    shown$coverage <- NULL
+  }
+  print(shown, digits = 3, row.names = FALSE)
   invisible(x)
 }
 
 #' @rdname bart_cv
 #' @export
 plot.bart_cv <- function(x, ...) {
-  shown <- utils::head(x$results[order(x$results$loss), ], 20)
+  shown <- best_results(x, 20)
   varied <- Filter(
     function(name) length(unique(x$results[[name]])) > 1 || nrow(shown) == 1,
     names(x$best)
   )
   labels <- do.call(paste, c(Map(paste, varied, "=", shown[varied]), sep = ", "))
+  if (length(labels) == 0) {
+    labels <- rep("as given", nrow(shown))
+  }
   table <- data.frame(
     estimate = shown$loss,
     lwr = shown$loss - shown$se,
@@ -161,6 +166,10 @@ plot.bart_cv <- function(x, ...) {
   )
   plot_estimates(table, labels, list(xlab = paste(loss_name(x), "\u00b1 1 SE")), ...)
   invisible(x)
+}
+
+best_results <- function(x, count) {
+  utils::head(x$results[order(x$results$loss), ], count)
 }
 
 loss_name <- function(x) {

@@ -10,6 +10,7 @@
 #' @param keepevery Whole number that thins the draws. It can differ from the fit's own only with
 #'   `discard = TRUE`, since all draws must be evenly spaced.
 #' @inheritParams bart
+#' @param ... Must be empty.
 #' @return The fit, with its new draws.
 #' @examples
 #' set.seed(1)
@@ -23,11 +24,11 @@ bart_extend <- function(
   discard = FALSE,
   keepevery = NULL,
   nthread = NULL,
-  verbose = TRUE
+  verbose = TRUE,
+  ...
 ) {
-  if (!inherits(fit, "rustbart")) {
-    abort("{.arg fit} must be a fit from {.fn bart}, not {describe(fit)}.")
-  }
+  check_dots_empty(...)
+  check_fit(fit)
   grid <- stored_trees(fit)$grid
   discard <- check_flag(discard)
   run <- check_extension(fit, ndpost, keepevery %||% fit$settings$keepevery, discard)

@@ -16,11 +16,7 @@ fit_bart <- function(
   encoding <- learn_encoding(training$x, settings$factors)
   inform_suspect_text(training$x, encoding)
   fit <- new_fit(training, response, encoding, settings, call)
-  if (!is.null(x_test) && !identical(dim(x_test), c(0L, 0L))) {
-    fit["test"] <- list(prepare_rows(fit, x_test, offset_test, "inform", "x.test"))
-  } else if (!is.null(offset_test)) {
-    abort("{.arg offset.test} was given without {.arg x.test}.")
-  }
+  fit["test"] <- list(prepare_test_rows(fit, x_test, offset_test, "inform"))
   keep <- choose_kept_fits(fit, settings$draws)
   data <- prepare_data(training$x, fit$y, fit$weights, fit$offset, encoding, settings)
   print_cuts(data$grid, encoding, settings)

@@ -143,6 +143,12 @@ update.rustbart <- function(
   evaluate = TRUE
 ) {
   call <- object$call
+  if (identical(call, axed_call)) {
+    abort(
+      "This fit lost its call to {.pkg butcher}, so it cannot be updated.",
+      i = "Update the original fit, or fit the model again."
+    )
+  }
   if (!missing(formula.)) {
     change <- check_formula(formula.)
     if (inherits(object, "rustbart_linear")) {

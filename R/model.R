@@ -19,10 +19,15 @@ prepare_data <- function(predictors, y, weights, offset, encoding, settings, gri
   check_range(data$y, !is.null(offset))
   if (is.na(settings$sigest)) {
     data$sigest <- estimate_sigma(data$x, data$y, data$weights, data$grid$counts > 0)
-  } else if (abs(log10(settings$sigest / diff(range(data$y)) / sqrt(max(weights %||% 1)))) > 100) {
-    abort("{.arg sigest} must be in the units of the response, and {settings$sigest} is far off.")
   }
+  check_sigest(settings$sigest, data)
   data
+}
+
+check_sigest <- function(sigest, data) {
+  if (isTRUE(abs(log10(sigest / diff(range(data$y)) / sqrt(max(data$weights %||% 1)))) > 100)) {
+    abort("{.arg sigest} must be in the units of the response, and {sigest} is far off.")
+  }
 }
 
 learn_grid <- function(x, encoding, settings) {

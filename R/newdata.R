@@ -12,8 +12,17 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
     own_offset <- replayed$offset
   }
   x <- match_predictors(newdata, object$encoding, name)
-  check_levels(x, object$encoding, new_levels)
+  check_levels(x, object$encoding, new_levels, takes_missing = inherits(object, "rustbart"))
   list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name))
+}
+
+# The rows of `x.test`, or NULL if there are none.
+prepare_test_rows <- function(object, x_test, offset_test, new_levels) {
+  if (!is.null(x_test) && !identical(dim(x_test), c(0L, 0L))) {
+    prepare_rows(object, x_test, offset_test, new_levels, "x.test")
+  } else if (!is.null(offset_test)) {
+    abort("{.arg offset.test} was given without {.arg x.test}.")
+  }
 }
 
 training_rows <- function(object) {
@@ -123,7 +132,7 @@ describe_type <- function(type) {
   if (type %in% c("factor", "ordered")) "a factor or text" else type
 }
 
-check_levels <- function(x, encoding, new_levels) {
+check_levels <- function(x, encoding, new_levels, takes_missing) {
   if (new_levels == "missing") {
     return(invisible())
   }
@@ -140,7 +149,9 @@ check_levels <- function(x, encoding, new_levels) {
       abort(
         found,
         i = "The known levels are {.val {encoding$levels[[j]]}}.",
-        i = "Use {.code new.levels = \"missing\"} to treat new levels as missing."
+        i = if (takes_missing) {
+          "Use {.code new.levels = \"missing\"} to treat new levels as missing."
+        }
       )
     }
   }
@@ -152,7 +163,8 @@ find_donors <- function(x, grid, draws, training) {
   if (!anyNA(x)) {
     return(NULL)
   }
-  if (!is.list(grid) || !all(vapply(grid[c("counts", "flags")], rlang::is_integer, NA, ncol(x)))) {
+  one_per_column <- function(values) is.integer(values) && length(values) == ncol(x)
+  if (!is.list(grid) || !one_per_column(grid[["counts"]]) || !one_per_column(grid[["flags"]])) {
     abort_damaged()
   }
   columns <- which(colSums(is.na(x)) > 0 & grid$counts > 0 & grid$flags == 0)

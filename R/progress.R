@@ -19,6 +19,11 @@ new_progress <- function(verbose, total, unit, every = total / 10, parts = 1) {
   }
 }
 
+# The `progress` of a stage that starts after `before` steps.
+offset_progress <- function(progress, before) {
+  if (!is.null(progress)) function(done) progress(before + done)
+}
+
 progress_bar <- function(total, unit, owner) {
   force(owner)
   bar <- NULL

@@ -26,10 +26,11 @@ setting_names <- c(
   "factors"
 )
 
-# The defaults of bart(), with the named list `given` laid over them.
-merge_settings <- function(given) {
+# The defaults of bart(), with the named list `given` laid over them. A misspelt name could also
+# have meant one of the caller's `other_names`.
+merge_settings <- function(given, other_names = NULL) {
   for (name in setdiff(names(given) %||% character(length(given)), setting_names)) {
-    abort_unknown_argument(name, setting_names)
+    abort_unknown_argument(name, c(setting_names, other_names))
   }
   settings <- lapply(formals(bart.default)[setting_names], eval)
   settings[names(given)] <- given

@@ -13,9 +13,12 @@ bundle.rustbart <- function(x, ...) {
   )
 }
 
+# What butcher leaves in place of a call.
+axed_call <- call("dummy_call")
+
 #' @exportS3Method butcher::axe_call
 axe_call.rustbart <- function(x, verbose = FALSE, ...) {
-  axed <- axe_components(x, list(call = call("dummy_call")), verbose)
+  axed <- axe_components(x, list(call = axed_call), verbose)
   structure(axed, butcher_disabled = union(attr(x, "butcher_disabled"), "update()"))
 }
 

@@ -45,11 +45,7 @@ summarise_rows <- function(
       lapply(rows, take_rows, seq(before + 1, min(before + size, count)))
     }
     part$x <- encode(part$x, object$encoding)
-    values <- summarise_encoded(
-      object,
-      c(args, part),
-      if (!is.null(progress)) function(done) progress(before + done)
-    )
+    values <- summarise_encoded(object, c(args, part), offset_progress(progress, before))
     if (output == "average") values * nrow(part$x) / count else values
   })
   if (chunks == 1) {
@@ -91,10 +87,9 @@ check_draws <- function(object) {
   chain <- object[["chain"]]
   sigma <- object[["sigma"]]
   draws <- NROW(object[["varcount"]] %||% chain)
-  intact <- rlang::is_integer(chain, draws) &&
-    !anyNA(chain) &&
-    (object$family == "probit" || rlang::is_double(sigma, draws, finite = TRUE) && all(sigma > 0))
-  if (!intact) {
+  chain_intact <- is.integer(chain) && length(chain) == draws && !anyNA(chain)
+  sigma_intact <- is.double(sigma) && length(sigma) == draws && all(is.finite(sigma) & sigma > 0)
+  if (!chain_intact || !(object$family == "probit" || sigma_intact)) {
     abort(
       "The fit has been edited: its {.field sigma} or {.field chain} no longer matches its draws.",
       i = "Fit the model again, and thin or trim a copy of the draws instead."

@@ -38,11 +38,15 @@ new_training <- function(
 
 # The formula method hands its own training data to the default method.
 as_training <- function(x, y, weights, offset, ...) {
+  advice <- "Give predictors and a response, or a formula and data."
+  if (missing(x)) {
+    abort("The predictors are missing.", i = advice)
+  }
   if (inherits(x, "rustbart_training")) {
     return(x)
   }
   if (missing(y)) {
-    abort("The response is missing.", i = "Give predictors and a response, or a formula and data.")
+    abort("The response is missing.", i = advice)
   }
   new_training(x, y, weights, offset, ...)
 }

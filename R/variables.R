@@ -55,7 +55,10 @@ variable_values <- function(fit, name) {
 
 check_fit <- function(fit, name = "fit") {
   if (!inherits(fit, "rustbart")) {
-    abort("{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.")
+    abort(
+      "{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.",
+      i = if (inherits(fit, "bart_cv")) "Use its component {.field fit}."
+    )
   }
   check_draws(fit)
 }

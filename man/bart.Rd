@@ -69,7 +69,8 @@ probability that sigma is below \code{sigest}.}
 Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5). The default is 2 for
 regression and \code{NA} for probit.}
 
-\item{power, base}{Numbers. A node at depth d splits with prior probability \code{base / (1 + d)^power}.}
+\item{power, base}{Numbers. A node at depth d splits with prior probability
+\code{base / (1 + d)^power}.}
 
 \item{binaryOffset}{Number. For probit, f(x) is shrunk toward this value.}
 

@@ -5,6 +5,8 @@
 \alias{bart_cv.default}
 \alias{bart_cv.formula}
 \alias{predict.bart_cv}
+\alias{fitted.bart_cv}
+\alias{residuals.bart_cv}
 \alias{print.bart_cv}
 \alias{plot.bart_cv}
 \title{Choose BART's prior by cross-validation}
@@ -38,6 +40,10 @@ bart_cv(x.train, ...)
 
 \method{predict}{bart_cv}(object, ...)
 
+\method{fitted}{bart_cv}(object, ...)
+
+\method{residuals}{bart_cv}(object, ...)
+
 \method{print}{bart_cv}(x, ...)
 
 \method{plot}{bart_cv}(x, ...)
@@ -55,7 +61,8 @@ logical values, or numbers that are all 0 or 1 give probit; the event is the sec
 \code{TRUE} or 1.}
 
 \item{grid}{Data frame with a row for each setting, or a named list of values to cross. It can
-hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse}.}
+hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse},
+in up to 10,000 rows.}
 
 \item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
@@ -92,14 +99,18 @@ A list of class \code{bart_cv}.
 response), its standard error \code{se} across folds, and for regression the \code{coverage} of the
 prediction intervals.
 \item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
-\item \code{fit}: the fit to all rows with those settings, which \code{predict()} uses.
+\item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
+use.
 \item \code{folds}: each row's fold.
 }
+
+\code{print()} shows the best 5 rows of \code{results}, and \code{plot()} the best 20.
 }
 \description{
 Scores each row of a grid of settings on held-out rows, then fits all the data with the best.
 This is the "BART-cv" of Chipman, George and McCulloch. Each fold learns its own cuts, scale of
-y, \code{sigest} and formula constants, so nothing about a held-out row reaches its fit.
+y, \code{sigest} and formula constants, so nothing about a held-out row reaches its fit. A text
+value that occurs only in the held-out rows counts as missing there.
 }
 \details{
 The default grid crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and

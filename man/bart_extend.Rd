@@ -10,7 +10,8 @@ bart_extend(
   discard = FALSE,
   keepevery = NULL,
   nthread = NULL,
-  verbose = TRUE
+  verbose = TRUE,
+  ...
 )
 }
 \arguments{
@@ -28,6 +29,8 @@ draws.}
 that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
+
+\item{...}{Must be empty.}
 }
 \value{
 The fit, with its new draws.

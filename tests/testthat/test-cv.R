@@ -80,3 +80,48 @@ test_that("bad grids and folds are named", {
     bart_cv(mpg ~ ., mtcars, ntrees = 5)
   })
 })
+
+test_that("the units of the response and the weights do not change the ranking", {
+  run <- function(unit, weight = 1) {
+    y <- mtcars$mpg * unit
+    quick_cv(mtcars$wt, y, list(ntree = c(1, 9)), weights = rep(weight, 32))$results
+  }
+  plain <- run(1)
+  for (unit in 2^c(-700, 700)) {
+    expect_equal(run(unit)[c("loss", "se")] / unit, plain[c("loss", "se")])
+  }
+  expect_equal(run(1, 2^1020), plain)
+})
+
+test_that("a level that only one fold holds is no obstacle", {
+  x <- data.frame(wt = mtcars$wt, kind = c("rare", rep("a", 15), rep("b", 16)))
+  run <- function(...) quick_cv(x, mtcars$mpg, list(ntree = 3), ...)$results
+  expect_silent(same <- run(numcut = 5))
+  expect_identical(run(numcut = c(5, 1, 1, 1)), same)
+})
+
+test_that("test rows are read as bart() reads them, before the search", {
+  tuned <- quick_cv(mpg ~ wt, mtcars, list(ntree = 2), x.test = matrix(0, 0, 0))
+  expect_null(tuned$fit$yhat.test)
+  expect_refused(quick_cv(mpg ~ wt, mtcars, offset.test = 1), "without `x.test`")
+})
+
+test_that("fitted values and residuals are the refit's", {
+  tuned <- quick_cv(Ozone ~ Wind, airquality, list(ntree = 2), na.action = na.exclude)
+  expect_identical(fitted(tuned), fitted(tuned$fit))
+  expect_equal(residuals(tuned), airquality$Ozone - fitted(tuned))
+  expect_refused(bart_extend(tuned), "Use its component fit")
+})
+
+test_that("a search in which nothing varies can be plotted", {
+  tuned <- quick_cv(am ~ wt, mtcars, k = 2, ntree = 2, power = 2, sparse = FALSE)
+  expect_equal(dim(tuned$best), 1:0)
+  expect_silent(on_null_device(plot(tuned)))
+})
+
+test_that("what only a fold or a grid row reveals is named", {
+  expect_refused(quick_cv(1:20, c(5, rep(0, 19))), "constant outside the fold")
+  expect_refused(quick_cv(mpg ~ wt, mtcars, list(sigest = c(1, 1e200))), "units of the response")
+  expect_refused(quick_cv(mpg ~ wt, mtcars, list(k = 1, k = 2)), "more than once")
+  expect_refused(quick_cv(mpg ~ wt, mtcars, grids = 1), "Did you mean `grid`?")
+})

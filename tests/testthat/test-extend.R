@@ -50,3 +50,10 @@ test_that("a fit that cannot be extended says why", {
     bart_extend(1, 100)
   })
 })
+
+test_that("an edited fit and a misspelt argument are refused", {
+  fit <- quick_bart(mpg ~ wt, mtcars)
+  expect_refused(bart_extend(fit, 8, dicsard = TRUE), "Did you mean `discard`?")
+  fit$chain <- fit$chain[-1]
+  expect_refused(bart_extend(fit, 8), "has been edited")
+})

@@ -71,3 +71,9 @@ test_that("as_draws() holds what was learned, by chain", {
   fixed <- update(clash, sigma = 1)
   expect_equal(posterior::variables(posterior::as_draws(fixed)), c("(Intercept)", "sigma"))
 })
+
+test_that("a new level is refused without advice that only trees can follow", {
+  fit <- quick_linear(bayes_ridge, Sepal.Width ~ Species, iris)
+  error <- expect_error(predict(fit, data.frame(Species = "new")), "known levels")
+  expect_false(grepl("new.levels", conditionMessage(error), fixed = TRUE))
+})

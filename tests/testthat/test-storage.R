@@ -10,6 +10,7 @@ test_that("a butchered fit is smaller, and predicts as before", {
   expect_identical(predict(small, data, draws = TRUE), predict(fit, data, draws = TRUE))
   expect_identical(fitted(small), fitted(fit))
   expect_equal(summary(small)$importance, summary(fit)$importance)
+  expect_refused(update(small, ntree = 3), "lost its call to butcher")
   expect_message(butcher::axe_fitted(fit, verbose = TRUE), "Memory released")
 
   bare <- awkward_fit(keeptrees = FALSE)

@@ -139,3 +139,10 @@ test_that("weights and offsets that cannot be used are refused", {
     refusal(predict(quick_bart(x, y, offset = field$z), x))
   })
 })
+
+test_that("a call without predictors says what it lacks", {
+  for (fit in list(bart, bart_cv, bart_prior, bayes_ridge)) {
+    expect_refused(fit(data = airquality), "`data` was given without a formula")
+  }
+  expect_refused(bart(y.train = 1:9), "The predictors are missing")
+})
