@@ -1,0 +1,49 @@
+destination: site
+
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit a model
+    contents:
+      - bart
+      - makeind
+  - title: Check a fit and run it longer
+    contents:
+      - summary.bart
+      - plot.bart
+      - bart_extend
+      - as_draws.rustbart
+  - title: Predict
+    contents:
+      - predict.bart
+      - rustbart-methods
+  - title: Read a fit
+    contents:
+      - bart_importance
+      - pdbart
+      - plot.pdbart
+      - bart_scenarios
+      - bart_trees
+  - title: Choose a prior
+    contents:
+      - bart_prior
+      - bart_cv
+  - title: Compare with simpler models
+    contents:
+      - bayes_ridge
+      - linear-methods
+      - laplace_approx
+  - title: Work with other packages
+    contents:
+      - rustbart-ecosystem
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents:
+      - rustbart
+      - reading
+      - model
+      - moving
+      - linear
