@@ -117,18 +117,17 @@ prior_leaves <- function(base, power, most = 100) {
   sizes
 }
 
-# The `kind`, `centre`, `scale` and `df` of the prior on each quantity. A sampled k is 2 * chi(1.5),
-# and a normal variable over that is Student's t.
+# The prior on each quantity. f(x) is an equal mixture of normals, with a `scale` for each value of
+# k; a sampled k, which is 2 * chi(1.5) above 0.1, is stood in for by a thousand of its quantiles.
 prior_laws <- function(settings, data) {
   probit <- settings$family == "probit"
   ends <- if (probit) settings$binaryOffset + c(-3, 3) else range(data$y)
-  k <- if (is.na(settings$k)) 2 * sqrt(1.5) else settings$k
-  f <- list(
-    kind = "f",
-    centre = sum(ends / 2),
-    scale = diff(ends / 2) / k,
-    df = if (is.na(settings$k)) 1.5 else Inf
-  )
+  k <- settings$k
+  if (is.na(k)) {
+    kept <- stats::pchisq((0.1 / 2)^2, 1.5, lower.tail = FALSE)
+    k <- 2 * sqrt(stats::qchisq(kept * stats::ppoints(1000), 1.5, lower.tail = FALSE))
+  }
+  f <- list(kind = "f", centre = sum(ends / 2), scale = diff(ends / 2) / k)
   if (probit) {
     return(list(`f(x)` = f, probability = replace(f, "kind", "probability")))
   }
@@ -140,7 +139,12 @@ law_quantiles <- function(law, probabilities) {
   if (law$kind == "sigma") {
     return(law$scale * sqrt(law$df / stats::qchisq(probabilities, law$df, lower.tail = FALSE)))
   }
-  f <- law$centre + law$scale * stats::qt(probabilities, law$df)
+  widest <- max(law$scale)
+  solve <- function(p) {
+    gap <- function(z) mean(stats::pnorm(z * widest / law$scale)) - p
+    if (p == 0.5) 0 else stats::uniroot(gap, c(-10, 10), tol = 1e-12)$root
+  }
+  f <- law$centre + widest * vapply(probabilities, solve, 0)
   if (law$kind == "probability") stats::pnorm(f) else f
 }
 
@@ -150,7 +154,7 @@ law_below <- function(law, values) {
     return(stats::pchisq(law$df * (law$scale / values)^2, law$df, lower.tail = FALSE))
   }
   f <- if (law$kind == "probability") stats::qnorm(values) else values
-  stats::pt((f - law$centre) / law$scale, law$df)
+  rowMeans(stats::pnorm(outer(f - law$centre, law$scale, `/`)))
 }
 
 #' @export
@@ -182,7 +186,7 @@ plot.rustbart_prior <- function(x, ...) {
     law <- laws[[name]]
     ends <- switch(
       law$kind,
-      f = law_quantiles(law, if (is.finite(law$df)) c(0.025, 0.975) else c(0.001, 0.999)),
+      f = law_quantiles(law, if (length(law$scale) > 1) c(0.025, 0.975) else c(0.001, 0.999)),
       sigma = c(0, law_quantiles(law, 0.98)),
       probability = 0:1
     )

@@ -89,8 +89,10 @@ fault latents-ignore-offsets enumeration::probit model/probit.rs \
 # A learned k.
 fault wrong-rescaling-exponent geweke::learned_k model/leaf_prior.rs \
   'factor.powf(-K_DF - 1.0)' 'factor.powf(-K_DF)'
-fault rescaling-ignores-weights geweke::learned_k sampler/rescale.rs \
+fault rescaling-ignores-weights geweke::learned_k model/response.rs \
   'kernels.moments(a, b, *weights)' 'kernels.moments(a, b, None)'
+fault rescaling-drops-jacobian geweke::learned_k model/probit.rs \
+  'odds: factor * (log_ratio' 'odds: 1.0 * (log_ratio'
 fault wrong-k-degrees geweke::learned_k model/leaf_prior.rs \
   'K_DF + count as f64' 'K_DF + count as f64 - 0.5'
 

@@ -24,7 +24,8 @@ test_that("k and sigquant mean what they say", {
 
 test_that("a sampled k widens f(x) as a simulation does", {
   set.seed(1)
-  f <- rnorm(1e5, sd = 3 / (2 * sqrt(rchisq(1e5, 1.5))))
+  k <- 2 * sqrt(rchisq(1e5, 1.5))
+  f <- (rnorm(1e5) * 3 / k)[k >= 0.1]
   prior <- bart_prior(am ~ wt, mtcars, level = 0.8)
   expect_equal(ends(prior, "f(x)")[-2], quantile(f, c(0.1, 0.9), names = FALSE), tolerance = 0.02)
 })

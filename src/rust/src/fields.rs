@@ -109,10 +109,6 @@ pub fn double_vector(values: &[f64]) -> Robj {
     values.iter().collect_robj()
 }
 
-pub fn integer_vector(values: &[i32]) -> Robj {
-    values.iter().collect_robj()
-}
-
 /// A matrix with a column for each record.
 pub fn record_matrix<const N: usize>(records: &[[i32; N]]) -> RMatrix<i32> {
     let mut matrix = RMatrix::<i32>::new(N, records.len());

@@ -9,6 +9,8 @@ use crate::Rng;
 /// A learned k is `K_SCALE` times a chi variable with `K_DF` degrees of freedom.
 const K_DF: f64 = 1.5;
 const K_SCALE: f64 = 2.0;
+/// Its prior is cut off here. Separable classes would otherwise drive f(x) into the thousands.
+const MIN_K: f64 = 0.1;
 
 /// How k, the number of prior standard deviations of f(x) in half the range, is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,14 +46,16 @@ impl LeafPrior {
     /// Draws k given `count` leaves whose squared values sum to `squares`.
     pub fn draw_k(&mut self, count: usize, squares: f64, rng: &mut Rng) {
         let chi_squared = rng.sample(ChiSquared::new(K_DF + count as f64).expect("df is positive"));
-        self.k = (chi_squared / (K_SCALE.powi(-2) + squares / self.spread.powi(2))).sqrt();
+        let k = (chi_squared / (K_SCALE.powi(-2) + squares / self.spread.powi(2))).sqrt();
+        // Staying put is the Metropolis-Hastings step for a draw that ignored the cut-off.
+        self.k = if k >= MIN_K { k } else { self.k };
     }
 
     /// The prior density of `factor * tau` over that of tau. As a density of tau, the prior is
     /// proportional to `k^(df + 1) * exp(-k^2 / (2 * scale^2))`.
     pub fn rescaling_odds(self, factor: f64) -> f64 {
         let exponent = (self.k / K_SCALE).powi(2) * (1.0 - factor.powi(-2)) / 2.0;
-        factor.powf(-K_DF - 1.0) * exponent.exp()
+        if self.k / factor >= MIN_K { factor.powf(-K_DF - 1.0) * exponent.exp() } else { 0.0 }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod gaussian;
 mod leaf_prior;
+pub(crate) mod normal;
 mod probit;
 mod response;
 mod sparse;
@@ -12,7 +13,7 @@ mod truncated_normal;
 pub use gaussian::{Gaussian, NoisePrior};
 pub use leaf_prior::{Evidence, LeafModel, LeafPrior, Shrinkage};
 pub use probit::Probit;
-pub use response::{Response, ResponseState, Scale, Working, to_step};
+pub use response::{Rescaling, Response, ResponseState, Scale, Working, to_step};
 pub use sparse::SparsePrior;
 pub use tree_prior::TreePrior;
 

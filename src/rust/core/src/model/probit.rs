@@ -1,10 +1,17 @@
 //! A binary response, through the latent normal variables of Albert and Chib (1993).
 
-use super::{Response, ResponseState, Scale, Working, to_step, truncated_normal};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::{
+    Rescaling, Response, ResponseState, Scale, Working, normal, to_step, truncated_normal,
+};
 use crate::{Error, Result, Rng};
 
-/// The steps in one standard deviation of a latent. Sums are exact up to 32 of those.
-const UNIT_STEPS: f64 = (1 << 19) as f64;
+/// The steps in one standard deviation of a latent. Sums are exact up to 128 of those.
+const UNIT_STEPS: f64 = (1 << 17) as f64;
+/// From this margin on, the probability of the observed class is 1 to fifteen digits.
+const CERTAIN: f64 = 8.0;
 /// The latents drawn together, few enough to stay in the first-level cache.
 const BATCH: usize = 256;
 
@@ -87,5 +94,34 @@ impl ResponseState for Latents<'_> {
     /// The average of f(x) over the training rows.
     fn trace(&self) -> f64 {
         self.model.scale().apply(self.mean_fit)
+    }
+
+    /// A random walk on the log of the factor, with the latents integrated out. Given them, the
+    /// factor could hardly move when the signal is strong, though only the rows near the boundary
+    /// between the classes say anything about it. The best step depends on how many those are, so
+    /// it is drawn from a wide range.
+    fn propose_rescaling(&self, working: &Working<'_>, rng: &mut Rng) -> Rescaling {
+        let step = (rng.random_range(3.0..12.0) / (self.model.rows() as f64).sqrt()).min(1.0);
+        let factor = (step * rng.sample::<f64, _>(StandardNormal)).exp();
+        let normal = normal::tabulated();
+        let fits = working
+            .target
+            .iter()
+            .zip(working.residual.iter())
+            .map(|(target, residual)| target - residual);
+        let (mut log_ratio, mut ratio) = (0.0, 1.0);
+        for ((fit, &sign), &known) in fits.zip(&self.model.signs).zip(&self.model.known) {
+            let chance = |factor: f64| {
+                let margin =
+                    f64::from(sign) * (factor * f64::from(fit) + f64::from(known)) / UNIT_STEPS;
+                if margin > CERTAIN { 1.0 } else { normal(margin).0 }
+            };
+            ratio *= chance(factor) / chance(1.0);
+            // A logarithm for every row would cost more than the rest.
+            if !(1e-100..1e100).contains(&ratio) {
+                log_ratio += std::mem::replace(&mut ratio, 1.0).ln();
+            }
+        }
+        Rescaling { factor, odds: factor * (log_ratio + ratio.ln()).exp() }
     }
 }

@@ -4,6 +4,9 @@
 //! whole numbers below 2^24 without error, so residuals do not drift and predictions do not depend
 //! on the order of addition.
 
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
 use crate::Rng;
 use crate::kernels::{Kernels, Values};
 
@@ -85,4 +88,29 @@ pub trait ResponseState {
 
     /// The number to follow in a trace plot, in the user's units.
     fn trace(&self) -> f64;
+
+    /// Proposes a factor for the whole sum of trees. [`Self::update`] follows before any tree moves.
+    ///
+    /// Given the working regression, the factor's likelihood is normal. Drawing from it leaves
+    /// nothing for the acceptance ratio.
+    fn propose_rescaling(&self, working: &Working<'_>, rng: &mut Rng) -> Rescaling {
+        let Working { target, residual, weights, kernels, .. } = working;
+        let [tt, tr, rr] = [(target, target), (target, residual), (residual, residual)]
+            .map(|(a, b)| kernels.moments(a, b, *weights)[1]);
+        // With fit = target - residual, these are <fit, fit> and <target, fit>.
+        let (fit_squares, agreement) = (tt - 2.0 * tr + rr, tt - tr);
+        let normal: f64 = rng.sample(StandardNormal);
+        Rescaling {
+            factor: agreement / fit_squares + normal * (self.variance() / fit_squares).sqrt(),
+            odds: 1.0,
+        }
+    }
+}
+
+/// A proposal to multiply the sum of trees.
+pub struct Rescaling {
+    /// The multiplier.
+    pub factor: f64,
+    /// The likelihood ratio times the proposal ratio.
+    pub odds: f64,
 }

@@ -2,14 +2,12 @@
 //!
 //! Given hundreds of leaves, k can move by only a few percent, and the leaves then follow it slowly.
 //! So a second move scales tau and all leaves by one factor, which keeps the leaves' standardised
-//! values and their prior. The likelihood of the factor is normal; drawing from it leaves the prior
-//! of tau as the acceptance ratio.
+//! values and their prior. The response model proposes the factor.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::{Chain, Context, leaves};
-use crate::model::{Working, to_step};
+use crate::model::{Rescaling, to_step};
 
 /// Rescaling costs about a third of a sweep, so it is tried once in this many.
 const RESCALE_EVERY: usize = 3;
@@ -34,15 +32,8 @@ impl Chain<'_> {
     fn rescale(&mut self) {
         let Context { residuals, rng, .. } = &mut self.context;
         residuals.settle();
-        let Working { target, residual, weights, kernels, .. } = &residuals.working;
-        let [tt, tr, rr] = [(target, target), (target, residual), (residual, residual)]
-            .map(|(a, b)| kernels.moments(a, b, *weights)[1]);
-        // With fit = target - residual, these are <fit, fit> and <target, fit>.
-        let (fit_squares, agreement) = (tt - 2.0 * tr + rr, tt - tr);
-        let normal: f64 = rng.sample(StandardNormal);
-        let factor =
-            agreement / fit_squares + normal * (self.response.variance() / fit_squares).sqrt();
-        if factor > 0.0 && rng.random::<f64>() < self.leaf_prior.rescaling_odds(factor) {
+        let Rescaling { factor, odds } = self.response.propose_rescaling(&residuals.working, rng);
+        if factor > 0.0 && rng.random::<f64>() < odds * self.leaf_prior.rescaling_odds(factor) {
             self.leaf_prior.k /= factor;
             for tree in &mut self.trees {
                 leaves::assign(tree, residuals, |leaf| to_step(factor * leaf.value));

@@ -1,14 +1,12 @@
 //! Turns any model's draws at new rows into means, intervals and averages, a block at a time.
 
-mod normal;
 mod quantile;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub use normal::normal_cdf;
-
+use crate::model::normal;
 use crate::workers::Monitor;
 use crate::{Error, Result};
 use quantile::{Mixture, Moments};

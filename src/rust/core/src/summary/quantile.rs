@@ -1,6 +1,7 @@
 //! Moments and quantiles of one row's draws.
 
-use super::{Noise, normal};
+use super::Noise;
+use crate::model::normal;
 
 /// Newton's method stops at a step of this many standard deviations. The next would be its square.
 const TOLERANCE: f64 = 1e-4;

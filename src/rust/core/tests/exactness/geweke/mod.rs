@@ -52,16 +52,11 @@ impl Model<'_> {
         self.statistics(&state, &fit, &self.likelihood.draw_y(&fit, state.sigma, rng))
     }
 
-    /// A learned k is now and then so small that the leaves are too large to store. A batch then
-    /// starts afresh. That is under one round in 10,000, and moves no mean by a tenth of its error.
     fn start(&self, step: f64, rng: &mut Rng) -> (State, Segment) {
-        loop {
-            let state = self.draw(rng);
-            let steps = state.values.iter().map(|value| (value / step).round());
-            if let Ok(stored) = self.design.store(&state.forest, steps) {
-                return (state, stored);
-            }
-        }
+        let state = self.draw(rng);
+        let steps = state.values.iter().map(|value| (value / step).round());
+        let stored = self.design.store(&state.forest, steps).unwrap();
+        (state, stored)
     }
 
     fn chain_batch(&self, tamper: Tamper, rng: &mut Rng) -> Vec<f64> {
@@ -82,12 +77,7 @@ impl Model<'_> {
 
             let mut recorder = Recorder::new(&self.design.grid, self.prior.tree_count);
             chain.record(&mut recorder);
-            stored = recorder.finish().unwrap_or_else(|error| {
-                assert!(state.hyperparameters.k < 0.02, "{error}");
-                let fresh;
-                (state, fresh) = self.start(step, rng);
-                fresh
-            });
+            stored = recorder.finish().unwrap();
             statistics
         })
     }

@@ -39,7 +39,10 @@ impl Model<'_> {
         let Prior { tree_count, base, power, shrinkage, .. } = self.prior;
         let k = match shrinkage {
             Shrinkage::Fixed(k) => k,
-            Shrinkage::Learned => 2.0 * rng.sample(ChiSquared::new(1.5f64).unwrap()).sqrt(),
+            Shrinkage::Learned => {
+                let chi = rng.sample_iter(ChiSquared::new(1.5f64).unwrap()).map(f64::sqrt);
+                chi.map(|chi| 2.0 * chi).find(|&k| k >= 0.1).unwrap()
+            }
         };
         let mut hyperparameters = Hyperparameters { k, ..Hyperparameters::default() };
         let forest = loop {

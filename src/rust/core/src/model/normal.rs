@@ -14,7 +14,7 @@ static TABLE: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
 });
 
 /// The standard normal distribution function.
-pub fn normal_cdf(x: f64) -> f64 {
+fn normal_cdf(x: f64) -> f64 {
     0.5 * libm::erfc(-x * FRAC_1_SQRT_2)
 }
 
@@ -26,7 +26,7 @@ fn exact(x: f64) -> (f64, f64) {
 /// A function that gives the distribution function, to a relative 1e-10, and roughly the density.
 /// It takes four terms of the Taylor series about the nearest knot.
 #[inline]
-pub(super) fn tabulated() -> impl Fn(f64) -> (f64, f64) {
+pub(crate) fn tabulated() -> impl Fn(f64) -> (f64, f64) {
     let table = &TABLE[..];
     move |x| {
         if x.abs() < REACH {
@@ -43,13 +43,13 @@ pub(super) fn tabulated() -> impl Fn(f64) -> (f64, f64) {
     }
 }
 
-pub(super) fn to_probabilities(values: &mut [f64]) {
+pub(crate) fn to_probabilities(values: &mut [f64]) {
     let normal = tabulated();
     values.iter_mut().for_each(|value| *value = normal(*value).0);
 }
 
 /// The standard normal quantile, by bisection: it is needed once a call, as a starting point.
-pub(super) fn quantile(probability: f64) -> f64 {
+pub(crate) fn quantile(probability: f64) -> f64 {
     (0..24).fold(0.0, |x, halving| {
         x + (probability - normal_cdf(x)).signum() * 4.0 / f64::from(1 << halving)
     })
