@@ -86,6 +86,28 @@ check_weights <- function(weights, rows, recycle = FALSE) {
   weights
 }
 
+check_positions <- function(positions, count, name) {
+  if (!is.numeric(positions) || length(positions) == 0) {
+    abort("{.arg {name}} must be whole numbers from 1 to {count}, not {describe(positions)}.")
+  }
+  for (wrong in positions[!positions %in% seq_len(count)]) {
+    check_count(wrong, max = count, name = name)
+  }
+  as.integer(positions)
+}
+
+# Where `chosen`, which holds names or positions, lies among `names`.
+match_positions <- function(chosen, names, name = deparse(substitute(chosen))) {
+  positions <- match(chosen, if (is.numeric(chosen)) seq_along(names) else names)
+  if (length(positions) == 0 || anyNA(positions)) {
+    abort(
+      "{.arg {name}} must give names or positions among {.var {names}}.",
+      x = "It has {.val {chosen[is.na(positions)]}}."[anyNA(positions)]
+    )
+  }
+  positions
+}
+
 first_row <- function(x, wrong) {
   row <- which(wrong)[[1]]
   paste("row", row, "is", format(x[[row]]))

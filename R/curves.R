@@ -74,29 +74,10 @@ plot_bands <- function(
   draw_axis(along, 1)
   graphics::abline(h = reference, lty = 2, col = "grey40")
   places <- axis_places(along)
-  continuous <- is_continuous(along)
   for (j in seq_along(sets)) {
     rows <- sets[[j]][order(places[sets[[j]]])]
-    x <- places[rows]
-    if (continuous) {
-      shade <- grDevices::adjustcolor(fill[[j]], 0.2)
-      graphics::polygon(
-        c(x, rev(x)),
-        c(table$lwr[rows], rev(table$upr[rows])),
-        col = shade,
-        border = NA
-      )
-      graphics::lines(x, table$estimate[rows], col = col[[j]], lty = j, lwd = 1.5)
-    } else {
-      graphics::segments(x, table$lwr[rows], x, table$upr[rows], col = fill[[j]], lwd = 1.5)
-    }
-    graphics::points(
-      x,
-      table$estimate[rows],
-      col = col[[j]],
-      pch = pch,
-      cex = if (continuous) 0.6 else 1
-    )
+    ends <- lapply(table[c("estimate", "lwr", "upr")], `[`, rows)
+    draw_band(places[rows], ends, is_continuous(along), col[[j]], fill[[j]], lty = j, pch = pch)
   }
   if (length(sets) > 1) {
     key <- fit_labels(names(sets), 0.7 * graphics::par("pin")[[1]], margin_line())
@@ -110,4 +91,15 @@ plot_bands <- function(
       bty = "n"
     )
   }
+}
+
+draw_band <- function(x, table, continuous, col, fill, lty, pch) {
+  if (continuous) {
+    shade <- grDevices::adjustcolor(fill, 0.2)
+    graphics::polygon(c(x, rev(x)), c(table$lwr, rev(table$upr)), col = shade, border = NA)
+    graphics::lines(x, table$estimate, col = col, lty = lty, lwd = 1.5)
+  } else {
+    graphics::segments(x, table$lwr, x, table$upr, col = fill, lwd = 1.5)
+  }
+  graphics::points(x, table$estimate, col = col, pch = pch, cex = if (continuous) 0.6 else 1)
 }

@@ -129,8 +129,8 @@ plan_job <- function(settings, fold, number) {
   }
   list(
     fold = number,
-    response = describe_response(fold, settings),
-    prior = describe_prior(settings, fold$encoding),
+    response = core_response(fold, settings),
+    prior = core_prior(settings, fold$encoding),
     plans = plan_chains(settings),
     donors = fold$donors
   )

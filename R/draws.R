@@ -47,9 +47,8 @@ as_draws.rustbart <- function(x, rows = NULL, ...) {
 
 # Rows spread over the training data, or none if the fit cannot give their draws.
 monitored_rows <- function(fit, count = 20) {
-  rows <- weighted_rows(fit)
   if (fit$settings$keeptrees || !is.null(fit[["yhat.train"]])) {
-    rows[round(seq(1, length(rows), length.out = min(count, length(rows))))]
+    evenly_spaced(weighted_rows(fit), count)
   }
 }
 

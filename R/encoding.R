@@ -23,7 +23,7 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   counts <- lengths(levels)
   most <- switch(factors, auto = most_dummies, dummies = Inf, subsets = 0)
   dummies <- types == "factor" & counts > 0 & counts <= most
-  widths <- ifelse(dummies, pmax(counts - (counts == 2 | !all), 1), 1)
+  widths <- ifelse(dummies, count_dummies(counts, all), 1)
 
   order <- order(types == "factor")
   variable <- rep(order, widths[order])
@@ -34,6 +34,11 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
     mget(c("names", "given", "types", "levels", "units", "dummies", "columns", "variable")),
     list(subsets = ifelse(types == "factor" & !dummies, counts, 0L)[variable])
   )
+}
+
+# The dummies of factors with `levels` levels. Two levels need only one.
+count_dummies <- function(levels, all = TRUE) {
+  pmax(levels - (levels == 2 | !all), 1)
 }
 
 # A column without a name is called x1, x2, ... by its position.

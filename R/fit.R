@@ -1,7 +1,4 @@
-# The one fitting function, and the object that it returns.
-
-# The layout of a fit. Raise it with any change that an older release could misread.
-fit_format <- 1L
+# The one fitting function: runs the chains, and fills a fit with their draws.
 
 fit_bart <- function(
   training,
@@ -22,50 +19,6 @@ fit_bart <- function(
   print_cuts(data$grid, encoding, settings)
   run <- sample_chains(fit, data, plan_chains(settings), keep[["train"]], progress)
   add_fits(add_chains(fit, run, data$grid), keep, run$fits)
-}
-
-# What any model's fit keeps of its training data.
-training_components <- function(training, response, encoding) {
-  list(
-    y = response$y,
-    family = response$family,
-    classes = response$classes,
-    x.train = training$variables %||% training$x,
-    weights = training$weights,
-    offset = training$offset,
-    na.action = training$na.action,
-    encoding = encoding,
-    recipe = training$recipe,
-    format = fit_format
-  )
-}
-
-# Components that are left out stay as a named NULL, or `$` would match a longer name.
-new_fit <- function(training, response, encoding, settings, call) {
-  empty <- c(
-    if (response$family == "gaussian") c("first.sigma", "sigma", "sigest") else "binaryOffset",
-    "yhat.train",
-    "yhat.train.mean",
-    "yhat.test",
-    "yhat.test.mean",
-    "varcount",
-    "k",
-    "chain",
-    "chains",
-    "trees",
-    "test",
-    "probabilities"
-  )
-  fit <- c(
-    list(call = call),
-    stats::setNames(vector("list", length(empty)), empty),
-    training_components(training, response, encoding),
-    list(settings = settings)
-  )
-  if (response$family == "probit") {
-    fit$binaryOffset <- settings$binaryOffset
-  }
-  structure(fit, class = c("rustbart", "bart"))
 }
 
 # Whether to keep the draws at the training and the test rows.
@@ -109,12 +62,12 @@ print_cuts <- function(grid, encoding, settings) {
 # `fits`.
 sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
   settings <- fit$settings
-  response <- describe_response(data, settings)
+  response <- core_response(data, settings)
   args <- list(
     x = data$x,
     grid = data$grid,
     response = response,
-    prior = describe_prior(settings, fit$encoding),
+    prior = core_prior(settings, fit$encoding),
     earlier = fit$trees,
     offset = data$offset,
     keep_fits = keep_fits && nrow(data$x) == length(fit$y) && !has_cluster(),
@@ -193,41 +146,4 @@ sampled_means <- function(fit) {
   if (length(sums) == length(fit$y)) {
     fit$trees$center + fit$trees$step * sums / length(fit$chain) + (fit$offset %||% 0)
   }
-}
-
-check_format <- function(object) {
-  if (!is_number(object[["format"]])) {
-    abort_damaged()
-  }
-  if (object$format > fit_format) {
-    abort(
-      paste(
-        "This fit has format {object$format},",
-        "and this version of rustbart reads up to format {fit_format}."
-      ),
-      i = "Update rustbart."
-    )
-  }
-}
-
-# The trees of a fit, for the core.
-stored_trees <- function(object) {
-  check_format(object)
-  if (is.null(object[["trees"]]) && isFALSE(object$settings$keeptrees)) {
-    abort(
-      "This needs the trees, which the fit did not keep.",
-      i = "Fit again with {.code keeptrees = TRUE}."
-    )
-  }
-  if (!is.list(object[["trees"]])) {
-    abort_damaged()
-  }
-  object[["trees"]]
-}
-
-abort_damaged <- function() {
-  abort(
-    "The fit has been damaged or edited, so its trees cannot be trusted.",
-    i = "Fit the model again."
-  )
 }

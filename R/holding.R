@@ -100,7 +100,7 @@ held_offset <- function(fit, rows, setting) {
     return(rows$offset)
   }
   total <- function(variables) {
-    add_offsets(replay_terms(recipe, length(recipe$terms) + moved, variables))
+    sum_offset_terms(replay_terms(recipe, length(recipe$terms) + moved, variables))
   }
   offset <- rows$offset - total(rows$variables) + total(held_variables(rows, setting))
   check_by_row(offset, nrow(rows$x), name = "offset()")
@@ -161,7 +161,7 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
     gaps[focus$columns[colSums(is.na(focus$settings)) > 0]] <- NA
   }
   args <- list(x = x, foci = encoded, nthread = check_threads(nthread))
-  add_offsets <- function(values, settings) {
+  with_offsets <- function(values, settings) {
     if (!is.null(rows$offset)) {
       offsets <- by_setting(settings, 1, function(setting, done) {
         mean(held_offset(fit, rows, setting))
@@ -170,7 +170,7 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
     }
     matrix(values, ncol = nrow(settings), byrow = TRUE)
   }
-  Map(add_offsets, run_core(rust_dependence, c(args, forest_args(fit, gaps))), foci)
+  Map(with_offsets, run_core(rust_dependence, c(args, forest_args(fit, gaps))), foci)
 }
 
 # The encoded `columns` of the predictors at `positions`, and their values at each of the

@@ -117,7 +117,7 @@ sample_linear <- function(reduced, prior, settings) {
   chains <- do.call(c, run_tasks("rust_sample_linear", args, list(plans = plans), progress, sweeps))
   draws <- do.call(Map, c(list(c), chains))
   dim(draws$beta) <- c(ncol(reduced$x), settings$draws)
-  c(draws, list(chain = chain_of_draws(plans)))
+  c(draws, list(chain = rep(seq_along(plans), vapply(plans, `[[`, 0L, "draws"))))
 }
 
 # Takes the Monte Carlo error out of the mean, where that is known, so that coefficients,

@@ -38,18 +38,6 @@ coefficient_draws <- function(object, parm = NULL) {
   draws[, match_positions(parm, colnames(draws)), drop = FALSE]
 }
 
-# Where `chosen`, which holds names or positions, lies among `names`.
-match_positions <- function(chosen, names, name = deparse(substitute(chosen))) {
-  positions <- match(chosen, if (is.numeric(chosen)) seq_along(names) else names)
-  if (length(positions) == 0 || anyNA(positions)) {
-    abort(
-      "{.arg {name}} must give names or positions among {.var {names}}.",
-      x = "It has {.val {chosen[is.na(positions)]}}."[anyNA(positions)]
-    )
-  }
-  positions
-}
-
 #' @rdname linear-methods
 #' @exportS3Method stats::confint
 confint.rustbart_linear <- function(object, parm = NULL, level = 0.95, ...) {
@@ -69,14 +57,10 @@ vcov.rustbart_linear <- function(object, ...) {
 
 coefficient_table <- function(object, level, parm = NULL) {
   draws <- coefficient_draws(object, parm)
-  ends <- column_quantiles(draws, interval_ends(check_probability(level)))
-  data.frame(
-    estimate = colMeans(draws),
-    sd = apply(draws, 2, stats::sd),
-    lwr = ends[1, ],
-    upr = ends[2, ],
-    row.names = make.unique(colnames(draws))
-  )
+  table <- summarise_columns(draws, check_probability(level))
+  table$sd <- unname(apply(draws, 2, stats::sd))
+  rownames(table) <- make.unique(colnames(draws))
+  table[c("estimate", "sd", "lwr", "upr")]
 }
 
 #' @rdname linear-methods
@@ -95,7 +79,7 @@ summary.rustbart_linear <- function(object, level = 0.95, ...) {
 
 #' @export
 print.summary.rustbart_linear <- function(x, ...) {
-  writeLines(c(x$description, "", sprintf("Coefficients, with %g%% intervals:", 100 * x$level)))
+  writeLines(c(x$description, "", sprintf("Coefficients, with %ss:", interval_words(x$level))))
   print(x$coefficients, digits = 3)
   invisible(x)
 }
@@ -131,7 +115,7 @@ describe_linear <- function(x) {
 #' @export
 plot.rustbart_linear <- function(x, parm = NULL, level = 0.95, ...) {
   table <- coefficient_table(x, level, parm)
-  label <- sprintf("Mean and %g%% interval", 100 * level)
+  label <- paste("Mean and", interval_words(level))
   if (is.null(parm)) {
     slopes <- table[-1, ]
     table <- slopes[sort(utils::head(order(-abs(slopes$estimate / slopes$sd)), 30)), ]

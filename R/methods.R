@@ -83,12 +83,9 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
 
 # Some draws of f at every training row, without ever holding all draws at once.
 chosen_draws <- function(object, draws) {
-  rows <- seq_along(object$y)
-  blocks <- split(rows, (rows - 1) %/% max(chunk_values %/% length(object$chain), 1))
-  do.call(
-    cbind,
-    lapply(unname(blocks), function(block) training_draws(object, block)[draws, , drop = FALSE])
-  )
+  blocks <- row_blocks(length(object$y), length(object$chain))
+  chosen <- function(block) training_draws(object, block)[draws, , drop = FALSE]
+  do.call(cbind, lapply(blocks, chosen))
 }
 
 # New responses about `f`, a matrix of the given posterior `draws` by rows. A row of zero weight has

@@ -68,7 +68,7 @@ check_range <- function(y, has_offset) {
   }
 }
 
-describe_response <- function(data, settings) {
+core_response <- function(data, settings) {
   if (settings$family == "probit") {
     return(list(
       family = "probit",
@@ -91,7 +91,7 @@ describe_response <- function(data, settings) {
   )
 }
 
-describe_prior <- function(settings, encoding) {
+core_prior <- function(settings, encoding) {
   list(
     ntree = settings$ntree,
     base = settings$base,
@@ -114,11 +114,6 @@ plan_chains <- function(run) {
   })
 }
 
-# The chain behind each draw.
-chain_of_draws <- function(plans) {
-  rep(seq_along(plans), vapply(plans, `[[`, 0L, "draws"))
-}
-
 # An estimate, for trees of three leaves.
 check_fit_memory <- function(rows, encoding, settings, kept_rows) {
   rows <- as.double(rows)
@@ -126,14 +121,11 @@ check_fit_memory <- function(rows, encoding, settings, kept_rows) {
   index <- rows * sum(1.5 + sqrt(pmin(numcut_by_column(settings$numcut, encoding), rows)) / 4)
   chain <- settings$ntree * (rows / 2 + 1000) + 32 * rows
   draws <- settings$draws * (80 * as.double(settings$ntree) + 4 * columns + 8 * kept_rows)
+  encoded <- 8 * rows * columns
+  running <- chain * min(settings$nchain, settings$nthread)
+  records <- settings$nchain * (16 * settings$nskip + 16 * rows)
   check_memory(
-    8 *
-      rows *
-      columns +
-      index +
-      chain * min(settings$nchain, settings$nthread) +
-      draws +
-      settings$nchain * (16 * settings$nskip + 16 * rows),
+    encoded + index + running + draws + records,
     "This fit",
     paste(
       "Lower {.arg ndpost}, {.arg ntree} or {.arg nthread}, raise {.arg keepevery},",

@@ -37,8 +37,7 @@ plot.rustbart_pdbart <- function(
     if (is_continuous(x$levs[[j]])) {
       training <- sort(as_double(variable_values(x$fit, x$xlbs[[j]])))
       # Evenly spaced ranks show the density as well as all rows would.
-      ranks <- round(seq(1, length(training), length.out = min(length(training), 100)))
-      graphics::rug(training[ranks], 0.02, col = "grey40", quiet = TRUE)
+      graphics::rug(evenly_spaced(training, 100), 0.02, col = "grey40", quiet = TRUE)
     }
   }
   invisible(x)

@@ -28,7 +28,7 @@ plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black")
   panel(
     x$y[rows],
     ends,
-    sprintf("median and %g%% interval", 100 * diff(plquants)),
+    paste("median and", interval_words(diff(plquants))),
     rep_len(cols, 2),
     ...
   )
@@ -49,7 +49,7 @@ plot.bart <- function(x, ...) {
 # Rows spread evenly over the ranks of y, which include its extremes.
 plotted_rows <- function(x, most = 400) {
   rows <- weighted_rows(x)
-  rows[order(x$y[rows])][round(seq(1, length(rows), length.out = min(most, length(rows))))]
+  evenly_spaced(rows[order(x$y[rows])], most)
 }
 
 plot_trace <- function(x, ...) {

@@ -178,6 +178,6 @@ shape_prediction <- function(values, request, object, omitted) {
     fit = fit,
     se.fit = stats::napredict(omitted, values[2, ]),
     df = Inf,
-    residual.scale = mean(object[["sigma"]] %||% 1)
+    residual.scale = sigma.rustbart(object)
   )
 }

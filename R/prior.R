@@ -131,7 +131,7 @@ prior_laws <- function(settings, data) {
   if (probit) {
     return(list(`f(x)` = f, probability = replace(f, "kind", "probability")))
   }
-  noise <- describe_response(data, settings)
+  noise <- core_response(data, settings)
   list(`f(x)` = f, sigma = list(kind = "sigma", scale = noise$scale, df = noise$df))
 }
 

@@ -27,7 +27,7 @@ learn_recipe <- function(terms, response, data, env, rows) {
     origin = attr(predictors, "origin")
   )
   recipe$unstable <- unstable_terms(recipe, variables, values[calls])
-  offset <- add_offsets(values[!is_predictor])
+  offset <- sum_offset_terms(values[!is_predictor])
   c(recipe, list(variables = variables, predictors = predictors, offset = offset))
 }
 
@@ -52,7 +52,7 @@ check_term_rows <- function(values, rows) {
   values
 }
 
-add_offsets <- function(values) {
+sum_offset_terms <- function(values) {
   for (label in names(values)) {
     check_numeric(values[[label]], label)
   }

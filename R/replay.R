@@ -23,7 +23,10 @@ replay_recipe <- function(recipe, newdata, name, with_offset = TRUE) {
     values[calls] <- replay_calls(terms[calls], recipe$anchors, read, rows, env)
   }
   predictors <- seq_along(recipe$terms)
-  list(x = flatten_columns(values[predictors], rows), offset = add_offsets(values[-predictors]))
+  list(
+    x = flatten_columns(values[predictors], rows),
+    offset = sum_offset_terms(values[-predictors])
+  )
 }
 
 check_replayable <- function(recipe, labels) {

@@ -76,7 +76,7 @@ log_lik.rustbart <- function(
 spaced_draws <- function(object, ndraws) {
   check_draws(object)
   count <- length(object$chain)
-  round(seq(1, count, length.out = check_count(ndraws %||% count, max = count, name = "ndraws")))
+  evenly_spaced(seq_len(count), check_count(ndraws %||% count, max = count, name = "ndraws"))
 }
 
 # The given `draws` of f. The training rows need no trees while the fit has its yhat.train.

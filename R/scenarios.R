@@ -153,10 +153,7 @@ row_contrasts <- function(fit, rows, settings, labels, about, probit, nthread, v
   count <- nrow(rows$x)
   total <- as.double(count) * nrow(labels)
   keep <- 8 * total * length(fit$chain) <= limits$fit_bytes
-  blocks <- split(
-    seq_len(count),
-    (seq_len(count) - 1) %/% max(chunk_values %/% length(fit$chain), 1)
-  )
+  blocks <- row_blocks(count, length(fit$chain))
   progress <- new_progress(verbose, total, "Rows")
   tables <- list()
   draws <- list()

@@ -125,7 +125,7 @@ numcut_by_column <- function(numcut, encoding) {
   }
   # makeind() gives dummies to ordered and many-level factors too. They lie after the numbers.
   counts <- lengths(encoding$levels)
-  widths <- pmax(counts - (counts == 2), 1)
+  widths <- count_dummies(counts)
   order <- order(counts > 0)
   if (length(numcut) != sum(widths)) {
     abort(
@@ -135,12 +135,8 @@ numcut_by_column <- function(numcut, encoding) {
       )
     )
   }
-  ifelse(
-    counts > 0,
-    pmin(counts, limits$cuts),
-    numcut[match(seq_along(counts), rep(order, widths[order]))]
-  )[encoding$variable] |>
-    as.integer()
+  by_variable <- numcut[match(seq_along(counts), rep(order, widths[order]))]
+  as.integer(ifelse(counts > 0, pmin(counts, limits$cuts), by_variable))[encoding$variable]
 }
 
 settle_defaults <- function(settings, family, rows) {

@@ -3,6 +3,12 @@
 # A data frame is encoded this many values at a time.
 chunk_values <- 2^23
 
+# Row numbers up to `count`, in blocks whose `draws` take no more than a chunk.
+row_blocks <- function(count, draws) {
+  rows <- seq_len(count)
+  unname(split(rows, (rows - 1) %/% max(chunk_values %/% draws, 1)))
+}
+
 # `rows` holds predictors `x` in the encoding's order, an `offset` and, for prediction intervals,
 # `weights`. Returns a matrix with a column for each row, whose rows depend on `output`: the
 # "draws", the "means", or to "describe" them the mean, the standard deviation and the quantiles at
@@ -78,23 +84,6 @@ forest_args <- function(object, x) {
     )
   }
   list(trees = trees, donors = find_donors(x, trees[["grid"]], length(object$chain), training))
-}
-
-# Refuses a fit whose components no longer describe the same draws. Users can edit them, and the
-# checksum covers only the trees.
-check_draws <- function(object) {
-  check_format(object)
-  chain <- object[["chain"]]
-  sigma <- object[["sigma"]]
-  draws <- NROW(object[["varcount"]] %||% chain)
-  chain_intact <- is.integer(chain) && length(chain) == draws && !anyNA(chain)
-  sigma_intact <- is.double(sigma) && length(sigma) == draws && all(is.finite(sigma) & sigma > 0)
-  if (!chain_intact || !(object$family == "probit" || sigma_intact)) {
-    abort(
-      "The fit has been edited: its {.field sigma} or {.field chain} no longer matches its draws.",
-      i = "Fit the model again, and thin or trim a copy of the draws instead."
-    )
-  }
 }
 
 # Draws of f at some training rows, from yhat.train if the fit has all of it.

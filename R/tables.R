@@ -101,7 +101,7 @@ most_groups <- 6
 # Contrasts of single rows, sorted within their groups. At most `most` are drawn, evenly by rank.
 plot_ranked <- function(table, groups, defaults, ..., most = 400) {
   sets <- split(seq_len(nrow(table)), in_order_seen(groups, nrow(table)))
-  ranks <- lapply(lengths(sets), function(count) unique(round(seq(1, count, length.out = most))))
+  ranks <- lapply(lengths(sets), function(count) evenly_spaced(seq_len(count), most))
   rows <- unlist(Map(function(set, rank) set[order(table$estimate[set])][rank], sets, ranks))
   plot_bands(unlist(ranks), table[rows, ], groups[rows], defaults, ..., reference = 0, pch = NA)
 }

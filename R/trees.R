@@ -57,16 +57,6 @@ bart_trees <- function(fit, which.draws = NULL, which.trees = NULL, ...) {
   new_table(c(place, rules, list(value = value)), "rustbart_trees", NULL)
 }
 
-check_positions <- function(positions, count, name) {
-  if (!is.numeric(positions) || length(positions) == 0) {
-    abort("{.arg {name}} must be whole numbers from 1 to {count}, not {describe(positions)}.")
-  }
-  for (wrong in positions[!positions %in% seq_len(count)]) {
-    check_count(wrong, max = count, name = name)
-  }
-  as.integer(positions)
-}
-
 # The core's rules on encoded columns, as rules on the predictors.
 read_rules <- function(rules, fit) {
   encoding <- fit$encoding

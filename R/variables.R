@@ -53,16 +53,6 @@ variable_values <- function(fit, name) {
   values[weighted_rows(fit)]
 }
 
-check_fit <- function(fit, name = "fit") {
-  if (!inherits(fit, "rustbart")) {
-    abort(
-      "{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.",
-      i = if (inherits(fit, "bart_cv")) "Use its component {.field fit}."
-    )
-  }
-  check_draws(fit)
-}
-
 check_variables <- function(names, fit, argument) {
   known <- union(model_variables(fit), formula_variables(fit))
   for (name in setdiff(names, known)) {

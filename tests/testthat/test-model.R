@@ -23,6 +23,6 @@ test_that("k is learned by default only for probit", {
 
 test_that("the prior on sigma puts sigquant below sigest", {
   settings <- list(family = "gaussian", sigest = 3, sigdf = 5, sigquant = 0.8)
-  prior <- describe_response(list(), settings)
+  prior <- core_response(list(), settings)
   expect_equal(pchisq(prior$df * prior$scale^2 / 3^2, prior$df, lower.tail = FALSE), 0.8)
 })

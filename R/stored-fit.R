@@ -1,0 +1,112 @@
+# The components that a fit stores, and the checks made before any of them is read.
+
+# The layout of a fit. Raise it with any change that an older release could misread.
+fit_format <- 1L
+
+# What any model's fit keeps of its training data.
+training_components <- function(training, response, encoding) {
+  list(
+    y = response$y,
+    family = response$family,
+    classes = response$classes,
+    x.train = training$variables %||% training$x,
+    weights = training$weights,
+    offset = training$offset,
+    na.action = training$na.action,
+    encoding = encoding,
+    recipe = training$recipe,
+    format = fit_format
+  )
+}
+
+# Components that are left out stay as a named NULL, or `$` would match a longer name.
+new_fit <- function(training, response, encoding, settings, call) {
+  empty <- c(
+    if (response$family == "gaussian") c("first.sigma", "sigma", "sigest") else "binaryOffset",
+    "yhat.train",
+    "yhat.train.mean",
+    "yhat.test",
+    "yhat.test.mean",
+    "varcount",
+    "k",
+    "chain",
+    "chains",
+    "trees",
+    "test",
+    "probabilities"
+  )
+  fit <- c(
+    list(call = call),
+    stats::setNames(vector("list", length(empty)), empty),
+    training_components(training, response, encoding),
+    list(settings = settings)
+  )
+  if (response$family == "probit") {
+    fit$binaryOffset <- settings$binaryOffset
+  }
+  structure(fit, class = c("rustbart", "bart"))
+}
+
+check_fit <- function(fit, name = "fit") {
+  if (!inherits(fit, "rustbart")) {
+    abort(
+      "{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.",
+      i = if (inherits(fit, "bart_cv")) "Use its component {.field fit}."
+    )
+  }
+  check_draws(fit)
+}
+
+# Refuses a fit whose components no longer describe the same draws. Users can edit them, and the
+# checksum covers only the trees.
+check_draws <- function(object) {
+  check_format(object)
+  chain <- object[["chain"]]
+  sigma <- object[["sigma"]]
+  draws <- NROW(object[["varcount"]] %||% chain)
+  chain_intact <- is.integer(chain) && length(chain) == draws && !anyNA(chain)
+  sigma_intact <- is.double(sigma) && length(sigma) == draws && all(is.finite(sigma) & sigma > 0)
+  if (!chain_intact || !(object$family == "probit" || sigma_intact)) {
+    abort(
+      "The fit has been edited: its {.field sigma} or {.field chain} no longer matches its draws.",
+      i = "Fit the model again, and thin or trim a copy of the draws instead."
+    )
+  }
+}
+
+check_format <- function(object) {
+  if (!is_number(object[["format"]])) {
+    abort_damaged()
+  }
+  if (object$format > fit_format) {
+    abort(
+      paste(
+        "This fit has format {object$format},",
+        "and this version of rustbart reads up to format {fit_format}."
+      ),
+      i = "Update rustbart."
+    )
+  }
+}
+
+# The trees of a fit, for the core.
+stored_trees <- function(object) {
+  check_format(object)
+  if (is.null(object[["trees"]]) && isFALSE(object$settings$keeptrees)) {
+    abort(
+      "This needs the trees, which the fit did not keep.",
+      i = "Fit again with {.code keeptrees = TRUE}."
+    )
+  }
+  if (!is.list(object[["trees"]])) {
+    abort_damaged()
+  }
+  object[["trees"]]
+}
+
+abort_damaged <- function() {
+  abort(
+    "The fit has been damaged or edited, so its trees cannot be trusted.",
+    i = "Fit the model again."
+  )
+}
