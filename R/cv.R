@@ -79,7 +79,7 @@ bart_cv.default <- function(
   later <- offset_progress(progress, search$steps)
   fit <- fit_bart(training, candidates[[lowest]], x.test, offset.test, progress = later)
   best <- grid[lowest, , drop = FALSE]
-  result <- mget(c("results", "best", "fit", "folds", "level"))
+  result <- list(results = results, best = best, fit = fit, folds = folds, level = level)
   with_cv_call(structure(result, class = "bart_cv"), match.call())
 }
 

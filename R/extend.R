@@ -54,6 +54,7 @@ bart_extend <- function(
     grid
   )
   more <- sample_chains(fit, data, plans, keep[["train"]] && discard)
+  check_same_scale(fit$trees, more)
   join <- if (discard) function(old, new) discard_draws(old, new, fit$settings) else append_draws
   more$chains <- Map(join, chains_with_trees(fit), more$chains)
   fit$settings <- settings
@@ -75,6 +76,16 @@ check_extension <- function(fit, ndpost, keepevery, discard) {
     check_run(fit$settings$ndpost + run$ndpost, 0, keepevery, chains)
   }
   run
+}
+
+# Leaves are stored as multiples of a step, which old and new draws must share.
+check_same_scale <- function(trees, run) {
+  if (!isTRUE(all.equal(run$step / trees$step, 1))) {
+    abort(
+      "This fit's trees are on another scale than this version of rustbart would give its data.",
+      i = "It can still predict. To run longer, fit the model again."
+    )
+  }
 }
 
 extend_settings <- function(settings, run, discard) {

@@ -57,3 +57,9 @@ test_that("an edited fit and a misspelt argument are refused", {
   fit$chain <- fit$chain[-1]
   expect_refused(bart_extend(fit, 8), "has been edited")
 })
+
+test_that("new draws never join old ones on another scale", {
+  fit <- quick_bart(mpg ~ wt, mtcars)
+  fit$y <- 4 * fit$y
+  expect_refused(bart_extend(fit, 8), "on another scale")
+})
