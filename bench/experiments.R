@@ -74,7 +74,7 @@ compare_methods <- function() {
   }))
   print(round(apply(errors, 2, quantile, c(0.25, 0.5, 0.75)), 2))
   figure("methods", 7, 3.6, {
-    par(mar = c(4.2, 8, 1, 1))
+    par(mar = c(4.2, 9.5, 1, 1))
     boxplot(
       errors,
       horizontal = TRUE,
