@@ -126,12 +126,29 @@ abort_unknown_argument <- function(name, known) {
   }
   # A method's first argument is the fit, which nobody misspells.
   known <- setdiff(known, c("...", "object"))
+  meant <- c(intersect(dbarts_names[name], known), nearest(name, known))
   abort(
     "There is no argument {.arg {name}}.",
-    i = if (length(known) > 0) "Did you mean {.arg {nearest(name, known)}}?"
+    i = if (name == "seed") {
+      "Call {.fn set.seed} first."
+    } else if (length(meant) > 0) {
+      "Did you mean {.arg {meant[[1]]}}?"
+    }
   )
 }
 
+# Arguments of dbarts whose spelling is no guide to ours.
+dbarts_names <- c(
+  n.burn = "nskip",
+  n.samples = "ndpost",
+  n.thin = "keepevery",
+  n.cuts = "numcut",
+  test = "x.test"
+)
+
+# The known name that takes the fewest edits, if it takes few enough to be a slip.
 nearest <- function(name, known) {
-  known[[which.min(utils::adist(name, known, ignore.case = TRUE))]]
+  edits <- utils::adist(name, known, ignore.case = TRUE)
+  close <- edits <= pmax(nchar(name), nchar(known)) / 2
+  known[close][which.min(edits[close])]
 }

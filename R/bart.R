@@ -18,8 +18,8 @@
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
-#'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5). The default is 2 for
-#'   regression and `NA` for probit.
+#'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5) cut off below 0.1.
+#'   The default is 2 for regression and `NA` for probit.
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
@@ -35,7 +35,8 @@
 #'   `TRUE` and `NA`, cuts are midpoints between values, and all are used if there are at most
 #'   `numcut`.
 #' @param numcut Whole number of cuts: one for all columns, or one for each column before or after
-#'   [makeind()].
+#'   [makeind()]. The default is 100. Under `usequants = NA` it grows as sqrt(rows) beyond 10,000
+#'   rows, up to 500, since intervals would otherwise be narrower than the error of the grid.
 #' @param printcutoffs Whole number of each column's cuts to print.
 #' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
 #' @param nchain Whole number of chains. There are never more chains than draws.
@@ -85,7 +86,7 @@
 #' |---|---|---|---|
 #' | `nchain` | 1 | 4 | One chain's intervals are too narrow on large data. |
 #' | `nskip` | 100 | 100 to 1,000 | On large data the fit is still improving at sweep 100. |
-#' | `usequants` | `FALSE` | `NA` | One outlier wastes an even grid. |
+#' | `usequants` | `FALSE` | `NA` | One outlier wastes an even grid; large data need more cuts. |
 #' | `keeptrainfits` | `TRUE` | `TRUE` up to 1 GB | Larger draws can exhaust memory. |
 #' | `k`, for probit | 2 | `NA` | A fixed k gives intervals that miss when the signal is strong. |
 #'
@@ -166,7 +167,7 @@ bart.default <- function(
   keepevery = 1,
   keeptrainfits = NULL,
   usequants = NA,
-  numcut = 100,
+  numcut = NULL,
   printcutoffs = 0,
   verbose = TRUE,
   nchain = 4,

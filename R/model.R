@@ -33,7 +33,7 @@ check_sigest <- function(sigest, data) {
 learn_grid <- function(x, encoding, settings) {
   args <- list(
     x = x,
-    numcut = numcut_by_column(settings$numcut, encoding),
+    numcut = column_cuts(settings, encoding, nrow(x)),
     levels = encoding$subsets,
     spacing = if (is.na(settings$usequants)) {
       "blend"
@@ -118,7 +118,7 @@ plan_chains <- function(run) {
 check_fit_memory <- function(rows, encoding, settings, kept_rows) {
   rows <- as.double(rows)
   columns <- length(encoding$columns)
-  index <- rows * sum(1.5 + sqrt(pmin(numcut_by_column(settings$numcut, encoding), rows)) / 4)
+  index <- rows * sum(1.5 + sqrt(pmin(column_cuts(settings, encoding, rows), rows)) / 4)
   chain <- settings$ntree * (rows / 2 + 1000) + 32 * rows
   draws <- settings$draws * (80 * as.double(settings$ntree) + 4 * columns + 8 * kept_rows)
   encoded <- 8 * rows * columns

@@ -84,15 +84,17 @@ plot_trace <- function(x, ...) {
   Map(graphics::lines, traces, col = colours, lwd = 0.7)
   if (length(traces) %in% 2:6) {
     graphics::legend(
-      "topright",
-      legend = seq_along(traces),
-      col = colours,
+      "bottomright",
+      inset = c(0, 1),
+      xpd = NA,
+      legend = c("Chain", seq_along(traces)),
+      col = c(NA, colours),
+      text.width = NA,
       lwd = 2,
-      title = "Chain",
       horiz = TRUE,
       cex = 0.7,
       seg.len = 1,
-      bg = "white"
+      bty = "n"
     )
   }
   graphics::box()

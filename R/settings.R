@@ -59,7 +59,7 @@ check_settings <- function(given) {
     printevery = check("printevery", check_count),
     keeptrainfits = check("keeptrainfits", check_flag, unless = is.null),
     usequants = check("usequants", check_flag, unless = is_scalar_na),
-    numcut = check_numcut(given$numcut),
+    numcut = if (!is.null(given$numcut)) check_numcut(given$numcut),
     printcutoffs = check("printcutoffs", check_count, min = 0),
     verbose = check("verbose", check_flag),
     nthread = check_threads(given$nthread),
@@ -137,6 +137,12 @@ numcut_by_column <- function(numcut, encoding) {
   }
   by_variable <- numcut[match(seq_along(counts), rep(order, widths[order]))]
   as.integer(ifelse(counts > 0, pmin(counts, limits$cuts), by_variable))[encoding$variable]
+}
+
+# The most cuts in each column of a fit to `rows` rows.
+column_cuts <- function(settings, encoding, rows) {
+  default <- if (is.na(settings$usequants)) min(max(round(sqrt(rows)), 100), 500) else 100
+  numcut_by_column(settings$numcut %||% as.integer(default), encoding)
 }
 
 settle_defaults <- function(settings, family, rows) {

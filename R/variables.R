@@ -58,7 +58,7 @@ check_variables <- function(names, fit, argument) {
   for (name in setdiff(names, known)) {
     abort(
       "{.arg {argument}} names {.var {name}}, which is not a variable of the model.",
-      i = "Did you mean {.var {nearest(paste(name), known)}}?"
+      i = if (length(meant <- nearest(paste(name), known)) > 0) "Did you mean {.var {meant}}?"
     )
   }
   names

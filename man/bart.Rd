@@ -26,7 +26,7 @@ bart(x.train, ...)
   keepevery = 1,
   keeptrainfits = NULL,
   usequants = NA,
-  numcut = 100,
+  numcut = NULL,
   printcutoffs = 0,
   verbose = TRUE,
   nchain = 4,
@@ -66,8 +66,8 @@ of y if that leaves under two rows for each column.}
 probability that sigma is below \code{sigest}.}
 
 \item{k}{Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
-Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5). The default is 2 for
-regression and \code{NA} for probit.}
+Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5) cut off below 0.1.
+The default is 2 for regression and \code{NA} for probit.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
 \code{base / (1 + d)^power}.}
@@ -92,7 +92,8 @@ the ranks of its distinct values. \code{NA} spaces them evenly in the average of
 \code{numcut}.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[=makeind]{makeind()}}.}
+\code{\link[=makeind]{makeind()}}. The default is 100. Under \code{usequants = NA} it grows as sqrt(rows) beyond 10,000
+rows, up to 500, since intervals would otherwise be narrower than the error of the grid.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
 
@@ -159,7 +160,7 @@ Five defaults differ. Passing BayesTree's value restores its setting.\tabular{ll
    Argument \tab BayesTree \tab Here \tab Why \cr
    \code{nchain} \tab 1 \tab 4 \tab One chain's intervals are too narrow on large data. \cr
    \code{nskip} \tab 100 \tab 100 to 1,000 \tab On large data the fit is still improving at sweep 100. \cr
-   \code{usequants} \tab \code{FALSE} \tab \code{NA} \tab One outlier wastes an even grid. \cr
+   \code{usequants} \tab \code{FALSE} \tab \code{NA} \tab One outlier wastes an even grid; large data need more cuts. \cr
    \code{keeptrainfits} \tab \code{TRUE} \tab \code{TRUE} up to 1 GB \tab Larger draws can exhaust memory. \cr
    \code{k}, for probit \tab 2 \tab \code{NA} \tab A fixed k gives intervals that miss when the signal is strong. \cr
 }

@@ -80,10 +80,16 @@ test_that("Ctrl-C stops a fit or a prediction, and leaves no thread behind", {
   expected <- session$run(small_fit)
   session$run(function() {
     fit <- rustbart::bart(1:50, sin(1:50), ntree = 1, ndpost = 1e5, verbose = FALSE)
+    # Signalling the interrupt loads cli, which keeps a timer thread of its own.
+    loadNamespace("cli")
     list2env(list(fit = fit, x = runif(1e6, 1, 50)), globalenv())
     NULL
   })
-  idle <- threads()
+  # A thread that has been joined stays listed until the system has finished removing it.
+  idle <- min(replicate(25, {
+    Sys.sleep(0.02)
+    threads()
+  }))
   endless <- expression(
     rustbart::bart(1:50, sin(1:50), ndpost = 1e8, keepevery = 1e6, verbose = FALSE),
     predict(fit, x, interval = "prediction", verbose = FALSE)
