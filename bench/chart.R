@@ -1,0 +1,24 @@
+# Draws docs/figures/speed.png from the results of bench/speed.R beside other packages.
+results <- read.csv("output/speed.csv")
+results <- results[!grepl("^own|avx2|sse4|baseline", results$case), ]
+results <- results[order(results$ratio), ]
+labels <- sub(" avx512$", "", sub("^(huge|shape|loop): ", "", results$case))
+
+png("docs/figures/speed.png", width = 8, height = 8.5, units = "in", res = 100)
+par(mar = c(4.2, 15, 0.5, 1))
+rows <- seq_along(labels)
+plot(
+  results$ratio,
+  rows,
+  log = "x",
+  xlim = c(1, 1.5 * max(results$ratio)),
+  type = "n",
+  yaxt = "n",
+  ylab = "",
+  xlab = "Times faster than the peer"
+)
+abline(h = rows, col = "grey92")
+points(results$ratio, rows, pch = 16, col = "#0072B2")
+text(results$ratio, rows, signif(results$ratio, 2), pos = 4, cex = 0.75)
+axis(2, rows, labels, las = 1, cex.axis = 0.85, tick = FALSE)
+invisible(dev.off())
