@@ -54,6 +54,7 @@ plan_search <- function(training, response, folds, candidates) {
   prepared <- lapply(held_out, function(test) {
     prepare_fold(training, response, setdiff(unlist(held_out), test) |> sort(), test, shared)
   })
+  inform_new_levels(unique(unlist(lapply(prepared, `[[`, "with_new_levels"))))
   jobs <- do.call(
     c,
     Map(
@@ -72,6 +73,15 @@ plan_search <- function(training, response, folds, candidates) {
     jobs = jobs,
     steps = sum(sweeps) + length(candidates) * sum(lengths(held_out))
   )
+}
+
+inform_new_levels <- function(columns) {
+  if (length(columns) > 0) {
+    inform(
+      "Some levels of {.var {columns}} occur in only one fold.",
+      i = "When that fold is held out, they are treated as missing."
+    )
+  }
 }
 
 # Learns everything anew from the rows in `train`.
@@ -100,6 +110,9 @@ prepare_fold <- function(training, response, train, test, settings) {
   )
   rows <- prepare_rows(model, take_rows(source, test), new_levels = "missing")
   fold$encoding <- model$encoding
+  factors <- which(lengths(model$encoding$levels) > 0)
+  unseen <- lapply(factors, function(j) unseen_levels(rows$x[[j]], model$encoding$levels[[j]]))
+  fold$with_new_levels <- model$encoding$names[factors[lengths(unseen) > 0]]
   fold$observed <- response$y[test]
   fold$test <- list(x = encode(rows$x, model$encoding), offset = training$offset[test])
   if (response$family == "gaussian") {

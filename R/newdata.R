@@ -132,12 +132,16 @@ describe_type <- function(type) {
   if (type %in% c("factor", "ordered")) "a factor or text" else type
 }
 
+unseen_levels <- function(column, levels) {
+  setdiff(as.character(unique(column)), c(levels, NA))
+}
+
 check_levels <- function(x, encoding, new_levels, takes_missing) {
   if (new_levels == "missing") {
     return(invisible())
   }
   for (j in which(encoding$types %in% c("factor", "ordered"))) {
-    new <- setdiff(as.character(unique(x[[j]])), c(encoding$levels[[j]], NA))
+    new <- unseen_levels(x[[j]], encoding$levels[[j]])
     found <- paste(
       "Column {.var {encoding$names[[j]]}} has",
       "{cli::qty(length(new))}{?a level that was/levels that were} not in the training data:",

@@ -96,8 +96,8 @@ test_that("the units of the response and the weights do not change the ranking",
 test_that("a level that only one fold holds is no obstacle", {
   x <- data.frame(wt = mtcars$wt, kind = c("rare", rep("a", 15), rep("b", 16)))
   run <- function(...) quick_cv(x, mtcars$mpg, list(ntree = 3), ...)$results
-  expect_silent(same <- run(numcut = 5))
-  expect_identical(run(numcut = c(5, 1, 1, 1)), same)
+  expect_message(same <- run(numcut = 5), "levels of `kind` occur in only one fold")
+  expect_identical(suppressMessages(run(numcut = c(5, 1, 1, 1))), same)
 })
 
 test_that("test rows are read as bart() reads them, before the search", {
