@@ -13,7 +13,7 @@
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
 #'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that
 #'   fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
-#'   once the rows pass 100,000 or 20 million / columns^2, and gives way to the standard deviation
+#'   once the rows pass 10,000 or 20 million / columns^2, and gives way to the standard deviation
 #'   of y if that leaves under two rows for each column.
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.

@@ -2,7 +2,7 @@
 
 # Least squares costs rows * columns^2, so it gets at most this much, and at most this many rows.
 sigest_budget <- 2e7
-sigest_rows <- 1e5
+sigest_rows <- 1e4
 
 # `x` is the encoded matrix, and `linear` says which of its columns can enter a regression.
 estimate_sigma <- function(x, y, weights, linear) {

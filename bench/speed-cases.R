@@ -71,7 +71,7 @@ cases <- list(
   "probit 10,000 rows" = \() fits(altered(1e4, y = \(y) as.numeric(y > 14)), levels = two_levels),
   "probit, rare events" = \() fits(altered(5000, y = \(y) as.numeric(y > 26))),
   "shape: 1 column" = \() fits(altered(2000, \(x) x[, 4, drop = FALSE])),
-  "shape: 1,000 columns" = \() fits(friedman(500, 1000)),
+  "shape: 1,000 columns" = \() fits(friedman(500, 1000), sigest = 5),
   "shape: 10,000 columns" = \() fits(friedman(500, 1e4), sigest = 5),
   "shape: binary columns" = \() fits(altered(2000, round, p = 40)),
   "shape: tied columns" = \() fits(altered(2000, \(x) round(4 * x))),

@@ -9,7 +9,7 @@ use crate::workers::Monitor;
 use crate::{Error, Result};
 
 /// Draws of the training fit are written this many at a time, to fill whole cache lines.
-const FIT_BATCH: usize = 96;
+const FIT_BATCH: usize = 32;
 
 /// The length and the random stream of one chain, of any model.
 #[derive(Clone, Copy, Debug)]
