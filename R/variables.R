@@ -56,9 +56,10 @@ variable_values <- function(fit, name) {
 check_variables <- function(names, fit, argument) {
   known <- union(model_variables(fit), formula_variables(fit))
   for (name in setdiff(names, known)) {
+    meant <- nearest(paste(name), known)
     abort(
       "{.arg {argument}} names {.var {name}}, which is not a variable of the model.",
-      i = if (length(meant <- nearest(paste(name), known)) > 0) "Did you mean {.var {meant}}?"
+      i = if (length(meant) > 0) "Did you mean {.var {meant}}?"
     )
   }
   names

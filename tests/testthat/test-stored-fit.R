@@ -1,5 +1,7 @@
 # tools/save-fixtures.R made these fits. If they stop working, so do those that users have saved.
-saved <- function(family) readRDS(test_path("fixtures", sprintf("format-1-%s.rds", family)))
+saved <- function(family) {
+  readRDS(testthat::test_path("fixtures", sprintf("format-1-%s.rds", family)))
+}
 
 for (family in c("gaussian", "probit")) {
   test_that(paste("a saved", family, "fit gives its recorded predictions"), {

@@ -107,9 +107,9 @@ impl Kernels {
             let mut totals = [f32x16::splat(simd, start); V];
             for (mask, amount) in terms {
                 let (bits, amount) = (bytemuck::cast_ref::<_, [u16; 8]>(mask), f32x16::splat(simd, *amount));
-                for vector in 0..V {
+                for (vector, total) in totals.iter_mut().enumerate() {
                     let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
-                    totals[vector] += keep(simd, amount, bits[part].to_le_bytes());
+                    *total += keep(simd, amount, bits[part].to_le_bytes());
                 }
             }
             for vector in 0..V {
