@@ -5,7 +5,7 @@
 //! is compiled for each small number of masks, so that amounts and sums stay in registers too; more
 //! masks take several rounds over a run of rows.
 
-use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x8, u32x16};
+use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
 
 use super::values::{GROUP_ROWS, Group, LANES};
 use super::{Kernels, Mask, MaskPool, Values, WORD_ROWS, Word};
@@ -106,10 +106,10 @@ impl Kernels {
         dispatch!(self.0, simd => {
             let mut totals = [f32x16::splat(simd, start); V];
             for (mask, amount) in terms {
-                let (bits, amount) = (bytemuck::cast_ref::<_, [u16; 8]>(mask), f32x16::splat(simd, *amount));
+                let (bits, amount) = (bytemuck::cast_ref::<_, [[u8; 2]; 8]>(mask), f32x16::splat(simd, *amount));
                 for (vector, total) in totals.iter_mut().enumerate() {
                     let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
-                    *total += keep(simd, amount, bits[part].to_le_bytes());
+                    *total = add_where(simd, &bits[part], *total, amount);
                 }
             }
             for vector in 0..V {
@@ -181,7 +181,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
         for vector in 0..GROUP_ROWS / LANES {
             let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
             for u in 0..U {
-                rows += keep(simd, amounts[u], changed[u][group][vector]);
+                rows = add_where(simd, &changed[u][group][vector], rows, amounts[u]);
             }
             if U > 0 {
                 rows.store_array(&mut groups[group].0[vector]);
@@ -190,7 +190,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
                 rows *= f32x16::load_array_ref(simd, &weights[group].0[vector]);
             }
             for n in 0..N {
-                totals[n] += keep(simd, rows, summed[n][group][vector]);
+                totals[n] = add_where(simd, &summed[n][group][vector], totals[n], rows);
             }
         }
     }
@@ -212,8 +212,8 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
         let mut totals = [f32x16::splat(simd, 0.0); 4];
         for (group, bits) in groups.iter().zip(group_bits(&both)) {
             for vector in 0..GROUP_ROWS / LANES {
-                totals[vector % 4] +=
-                    keep(simd, f32x16::load_array_ref(simd, &group.0[vector]), bits[vector]);
+                let rows = f32x16::load_array_ref(simd, &group.0[vector]);
+                totals[vector % 4] = add_where(simd, &bits[vector], totals[vector % 4], rows);
             }
         }
         total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
@@ -227,30 +227,31 @@ fn group_bits(words: &[Word]) -> &[GroupBits] {
 }
 
 #[repr(align(32))]
-struct Expanded([u32; 8]);
+struct Expanded([f32; 8]);
 
-/// Each byte as eight lanes of all ones or all zeros.
+/// Each byte as eight zeros and ones.
 static EXPANDED: [Expanded; 256] = {
-    let mut table = [const { Expanded([0; 8]) }; 256];
+    let mut table = [const { Expanded([0.0; 8]) }; 256];
     let mut entry = 0;
     while entry < 256 * 8 {
-        table[entry / 8].0[entry % 8] = ((entry / 8) >> (entry % 8)) as u32 % 2 * u32::MAX;
+        table[entry / 8].0[entry % 8] = (((entry / 8) >> (entry % 8)) % 2) as f32;
         entry += 1;
     }
     table
 };
 
-/// `values` where a bit is set, and zero elsewhere.
+/// `base + values` where a bit is set, and `base` elsewhere.
 #[inline(always)]
-fn keep<S: Simd>(simd: S, values: f32x16<S>, bits: [u8; 2]) -> f32x16<S> {
+fn add_where<S: Simd>(simd: S, bits: &[u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
     if S::f32s::LEN == LANES {
         // Adding -0.0 changes no number, so the compiler folds this into a masked addition.
-        let mask = mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into());
-        mask.select(values, f32x16::splat(simd, -0.0))
+        let mask = mask32x16::from_bitmask(simd, u16::from_le_bytes(*bits).into());
+        base + mask.select(values, f32x16::splat(simd, -0.0))
     } else {
-        // Without mask registers, one load beats the three instructions that expand the bits.
-        let low = u32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[0])].0);
-        let high = u32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[1])].0);
-        (values.bitcast::<u32x16<S>>() & low.combine(high)).bitcast()
+        // Without mask registers, one load beats the three instructions that expand the bits. A
+        // product with 0 or 1 is exact, so it does not matter whether the level fuses this.
+        let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[0])].0);
+        let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[1])].0);
+        values.mul_add(low.combine(high), base)
     }
 }
