@@ -1,8 +1,8 @@
 # Draws docs/figures/speed.png from the results of bench/speed.R beside other packages.
-results <- read.csv("output/speed.csv")
-results <- results[!grepl("^own|avx2|sse4|baseline", results$case), ]
+results <- read.csv("output/speed.csv", colClasses = c(level = "character"))
+results <- results[!startsWith(results$case, "own") & results$level == "", ]
 results <- results[order(results$ratio), ]
-labels <- sub(" avx512$", "", sub("^(huge|shape|loop): ", "", results$case))
+labels <- sub("^(huge|shape|loop): ", "", results$case)
 
 png("docs/figures/speed.png", width = 8, height = 8.5, units = "in", res = 100)
 par(mar = c(4.2, 15, 0.5, 1))

@@ -56,19 +56,20 @@ beside_plain <- function(n, variant, p = 10, ndpost = 1000) {
   )
 }
 
-all_levels <- rustbart:::rust_instruction_levels()
-two_levels <- head(all_levels, 2)
+# Every case runs at the processor's best instruction level, and some at these too.
+lower <- rustbart:::rust_instruction_levels()[-1]
+avx2 <- intersect(lower, "avx2")
 draws <- function(...) predict(..., draws = TRUE)
 
 cases <- list(
   "fit 50 rows" = \() fits(friedman(50)),
-  "fit 100 rows" = \() fits(friedman(100), levels = two_levels),
-  "fit 1,000 rows" = \() fits(friedman(1000), levels = all_levels),
-  "fit 10,000 rows" = \() fits(friedman(1e4), levels = all_levels),
-  "fit 100,000 rows" = \() fits(friedman(1e5), 200, 100, levels = two_levels),
-  "huge: 1,000,000 rows" = \() fits(friedman(1e6), 40, 40, levels = two_levels),
+  "fit 100 rows" = \() fits(friedman(100), levels = avx2),
+  "fit 1,000 rows" = \() fits(friedman(1000), levels = lower),
+  "fit 10,000 rows" = \() fits(friedman(1e4), levels = lower),
+  "fit 100,000 rows" = \() fits(friedman(1e5), 200, 100, levels = avx2),
+  "huge: 1,000,000 rows" = \() fits(friedman(1e6), 40, 40, levels = avx2),
   "huge: 5,000,000 rows, 20 trees" = \() fits(friedman(5e6), 10, 20, ntree = 20),
-  "probit 10,000 rows" = \() fits(altered(1e4, y = \(y) as.numeric(y > 14)), levels = two_levels),
+  "probit 10,000 rows" = \() fits(altered(1e4, y = \(y) as.numeric(y > 14)), levels = avx2),
   "probit, rare events" = \() fits(altered(5000, y = \(y) as.numeric(y > 26))),
   "shape: 1 column" = \() fits(altered(2000, \(x) x[, 4, drop = FALSE])),
   "shape: 1,000 columns" = \() fits(friedman(500, 1000), sigest = 5),
@@ -95,8 +96,8 @@ cases <- list(
     })
   },
   "predict: x.test of 20,000 rows" = \() fits(friedman(500), 300, x.test = friedman(2e4)$x),
-  "predict: 10,000 rows, draws" = \() predictions(1e4, draws, levels = two_levels),
-  "predict: 10,000 rows, means" = \() predictions(1e4, predict, colMeans, levels = two_levels),
+  "predict: 10,000 rows, draws" = \() predictions(1e4, draws, levels = avx2),
+  "predict: 10,000 rows, means" = \() predictions(1e4, predict, colMeans, levels = avx2),
   "predict: 2,000 rows, intervals" = \() {
     predictions(2000, \(...) predict(..., interval = "credible"), \(f) {
       apply(f, 2, quantile, c(0.025, 0.975))
@@ -104,7 +105,7 @@ cases <- list(
   },
   "predict: 20 rows" = \() predictions(20, predict, colMeans),
   "predict: one row, 1,000 times" = \() {
-    predictions(1, predict, colMeans, 1000, levels = two_levels)
+    predictions(1, predict, colMeans, 1000, levels = avx2)
   },
   "default call, 1,000 rows" = \() defaults(1000),
   "default call, 10,000 rows" = \() defaults(1e4),

@@ -11,14 +11,12 @@ invisible(list(rustbart::bart(1:9, 1:9), loadNamespace("dbarts")))
 for (name in grep(pattern, names(cases), value = TRUE)) {
   set.seed(1)
   case <- cases[[name]]()
-  peer <- seconds(case$peer())
-  ours <- vapply(
-    case$levels %||% "",
-    function(level) withr::with_envvar(c(RUSTBART_SIMD = level), seconds(case$ours())),
-    0
-  )
-  rows <- data.frame(case = trimws(paste(name, names(ours))), ours, peer, ratio = peer / ours)
-  cat(sprintf("%-44s %9.4f s %9.4f s %7.2f\n", rows$case, ours, peer, rows$ratio), sep = "")
-  earlier <- if (file.exists(path)) read.csv(path)
-  write.csv(rbind(earlier[!earlier$case %in% rows$case, ], rows), path, row.names = FALSE)
+  levels <- c("", case$levels)
+  at_level <- function(level) \() withr::with_envvar(c(RUSTBART_SIMD = level), case$ours())
+  times <- in_turns(c(case$peer, lapply(levels, at_level)))
+  rows <- data.frame(case = name, level = levels, ours = times[-1], peer = times[[1]])
+  rows$ratio <- rows$peer / rows$ours
+  cat(do.call(sprintf, c("%-36s %-8s %9.4f s %9.4f s %7.2f\n", rows)), sep = "")
+  earlier <- if (file.exists(path)) read.csv(path, colClasses = c(level = "character"))
+  write.csv(rbind(earlier[earlier$case != name, ], rows), path, row.names = FALSE)
 }
