@@ -109,7 +109,7 @@ impl Kernels {
                 let (bits, amount) = (bytemuck::cast_ref::<_, [[u8; 2]; 8]>(mask), f32x16::splat(simd, *amount));
                 for (vector, total) in totals.iter_mut().enumerate() {
                     let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
-                    *total = add_where(simd, &bits[part], *total, amount);
+                    *total = add_where(simd, bits[part], *total, amount);
                 }
             }
             for vector in 0..V {
@@ -181,7 +181,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
         for vector in 0..GROUP_ROWS / LANES {
             let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
             for u in 0..U {
-                rows = add_where(simd, &changed[u][group][vector], rows, amounts[u]);
+                rows = add_where(simd, changed[u][group][vector], rows, amounts[u]);
             }
             if U > 0 {
                 rows.store_array(&mut groups[group].0[vector]);
@@ -190,7 +190,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
                 rows *= f32x16::load_array_ref(simd, &weights[group].0[vector]);
             }
             for n in 0..N {
-                totals[n] = add_where(simd, &summed[n][group][vector], totals[n], rows);
+                totals[n] = add_where(simd, summed[n][group][vector], totals[n], rows);
             }
         }
     }
@@ -213,7 +213,7 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
         for (group, bits) in groups.iter().zip(group_bits(&both)) {
             for vector in 0..GROUP_ROWS / LANES {
                 let rows = f32x16::load_array_ref(simd, &group.0[vector]);
-                totals[vector % 4] = add_where(simd, &bits[vector], totals[vector % 4], rows);
+                totals[vector % 4] = add_where(simd, bits[vector], totals[vector % 4], rows);
             }
         }
         total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
@@ -242,16 +242,18 @@ static EXPANDED: [Expanded; 256] = {
 
 /// `base + values` where a bit is set, and `base` elsewhere.
 #[inline(always)]
-fn add_where<S: Simd>(simd: S, bits: &[u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
+fn add_where<S: Simd>(simd: S, bits: [u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
+    // Loads limit the loop, so both bytes come in one.
+    let bits = u16::from_le_bytes(bits);
     if S::f32s::LEN == LANES {
         // Adding -0.0 changes no number, so the compiler folds this into a masked addition.
-        let mask = mask32x16::from_bitmask(simd, u16::from_le_bytes(*bits).into());
+        let mask = mask32x16::from_bitmask(simd, bits.into());
         base + mask.select(values, f32x16::splat(simd, -0.0))
     } else {
         // Without mask registers, one load beats the three instructions that expand the bits. A
         // product with 0 or 1 is exact, so it does not matter whether the level fuses this.
-        let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[0])].0);
-        let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits[1])].0);
+        let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits & 255)].0);
+        let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits >> 8)].0);
         values.mul_add(low.combine(high), base)
     }
 }
