@@ -51,7 +51,7 @@ fault no-change-prior-ratio enumeration::unequal sampler/change.rs \
 fault change-ignores-exhausted-leaves enumeration::one_column sampler/change.rs \
   'prior.may_run_out(tree[split].depth() + 1)' 'false'
 fault lopsided-shift enumeration::one_column sampler/shift.rs \
-  'rng.random::<bool>()' 'rng.random_bool(0.55)'
+  'nudge as u32 % 2' 'u32::from(rng.random_bool(0.55))'
 
 # The tree prior.
 fault exhausted-leaves-may-split enumeration::unequal model/tree_prior.rs \
@@ -75,7 +75,7 @@ fault sigma-one-sweep-late geweke::regression sampler/mod.rs \
    let (now, last) = (self.response.variance(), LAST.replace(self.response.variance()));
    self.context.leaf_model = self.leaf_prior.given(if self.sweeps == 0 { now } else { last });'
 fault sigma-ignores-weights geweke::weights model/gaussian.rs \
-  '&working.residual, working.weights)' '&working.residual, None)'
+  'working.measure()' 'working.kernels.moments(&working.residual, &working.residual, None)'
 fault grow-adds-back-unweighted enumeration::weights sampler/grow.rs \
   'children[0].weight * tree[leaf]' 'children[0].count as f64 * tree[leaf]'
 fault change-adds-back-unweighted enumeration::weights sampler/change.rs \
@@ -107,7 +107,7 @@ fault change-ignores-shares geweke::sparse model/tree_prior.rs \
 # Arithmetic.
 fault leaves-not-whole fits::running model/leaf_prior.rs 'to_step(sum * inverse' '(sum * inverse'
 fault no-flush kernels::tests kernels/pass.rs \
-  'const FLUSH_GROUPS: usize = 256;' 'const FLUSH_GROUPS: usize = 1 << 20;'
+  'const RUN_WORDS: usize = 16;' 'const RUN_WORDS: usize = 1 << 14;'
 
 if ((tried < $#)); then
   echo "Not every name is a fault:$wanted" >&2
