@@ -23,10 +23,13 @@ measure <- function(steps, n = 5000, p = 10, new_rows = n, ...) {
       gc()
       cat("5", file = "/proc/self/clear_refs")
       before <- megabytes("VmRSS")
+      first <- seconds(call(), most = 1)
+      peak <- megabytes("VmHWM")
+      # A reading below 1 MB is the allocator's noise.
       c(
-        s = seconds(call(), most = 1),
-        added = megabytes("VmHWM") - before,
-        peak = megabytes("VmHWM")
+        s = if (first < 3) seconds(call(), 3) else first,
+        added = max(peak - before, 1),
+        peak = peak
       )
     }))
   }
@@ -36,7 +39,7 @@ measure <- function(steps, n = 5000, p = 10, new_rows = n, ...) {
 growth <- function() {
   base <- list(
     steps = c("fit", "predict", "dependence"),
-    n = 5000,
+    n = 10000,
     p = 10,
     ntree = 200,
     ndpost = 500,
