@@ -92,13 +92,8 @@ print.summary.rustbart <- function(x, ...) {
       "In-sample fit, which flatters the model:",
       listed(names(x$in.sample), vapply(x$in.sample, format, "", digits = 3))
     ),
-    paste(
-      "Share of splits:",
-      listed(
-        leading$variable,
-        paste0(percent(leading$estimate), " (prior ", percent(leading$prior), ")")
-      )
-    ),
+    paste("Share of splits:", listed(leading$variable, percent(leading$estimate))),
+    paste("  under the prior:", toString(percent(leading$prior))),
     if (!is.null(x$leaves)) {
       sprintf(
         "Leaves in a tree: %.1f on average, %d at most",
