@@ -4,9 +4,10 @@ lacking <- function(packages) Filter(function(name) !nzchar(system.file(package 
 stopifnot("R 4.2 or later is needed" = getRversion() >= "4.2")
 wanted <- lacking(commandArgs(trailingOnly = TRUE))
 if (length(wanted) > 0) {
-  repos <- getOption("repos")
-  repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
-  suppressWarnings(utils::install.packages(wanted, repos = repos))
+  if ("@CRAN@" %in% getOption("repos")) {
+    utils::chooseCRANmirror(ind = 1, local.only = TRUE)
+  }
+  suppressWarnings(utils::install.packages(wanted))
 }
 if (length(lacking(wanted)) > 0) {
   message("This R lacks, and could not install: ", toString(lacking(wanted)))
