@@ -70,14 +70,14 @@ test_that("threads do not change the result", {
 })
 
 test_that("bad grids and folds are named", {
-  expect_snapshot(error = TRUE, {
-    bart_cv(mpg ~ ., mtcars, grid = list(trees = 5))
-    bart_cv(mpg ~ ., mtcars, grid = list(k = c(1, -1)))
-    bart_cv(mpg ~ ., mtcars, grid = list(k = 1), k = 2)
-    bart_cv(mpg ~ ., mtcars, folds = 100)
-    bart_cv(mpg ~ ., mtcars, folds = 1:3)
-    bart_cv(mpg ~ ., mtcars, folds = rep(1, 32))
-    bart_cv(mpg ~ ., mtcars, ntrees = 5)
+  expect_snapshot({
+    refusal(bart_cv(mpg ~ ., mtcars, grid = list(trees = 5)))
+    refusal(bart_cv(mpg ~ ., mtcars, grid = list(k = c(1, -1))))
+    refusal(bart_cv(mpg ~ ., mtcars, grid = list(k = 1), k = 2))
+    refusal(bart_cv(mpg ~ ., mtcars, folds = 100))
+    refusal(bart_cv(mpg ~ ., mtcars, folds = 1:3))
+    refusal(bart_cv(mpg ~ ., mtcars, folds = rep(1, 32)))
+    refusal(bart_cv(mpg ~ ., mtcars, ntrees = 5))
   })
 })
 

@@ -42,12 +42,12 @@ test_that("a fit that cannot be extended says why", {
   fit <- quick_bart(mpg ~ wt, mtcars)
   damaged <- fit
   damaged$trees$segments[[1]]$splits[[4]] <- 1L
-  expect_snapshot(error = TRUE, {
-    bart_extend(fit, 2)
-    bart_extend(fit, 100, keepevery = 2)
-    bart_extend(quick_bart(mpg ~ wt, mtcars, keeptrees = FALSE), 100)
-    bart_extend(damaged, 100)
-    bart_extend(1, 100)
+  expect_snapshot({
+    refusal(bart_extend(fit, 2))
+    refusal(bart_extend(fit, 100, keepevery = 2))
+    refusal(bart_extend(quick_bart(mpg ~ wt, mtcars, keeptrees = FALSE), 100))
+    refusal(bart_extend(damaged, 100))
+    refusal(bart_extend(1, 100))
   })
 })
 
