@@ -66,6 +66,7 @@ cases <- list(
   "fit 100 rows" = \() fits(friedman(100), levels = avx2),
   "fit 1,000 rows" = \() fits(friedman(1000), levels = lower),
   "fit 10,000 rows" = \() fits(friedman(1e4), levels = lower),
+  "fit 10,000 rows, no yhat.train" = \() fits(friedman(1e4), keeptrainfits = FALSE, levels = lower),
   "fit 100,000 rows" = \() fits(friedman(1e5), 200, 100, levels = avx2),
   "huge: 1,000,000 rows" = \() fits(friedman(1e6), 40, 40, levels = avx2),
   "huge: 5,000,000 rows, 20 trees" = \() fits(friedman(5e6), 10, 20, ntree = 20),
