@@ -1,4 +1,4 @@
-# Saves two small fits in the current format, with their predictions, for test-stored-fit.R. Run it
+# Saves two small fits in the current format, with their predictions, for test-fit-store.R. Run it
 # from the package's folder after raising `fit_format`. A saved fit stands for those that users
 # hold, so it is never replaced.
 library(rustbart)
