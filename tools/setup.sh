@@ -1,7 +1,6 @@
 # Sourced by the other scripts, from the package's folder. What it installs goes in .env/.
 
-sh tools/check-rust.sh
-export PATH="$PATH:$HOME/.cargo/bin"
+PATH=$(sh tools/check-rust.sh)
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/.env/target}"
 
 # Makes sure that the R on the PATH has the named packages, if need be by changing the PATH.

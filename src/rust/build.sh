@@ -2,7 +2,7 @@
 # Builds librustbart.a into the package's src folder, offline, from the vendored crates.
 # The argument, if any, is a target triple. Set CARGO_TARGET_DIR to keep the build for next time.
 set -e
-PATH="$PATH:$HOME/.cargo/bin"
+PATH=$(sh ../tools/check-rust.sh)
 # cargo obeys CARGO_BUILD_TARGET, and then writes the archive one folder further down.
 target="${1:-$CARGO_BUILD_TARGET}"
 target_dir="${CARGO_TARGET_DIR:-rust/target}"
