@@ -8,6 +8,17 @@ cargo vendor --locked --quiet vendor >/dev/null
 # Tests, examples and benchmarks are never built, and would triple the archive.
 rm -rf vendor/*/tests vendor/*/examples vendor/*/benches vendor/*/.github vendor/*/Cargo.lock
 sed -i 's/"files":{[^}]*}/"files":{}/' vendor/*/.cargo-checksum.json
+
+# extendr's licence lies at the top of its repository, and is in none of its crates.
+for crate in vendor/extendr-*; do
+  cp ../../tools/licences/extendr "$crate/LICENSE"
+done
+for crate in vendor/*; do
+  if ! ls "$crate" | grep -Eqi 'licen[cs]e|copying'; then
+    echo "$crate has no licence text. Add it to tools/licences, and copy it in above." >&2
+    exit 1
+  fi
+done
 tar --sort=name --mtime=2020-01-01 --owner=0 --group=0 --numeric-owner -c vendor | xz -9 >vendor.tar.xz
 
 field() { tr -d '\n' <"$1/Cargo.toml" | sed -n "s/$2/\1/p" | tr -d '"' | tr -s ' ' | sed 's/^ //; s/,$//'; }
