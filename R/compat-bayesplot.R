@@ -4,14 +4,60 @@
 #' @exportS3Method bayesplot::pp_check
 pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
   type <- check_choice(
-    type %||% if (object$family == "probit") "bars" else "dens_overlay",
+    type %||% if (is.null(object$classes)) "dens_overlay" else "bars",
     sub("^ppc_", "", bayesplot::available_ppc()),
     "type"
   )
   ndraws <- ndraws %||% min(legible_draws(type), length(object$chain))
   rows <- weighted_rows(object)
-  replicates <- posterior_predict.rustbart(object, ndraws = ndraws)[, rows, drop = FALSE]
-  getExportedValue("bayesplot", paste0("ppc_", type))(object$y[rows], replicates, ...)
+  # Binned errors are taken from the mean response, where the other plots take new responses.
+  draw <- if (type == "error_binned") posterior_epred.rustbart else posterior_predict.rustbart
+  y <- object$y[rows]
+  yrep <- draw(object, ndraws = ndraws)[, rows, drop = FALSE]
+  args <- list(...)
+  for (name in intersect(c("group", "x"), names(args))) {
+    args[[name]] <- checked_column(object, args[[name]], name)[rows]
+  }
+  if (startsWith(type, "loo_") && !any(c("psis_object", "lw") %in% names(args))) {
+    if (ndraws < length(object$chain)) {
+      abort("{.code type = \"{type}\"} weights all the draws, so it takes no {.arg ndraws}.")
+    }
+    args$psis_object <- loo.rustbart(object, save_psis = TRUE)$psis_object
+  }
+  # Some plots label an axis with the expression that they were given.
+  values <- c(list(y = y, yrep = yrep), args)
+  plot <- getExportedValue("bayesplot", paste0("ppc_", type))
+  named <- nzchar(names(values))
+  do.call(
+    plot,
+    replace(values, named, lapply(names(values)[named], as.name)),
+    envir = list2env(values[named], parent = parent.frame())
+  )
+}
+
+# A value for each row of the fit, from the name of one of its variables, or from a vector as long
+# as the data, the fit or its rows of positive weight.
+checked_column <- function(object, column, name) {
+  if (rlang::is_string(column)) {
+    frame <- training_frame(object)
+    if (!column %in% names(frame)) {
+      abort(
+        "{.arg {name}} names {.var {column}}, which is not a variable of the model.",
+        i = "Give the column itself."
+      )
+    }
+    return(frame[[column]])
+  }
+  positions <- data_positions(object)
+  if (length(column) == length(positions)) {
+    column
+  } else if (length(column) == length(positions) + length(object$na.action)) {
+    column[positions]
+  } else if (length(column) == stats::nobs(object)) {
+    column[match(seq_along(positions), weighted_rows(object))]
+  } else {
+    abort("{.arg {name}} has {length(column)} value{?s}, but the fit has {length(positions)} rows.")
+  }
 }
 
 # How many replicates a type of plot can show. Those that summarise them take any number.
@@ -29,13 +75,21 @@ legible_draws <- function(type) {
   }
 }
 
-# bayesplot's mcmc_ functions call as.array() on a model.
-#' @rdname rustbart-ecosystem
-#' @export
-as.array.rustbart <- function(x, ...) {
-  unclass(posterior::as_draws(x, ...))
+#' @exportS3Method bayesplot::neff_ratio
+neff_ratio.rustbart <- function(object, ...) {
+  ess_bulk.rustbart(object, ...) / length(object$chain)
 }
 
-#' @rawNamespace S3method(as.array, rustbart_linear, as.array.rustbart)
-#' S3method(bayesplot::pp_check, rustbart_linear, pp_check.rustbart)
-NULL
+# bayesplot's generic has another name for the fit than posterior's.
+#' @rawNamespace S3method(bayesplot::rhat, rustbart, rhat_for_bayesplot)
+#' S3method(bayesplot::rhat, rustbart_linear, rhat_for_bayesplot)
+rhat_for_bayesplot <- function(object, ...) {
+  rhat.rustbart(object, ...)
+}
+
+# bayesplot's mcmc_ functions take as.matrix() of any data frame for its draws, and have no generic
+# by which a table could say otherwise. Every other caller gets the table's columns.
+#' @export
+as.matrix.rustbart_scenarios <- function(x, ...) {
+  if (environmentName(topenv(parent.frame())) == "bayesplot") as.array.rustbart(x) else NextMethod()
+}

@@ -40,7 +40,3 @@ axe_components <- function(fit, replacements, verbose) {
   }
   structure(axed, class = union("butchered_rustbart", class(fit)))
 }
-
-#' @rawNamespace S3method(bundle::bundle, rustbart_linear, bundle.rustbart)
-#' S3method(butcher::axe_call, rustbart_linear, axe_call.rustbart)
-NULL

@@ -2,11 +2,17 @@
 
 #' @rdname rustbart-ecosystem
 #' @exportS3Method generics::tidy
-tidy.rustbart <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+tidy.rustbart <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...) {
   check_dots_empty(...)
   level <- check_probability(conf.level)
   linear <- inherits(x, "rustbart_linear")
   table <- if (linear) coefficient_table(x, level) else bart_importance(x, level)
+  if (check_flag(exponentiate)) {
+    if (!linear) {
+      abort("{.arg exponentiate} is for coefficients, and a sum of trees has none.")
+    }
+    table[c("estimate", "lwr", "upr")] <- exp(table[c("estimate", "lwr", "upr")])
+  }
   tidy_table(list(
     term = if (linear) rownames(table) else table$variable,
     estimate = table$estimate,
@@ -46,6 +52,7 @@ augment.rustbart <- function(
   conf.level = 0.95,
   offset = NULL,
   weights = NULL,
+  type.predict = c("response", "link"),
   ...
 ) {
   check_dots_empty(...)
@@ -53,11 +60,17 @@ augment.rustbart <- function(
     abort("Give {.arg data} for the training rows or {.arg newdata} for others, not both.")
   }
   level <- check_probability(conf.level)
-  request <- check_request(x, "response", interval, level, FALSE, check_flag(se_fit))
+  type <- check_choice(type.predict, c("response", "link"))
+  request <- check_request(x, type, interval, level, FALSE, check_flag(se_fit))
   added <- fitted_columns(x, newdata, request, level, offset, weights)
   y <- if (is.null(newdata)) x$y else read_new_response(x, newdata)
   if (!is.null(y)) {
-    added$.resid <- (if (is.null(newdata)) y else encode_response(y, x, length(y))) - added$.fitted
+    means <- if (type == "response") {
+      added$.fitted
+    } else {
+      stats::predict(replace(x, "na.action", list(NULL)), newdata, offset = offset, verbose = FALSE)
+    }
+    added$.resid <- (if (is.null(newdata)) y else encode_response(y, x, length(y))) - unname(means)
   }
   if (!is.null(data)) {
     added <- lapply(added, `[`, fitted_positions(x, data))
@@ -82,13 +95,16 @@ with_column_names <- function(rows, object) {
 
 fitted_columns <- function(object, newdata, request, level, offset, weights) {
   # A fit without trees still has its training means.
-  if (is.null(newdata) && is.null(offset) && request$output == "means") {
+  if (
+    is.null(newdata) && is.null(offset) && request$output == "means" && request$type == "response"
+  ) {
     return(list(.fitted = fitted_means(object)))
   }
   object["na.action"] <- list(NULL)
   values <- predict.rustbart(
     object,
     newdata,
+    type = request$type,
     interval = request$interval,
     level = level,
     se.fit = TRUE,
@@ -118,8 +134,3 @@ fitted_positions <- function(object, data) {
   }
   match(rows, kept)
 }
-
-#' @rawNamespace S3method(generics::augment, rustbart_linear, augment.rustbart)
-#' S3method(generics::glance, rustbart_linear, glance.rustbart)
-#' S3method(generics::tidy, rustbart_linear, tidy.rustbart)
-NULL

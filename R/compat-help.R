@@ -11,26 +11,41 @@
 #' under [na.exclude()]. A row of zero weight has no finite variance: it is `NA` in
 #' `posterior_predict()` and `log_lik()`, and `loo()` and `pp_check()` leave it out.
 #'
-#' `loo()` takes each row's relative efficiency from the chains, and `loo_compare()` ranks its
-#' results for any fits to the same responses. Trees can follow single rows closely, so high Pareto
-#' k values are common for BART; where there are many, use [bart_cv()].
+#' `predictive_interval()` takes quantiles of `posterior_predict()`. `bayes_R2()` gives each draw's
+#' variance of the fitted values, as a share of that plus the variance of its residuals, both
+#' weighted.
 #'
-#' `as.array()`, `coda::as.mcmc.list()` and `coda::as.mcmc()`, which stacks the chains, hold the
-#' variables of [posterior::as_draws()][as_draws.rustbart]. bayesplot's `mcmc_trace()` and its
-#' relatives take the fit itself.
+#' `loo_compare()` ranks the results of `loo()` or `waic()` for any fits to the same responses.
+#' Their pointwise values are named by the row's number in the data, and `pareto_k_ids()` gives
+#' those numbers; a row that was left out has a k of `-Inf`. Trees can follow single rows closely, so
+#' high k values are common for BART; where there are many, use [bart_cv()].
+#'
+#' `pp_check()` takes `group` and `x` as vectors, or as the names of variables of the model.
+#'
+#' `as.array()`, `as.matrix()`, `coda::as.mcmc.list()` and `coda::as.mcmc()` hold the variables of
+#' [posterior::as_draws()][as_draws.rustbart], and `posterior_interval()`, `rhat()`, `ess_bulk()`,
+#' `ess_tail()` and `neff_ratio()` describe each. coda and bayesplot's `mcmc_` plots take a fit, or a
+#' table from [bart_scenarios()] or [bart_contrast()].
+#'
+#' @section stats and insight:
+#' `model.matrix()` gives the columns that the trees split, or those that `coef()` multiplies.
+#' `family()` gives the matching family of [glm()]. insight's `get_data()` gives the fit's own copy of
+#' the rows with positive weight. It has the variable behind a response such as `log(y)` or
+#' `sqrt(y)`, but not behind one that cannot be undone.
 #'
 #' @section tidy(), glance() and augment():
 #' `tidy()` has a row for each variable's share of the splits, as in [bart_importance()], or for
 #' each coefficient of a linear model. `glance()` has one row, with the size of the run and the
 #' in-sample fit. `augment()` adds `.fitted` (for probit, a probability) and, if the response is at
-#' hand, `.resid`.
+#' hand, `.resid`, which is always on the response's scale.
 #'
 #' @section parsnip:
 #' `parsnip::bart()` has the engine `"rustbart"` once both packages are loaded. Its `trees`,
 #' `prior_terminal_node_coef`, `prior_terminal_node_expo` and `prior_outcome_range` are `ntree`,
 #' `base`, `power` and `k`, and `set_engine()` takes the other arguments of [bart()]. Factors and
-#' missing predictors reach the model untouched. Regression takes case weights, as precisions, and
-#' `offset()` in the formula.
+#' missing predictors reach the model untouched. Frequency weights repeat rows, and importance
+#' weights are the `weights` of [bart()]. An offset is `offset()` in the formula, or the engine's
+#' `offset` as an expression in the columns.
 #'
 #' Predictions can be of type `"numeric"`, `"class"`, `"prob"`, `"conf_int"`, `"pred_int"` and
 #' `"raw"`, whose `opts` go to [predict()][predict.bart]. A class's prediction interval is for its
@@ -45,7 +60,12 @@
 #' `type = "response"` or `"link"`. They need the package collapse. Their intervals equal those of
 #' [bart_scenarios()] and [bart_contrast()], and so do their estimates under
 #' `options(marginaleffects_posterior_center = "mean")`; the default there is the median. A sum of
-#' trees is a step function, so `slopes()` takes only the linear models.
+#' trees is a step function, so `slopes()` and derivatives in `comparisons()` take only the linear
+#' models. A step such as `+1` is refused in rows that lack its variable. `ndraws` and
+#' `new.levels` are used, although marginaleffects warns that it does not know them.
+#'
+#' All of this holds for a parsnip fit. Of a workflow or another package's wrapper, marginaleffects
+#' sees only the means, so remove the rows that lack the variable yourself.
 #'
 #' The default rows are the fit's own copy of those with positive weight. An offset that was given
 #' as an argument is their column `.offset`, which any `newdata` needs too. marginaleffects cannot
@@ -62,6 +82,14 @@
 #' @param transform Logical: give probabilities for probit, as `posterior_epred()` does?
 #' @param ndraws Whole number of draws to use, evenly spaced. The default is all of them, but for
 #'   `pp_check()` 50 in an overlay, and 8 where each draw has its own panel or box.
+#' @param draws Whole number, rstanarm's name for `ndraws`.
+#' @param seed Whole number for [set.seed()], which leaves the session's own stream untouched.
+#' @param prob Number, the probability inside each interval.
+#' @param r_eff Numeric vector of relative efficiencies. The default takes them from the chains.
+#' @param save_psis,cores,is_method A logical value, a whole number and a string, as in `loo::loo()`.
+#' @param moment_match Logical, which must be `FALSE`.
+#' @param exponentiate Logical: give `exp()` of a linear model's estimates and intervals?
+#' @param type.predict String, the scale of `.fitted` and its interval.
 #' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
 #'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
 #' @param weights Numeric vector, the precision of each row. The default is a training row's own
@@ -71,11 +99,12 @@
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?
 #' @param conf.level Number, the probability inside each interval.
 #' @param data Data frame that the model was fitted to, if you want all of its columns. Rows that
-#'   were left out for a missing response get `NA`.
+#'   were left out for a missing response get `NA`. For `model.matrix()`, any rows.
 #' @param se_fit Logical: add the posterior standard deviation, as `.se.fit`?
 #' @inheritParams predict.bart
-#' @param ... For `loo()`, arguments of `loo::loo()`; for `pp_check()`, of the plot; and for
-#'   `as.array()` and the coda methods, of `as_draws()`. Otherwise unused.
+#' @param ... For `pp_check()`, arguments of the plot; for `predictive_interval()`, of
+#'   `posterior_predict()`; and for the methods that hold or describe the variables of `as_draws()`,
+#'   its `rows`. Otherwise it must be empty.
 #' @return As each generic describes. `tidy()`, `glance()` and `augment()` give tibbles.
 #' @examples
 #' set.seed(1)

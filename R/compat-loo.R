@@ -2,26 +2,73 @@
 
 #' @rdname rustbart-ecosystem
 #' @exportS3Method loo::loo
-loo.rustbart <- function(x, ...) {
+loo.rustbart <- function(
+  x,
+  ...,
+  r_eff = NULL,
+  save_psis = FALSE,
+  cores = getOption("mc.cores", 1),
+  is_method = c("psis", "tis", "sis"),
+  moment_match = FALSE
+) {
+  check_dots_empty(...)
+  if (check_flag(moment_match)) {
+    abort(
+      "{.arg moment_match} is not available, since it has to move a model's parameters smoothly.",
+      i = "Where Pareto k is high, use {.fn bart_cv}."
+    )
+  }
+  log_lik <- pointwise_log_lik(x)
+  result <- loo::loo(
+    log_lik,
+    r_eff = r_eff %||% relative_efficiency(log_lik, x$chain),
+    save_psis = save_psis,
+    cores = cores,
+    is_method = is_method
+  )
+  # pareto_k_ids() gives positions in these. loo's table of k leaves out -Inf.
+  rows <- data_positions(x)[weighted_rows(x)]
+  count <- length(x$y) + length(x$na.action)
+  result$diagnostics$pareto_k <- replace(rep(-Inf, count), rows, result$diagnostics$pareto_k)
+  result$diagnostics$n_eff <- replace(rep(Inf, count), rows, result$diagnostics$n_eff)
+  label_criterion(result, x, substitute(x))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method loo::waic
+waic.rustbart <- function(x, ...) {
+  check_dots_empty(...)
+  label_criterion(loo::waic(pointwise_log_lik(x)), x, substitute(x))
+}
+
+pointwise_log_lik <- function(object) {
   # loo keeps several matrices of the size of the log likelihood.
   check_memory(
-    64 * length(x$chain) * length(x$y),
-    "Leave-one-out cross-validation",
+    64 * length(object$chain) * length(object$y),
+    "The log likelihood of every row",
     "Keep fewer draws, or use {.fn bart_cv}."
   )
-  rows <- weighted_rows(x)
-  log_lik <- log_lik.rustbart(x)[, rows, drop = FALSE]
+  unname(log_lik.rustbart(object)[, weighted_rows(object), drop = FALSE])
+}
+
+relative_efficiency <- function(log_lik, chain) {
   # Scaling a column leaves its efficiency as it is, and keeps exp() in range.
   likelihood <- exp(sweep(log_lik, 2, apply(log_lik, 2, max)))
-  r_eff <- loo::relative_eff(unclass(draws_by_chain(likelihood, x$chain)))
-  name <- substitute(x)
-  # loo_compare() labels a model by its name, and warns if the hashes of the responses differ.
+  unname(loo::relative_eff(unclass(draws_by_chain(likelihood, chain))))
+}
+
+# loo_compare() labels a model by its name, and warns if the hashes of the responses differ.
+label_criterion <- function(result, object, name) {
+  rows <- weighted_rows(object)
+  rownames(result$pointwise) <- data_positions(object)[rows]
   structure(
-    loo::loo(log_lik, r_eff = unname(r_eff), ...),
+    result,
     model_name = if (is.name(name)) as.character(name),
-    yhash = rlang::hash(x$y[rows])
+    yhash = rlang::hash(unname(object$y[rows]))
   )
 }
 
-#' @rawNamespace S3method(loo::loo, rustbart_linear, loo.rustbart)
-NULL
+# Where each row of a fit lay in the data, before those with a missing response were left out.
+data_positions <- function(object) {
+  setdiff(seq_len(length(object$y) + length(object$na.action)), object$na.action)
+}

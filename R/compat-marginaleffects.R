@@ -1,4 +1,4 @@
-# Methods for marginaleffects, and for insight, through which it reads a model.
+# Methods for marginaleffects, which reads a model's data through insight.
 
 # marginaleffects refuses a class that is not on its list. "bart" is.
 register_linear_class <- function() {
@@ -6,105 +6,114 @@ register_linear_class <- function() {
   options(marginaleffects_model_classes = union(known, "rustbart_linear"))
 }
 
-# Its own method for "bart" refuses any fit that dbarts did not make.
+# This generic is not exported, but its method for "bart" refuses any fit that dbarts did not make.
 #' @exportS3Method marginaleffects::sanitize_model_specific
-sanitize_model_specific.rustbart <- function(
-  model,
-  calling_function = NULL,
-  internal_call = FALSE,
-  ...
-) {
+sanitize_model_specific.rustbart <- function(model, calling_function = NULL, ...) {
   if (identical(calling_function, "hypotheses")) {
     abort(
       "{.fn hypotheses} cannot test the parameters of a rustbart fit.",
       i = "Use the {.arg hypothesis} argument of {.fn predictions} or {.fn comparisons}."
     )
   }
-  # slopes() arrives as an internal call of comparisons().
-  if (internal_call && inherits(model, "rustbart")) {
-    abort(
-      "A sum of trees is a step function, and has no slope to estimate.",
-      i = "Use {.fn comparisons} for the effect of a change that you choose."
-    )
-  }
   model
 }
-
-#' @exportS3Method marginaleffects::sanitize_model_specific
-sanitize_model_specific.rustbart_linear <- sanitize_model_specific.rustbart
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.rustbart <- function(model, newdata = NULL, type = "response", ...) {
   newdata <- as.data.frame(newdata %||% get_data.rustbart(model))
-  offset <- if (has_offset_argument(model)) {
-    newdata[[".offset"]] %||%
+  prediction_table(frame_draws(model, newdata, type, ...), newdata)
+}
+
+# parsnip gives its fit the class of the engine's, after an underscore.
+#' @rawNamespace S3method(marginaleffects::get_predict, "_rustbart", predict_parsnip_fit)
+predict_parsnip_fit <- function(model, newdata = NULL, type = "numeric", ...) {
+  if (type == "class") {
+    return(NextMethod())
+  }
+  if ((type == "prob") == is.null(model$fit$classes)) {
+    abort("{.code type = \"{type}\"} does not apply to {model$spec$mode}.")
+  }
+  newdata <- as.data.frame(newdata %||% get_data.rustbart(model$fit))
+  draws <- frame_draws(model$fit, newdata, "response", ...)
+  if (type == "prob" && length(draws) == 1) {
+    draws <- stats::setNames(list(1 - draws[[1]], draws[[1]]), model$fit$classes)
+  }
+  prediction_table(draws, newdata)
+}
+
+# The draws at the rows of a frame from get_data(), as from `draws_by_value()`. Other packages add
+# columns and arguments of their own, so only those that predict() knows are passed on.
+frame_draws <- function(model, newdata, type, ndraws = NULL, ...) {
+  args <- list(...)
+  args <- args[names(args) %in% names(formals(predict.rustbart))]
+  if (has_offset_argument(model) && is.null(args$offset)) {
+    args$offset <- newdata[[".offset"]] %||%
       abort("The model has an offset, so {.arg newdata} needs a column {.var .offset}.")
   }
-  # marginaleffects adds columns of its own, which a match by position would count.
-  rows <- if (is.null(model$recipe)) {
-    newdata[match_names(names(newdata), model$encoding$names, "newdata")]
-  } else {
-    newdata
+  if (is.null(model$recipe)) {
+    newdata <- newdata[match_names(names(newdata), model$encoding$names, "newdata")]
   }
-  draws <- predict.rustbart(model, rows, type, draws = TRUE, offset = offset, verbose = FALSE)
+  args[c("type", "draws", "verbose")] <- list(type, TRUE, FALSE)
+  draws <- do.call(function(...) stats::predict(model, newdata, ...), args)
+  lapply(draws_by_value(draws), function(one) one[spaced_draws(model, ndraws), , drop = FALSE])
+}
+
+# A row for each row of `newdata` and each of the matrices in `draws`.
+prediction_table <- function(draws, newdata) {
+  check_focal_values(newdata)
+  groups <- names(draws) %||% "main_marginaleffect"
+  draws <- unname(do.call(cbind, draws))
   predictions <- data.table::data.table(
-    group = "main_marginaleffect",
-    rowid = newdata[["rowid"]] %||% seq_len(nrow(newdata)),
+    group = rep(groups, each = nrow(newdata)),
+    rowid = rep(newdata[["rowid"]] %||% seq_len(nrow(newdata)), length(groups)),
     estimate = collapse::fmedian(draws)
   )
   data.table::setattr(predictions, "posterior_draws", t(draws))
 }
 
-# The uncertainty is in the draws, and the delta method has no part.
+# A comparison adds a step to the variables that the columns `term` or `contrast_*` name. Where one is
+# missing, both sides would be the same row, and the effect would be 0. An NA is no way out, since
+# marginaleffects then pairs the draws with the wrong rows.
+check_focal_values <- function(newdata) {
+  if (!any(startsWith(names(newdata), "contrast"))) {
+    return(invisible())
+  }
+  for (name in names(Filter(anyNA, newdata))) {
+    lacking <- is.na(newdata[[name]])
+    if (paste0("contrast_", name) %in% names(newdata) || name %in% newdata[["term"]][lacking]) {
+      abort(
+        "{.var {name}} is missing in some rows, and a missing value cannot be moved by a step.",
+        i = "Give the rows that have it as {.arg newdata}, or compare two values of it."
+      )
+    }
+  }
+}
+
+# The uncertainty is in the draws, and the delta method has no part. This is also the one method that
+# marginaleffects calls for a fit inside a workflow, so derivatives are refused here.
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.rustbart <- function(model, vcov = NULL, ...) {
   if (!is.null(vcov) && !is.logical(vcov)) {
     abort("{.arg vcov} cannot be chosen, since the intervals come from the posterior draws.")
   }
+  if (inherits(model, "rustbart") && wants_derivative()) {
+    abort(
+      "A sum of trees is a step function, and has no slope to estimate.",
+      i = "Use {.fn comparisons} for the effect of a change that you choose."
+    )
+  }
   NULL
 }
 
-has_offset_argument <- function(object) {
-  object$recipe$extra_offset %||% !is.null(object$offset)
+#' @rawNamespace S3method(marginaleffects::get_vcov, "_rustbart", vcov_parsnip_fit)
+vcov_parsnip_fit <- function(model, ...) {
+  get_vcov.rustbart(model$fit, ...)
 }
 
-# insight's default would look for the data in the workspace, where it may have changed.
-#' @exportS3Method insight::get_data
-get_data.rustbart <- function(x, ...) {
-  frame <- training_frame(x)
-  if (has_offset_argument(x)) {
-    own <- if (length(x$recipe$offsets) > 0) prepare_rows(x, frame, offset = 0)$offset
-    frame$.offset <- x$offset - (own %||% 0)
-  }
-  frame$.weights <- x$weights
-  take_rows(frame, weighted_rows(x))
+# slopes() runs comparisons(), which passes its argument `comparison` to no method.
+wants_derivative <- function() {
+  is_comparisons <- function(frame) identical(sys.function(frame), marginaleffects::comparisons)
+  frame <- Find(is_comparisons, seq_len(sys.nframe()), right = TRUE)
+  comparison <- if (!is.null(frame)) sys.frame(frame)$comparison
+  is.character(comparison) && any(grepl("[de]y[de]x", comparison))
 }
-
-# datagrid() keeps only the variables of "all" effects, so those include what the offset needs.
-#' @exportS3Method insight::find_predictors
-find_predictors.rustbart <- function(x, effects = "fixed", flatten = FALSE, ...) {
-  variables <- if (effects == "all") {
-    c(training_names(x), if (has_offset_argument(x)) ".offset")
-  } else {
-    intersect(model_variables(x), training_names(x))
-  }
-  if (flatten) variables else list(conditional = variables)
-}
-
-#' @exportS3Method insight::find_response
-find_response.rustbart <- function(x, ...) {
-  response_name(x)
-}
-
-#' @exportS3Method insight::find_weights
-find_weights.rustbart <- function(x, ...) {
-  if (!is.null(x$weights)) ".weights"
-}
-
-#' @rawNamespace S3method(insight::find_predictors, rustbart_linear, find_predictors.rustbart)
-#' S3method(insight::find_response, rustbart_linear, find_response.rustbart)
-#' S3method(insight::find_weights, rustbart_linear, find_weights.rustbart)
-#' S3method(insight::get_data, rustbart_linear, get_data.rustbart)
-#' S3method(marginaleffects::get_predict, rustbart_linear, get_predict.rustbart)
-#' S3method(marginaleffects::get_vcov, rustbart_linear, get_vcov.rustbart)
-NULL

@@ -21,33 +21,73 @@ register_engine <- function() {
       parsnip::set_pred("bart", mode, "rustbart", type, predictions[[type]])
     }
   }
-  arguments <- c(
-    trees = "ntree",
-    prior_terminal_node_coef = "base",
-    prior_terminal_node_expo = "power",
-    prior_outcome_range = "k"
-  )
-  for (name in names(arguments)) {
-    # dials' own range for the trees, 1 to 2,000, suits forests.
-    parameter <- c(list(pkg = "dials", fun = name), if (name == "trees") list(range = c(50, 500)))
-    parsnip::set_model_arg("bart", "rustbart", name, arguments[[name]], parameter, FALSE)
+  for (name in names(engine_arguments)) {
+    argument <- engine_arguments[[name]]
+    parameter <- list(pkg = "dials", fun = name, range = argument$range)
+    parsnip::set_model_arg("bart", "rustbart", name, argument$ours, parameter, FALSE)
   }
 }
 
+# The ranges to tune over. dials' own reach a `base` of 0 and 1 and a `k` of 0, which are no prior.
+engine_arguments <- list(
+  trees = list(ours = "ntree", range = c(50, 500)),
+  prior_terminal_node_coef = list(ours = "base", range = c(0.5, 0.99)),
+  prior_terminal_node_expo = list(ours = "power", range = c(1, 3)),
+  prior_outcome_range = list(ours = "k", range = c(0.5, 5))
+)
+
 # With any interface but the formula, parsnip would drop the rows that lack a predictor.
 engine_fit <- function(mode) {
-  regression <- mode == "regression"
   list(
     interface = "formula",
-    data = c(formula = "formula", data = "data"),
-    protect = c("formula", "data", if (regression) "weights"),
-    func = c(pkg = "rustbart", fun = "bart"),
-    defaults = c(
-      # A bare `weights` would find a column of that name before the case weights.
-      if (regression) list(weights = quote(.env$weights)),
-      list(family = if (regression) "gaussian" else "probit", verbose = FALSE)
-    )
+    protect = c("formula", "data", "weights"),
+    func = c(pkg = "rustbart", fun = "bart_engine"),
+    defaults = list(family = if (mode == "regression") "gaussian" else "auto", verbose = FALSE)
   )
+}
+
+#' The function that parsnip fits with
+#'
+#' Turns parsnip's case weights and an engine's `offset` into a call of [bart()]. See
+#' [rustbart-ecosystem].
+#'
+#' @param formula,data,... As in [bart()].
+#' @param weights Vector of case weights as parsnip passes them: integers are frequencies.
+#' @param offset Expression in the columns of `data`.
+#' @return A fit from [bart()].
+#' @keywords internal
+#' @export
+bart_engine <- function(formula, data, weights = NULL, offset = NULL, ...) {
+  offset <- rlang::quo_squash(rlang::enquo(offset))
+  if (!is.null(offset)) {
+    if (!any(all.vars(offset) %in% names(data)) || "$" %in% all.names(offset)) {
+      abort(
+        "The engine's {.arg offset} must be made of columns of the data, or new rows have none.",
+        i = "Add it to the data, and write {.code offset = column}."
+      )
+    }
+    formula[[3]] <- call("+", formula[[3]], call("offset", offset))
+  }
+  if (is.integer(weights)) {
+    data <- take_rows(data, repeated_rows(weights, ncol(data)))
+    weights <- NULL
+  }
+  # As a value, the weights cannot be mistaken for a column.
+  args <- c(list(formula, quote(data)), if (!is.null(weights)) list(weights = weights), list(...))
+  fit <- do.call("bart", args)
+  fit$call$weights <- if (!is.null(weights)) quote(.weights)
+  fit
+}
+
+# Each row's number, as many times as its frequency.
+repeated_rows <- function(frequencies, columns) {
+  frequencies <- check_weights(frequencies, length(frequencies))
+  check_memory(
+    16 * columns * sum(frequencies),
+    "Repeating each row by its frequency weight",
+    "Use a sample of the rows."
+  )
+  rep(seq_along(frequencies), frequencies)
 }
 
 engine_predictions <- function(mode) {
@@ -76,19 +116,13 @@ engine_predictions <- function(mode) {
   }
 }
 
-# A column for each level of the outcome, from the values for the `other` class and the `event`. A
-# level without training rows has probability zero.
-by_level <- function(other, event, object) {
-  columns <- list(other, event, numeric(length(event)))
-  stats::setNames(columns[match(object$lvl, object$fit$classes, nomatch = 3)], object$lvl)
-}
-
 probability_columns <- function(probability, object) {
-  tidy_table(by_level(1 - probability, probability, object))
+  tidy_table(as.list(as.data.frame(by_class(probability, object$fit, object$lvl))))
 }
 
 credible_columns <- function(result, object) {
-  interval_columns(result$fit[, "lwr"], result$fit[, "upr"], result$se.fit, object, "conf_int")
+  ends <- lapply(c("lwr", "upr"), interval_part, interval = result$fit)
+  interval_columns(ends[[1]], ends[[2]], result$se.fit, object, "conf_int")
 }
 
 prediction_columns <- function(result, object) {
@@ -103,17 +137,21 @@ indicator_columns <- function(probability, object) {
   interval_columns(ends[[1]], ends[[2]], sqrt(probability * (1 - probability)), object, "pred_int")
 }
 
-# For classification, `lower` and `upper` are the event's.
+# For classification, `lower`, `upper` and `spread` have the shape of predict()'s probabilities.
 interval_columns <- function(lower, upper, spread, object, type) {
+  per_level <- function(prefix, values, other = NULL) {
+    columns <- as.data.frame(by_class(values, object$fit, object$lvl, other))
+    stats::setNames(as.list(columns), paste0(prefix, object$lvl))
+  }
   columns <- if (object$spec$mode == "regression") {
     list(.pred_lower = lower, .pred_upper = upper)
   } else {
-    stats::setNames(
-      c(by_level(1 - upper, lower, object), by_level(1 - lower, upper, object)),
-      paste0(rep(c(".pred_lower_", ".pred_upper_"), each = length(object$lvl)), object$lvl)
-    )
+    c(per_level(".pred_lower_", lower, 1 - upper), per_level(".pred_upper_", upper, 1 - lower))
   }
-  columns$.std_error <- if (object$spec$method$pred[[type]]$extras$std_error) spread
+  if (object$spec$method$pred[[type]]$extras$std_error) {
+    errors <- if (is.matrix(spread)) per_level(".std_error_", spread) else list(.std_error = spread)
+    columns <- c(columns, errors)
+  }
   tidy_table(lapply(columns, unname))
 }
 

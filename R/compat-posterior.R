@@ -18,7 +18,8 @@ draws_by_chain <- function(draws, chain) {
 #' @param x A fit from [bart()], or a table from [bart_scenarios()] or [bart_contrast()], whose rows
 #'   may have been selected or sorted.
 #' @param rows Vector of whole numbers, the training rows at which to give f(x). The default is the
-#'   20 rows that [summary.bart()] checks.
+#'   20 rows that [summary.bart()] checks, but all rows for `as_draws_rvars()`, whose `f` is named by
+#'   row. Every format takes it.
 #' @param ... Must be empty.
 #' @return A [posterior::draws_array] of iterations by chains by variables, with the chains trimmed
 #'   to the shortest. A fit gives `sigma` for regression and `mean_f`, the average of f(x) over the
@@ -73,8 +74,79 @@ as_draws.rustbart_scenarios <- function(x, ...) {
   draws_by_chain(draws, about$chain)
 }
 
-# posterior's own method would read the table's rows as draws.
+# posterior would take the columns of these tables for draws.
+#' @exportS3Method posterior::as_draws
+as_draws.rustbart_importance <- function(x, ...) {
+  abort(
+    "This table holds summaries, and no draws.",
+    i = "The fit's {.field varcount} has each draw's splits."
+  )
+}
+
+# posterior's default methods drop `rows`, and read a table's rows as draws.
+#' @exportS3Method posterior::as_draws_array
+as_draws_array.rustbart <- function(x, ...) {
+  posterior::as_draws(x, ...)
+}
+
 #' @exportS3Method posterior::as_draws_df
-as_draws_df.rustbart_scenarios <- function(x, ...) {
-  posterior::as_draws_df(as_draws.rustbart_scenarios(x, ...))
+as_draws_df.rustbart <- function(x, ...) {
+  posterior::as_draws_df(posterior::as_draws(x, ...))
+}
+
+#' @exportS3Method posterior::as_draws_list
+as_draws_list.rustbart <- function(x, ...) {
+  posterior::as_draws_list(posterior::as_draws(x, ...))
+}
+
+#' @exportS3Method posterior::as_draws_matrix
+as_draws_matrix.rustbart <- function(x, ...) {
+  posterior::as_draws_matrix(posterior::as_draws(x, ...))
+}
+
+# posterior would fill the rows between those of `f[i]` with NA.
+#' @rdname as_draws.rustbart
+#' @exportS3Method posterior::as_draws_rvars
+as_draws_rvars.rustbart <- function(x, rows = NULL, ...) {
+  if (is.null(rows) && length(monitored_rows(x)) > 0) {
+    check_memory(32 * length(x$chain) * length(x$y), "The draws", "Choose some {.arg rows}.")
+    rows <- seq_along(x$y)
+  }
+  draws <- as_draws.rustbart(x, rows, ...)
+  is_f <- is_f_variable(posterior::variables(draws))
+  posterior::variables(draws)[is_f] <- sprintf("f[%d]", seq_len(sum(is_f)))
+  rvars <- posterior::as_draws_rvars(draws)
+  if (any(is_f)) {
+    names(rvars$f) <- unique(as.integer(rows))
+  }
+  rvars
+}
+
+#' @rdname rustbart-ecosystem
+#' @export
+as.array.rustbart <- function(x, ...) {
+  unclass(posterior::as_draws(x, ...))
+}
+
+#' @rdname rustbart-ecosystem
+#' @export
+as.matrix.rustbart <- function(x, ...) {
+  draws <- as.array.rustbart(x, ...)
+  matrix(draws, ncol = dim(draws)[[3]], dimnames = list(NULL, dimnames(draws)[[3]]))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method posterior::rhat
+rhat.rustbart <- function(x, ...) {
+  apply(as.array.rustbart(x, ...), 3, posterior::rhat)
+}
+
+#' @exportS3Method posterior::ess_bulk
+ess_bulk.rustbart <- function(x, ...) {
+  apply(as.array.rustbart(x, ...), 3, posterior::ess_bulk)
+}
+
+#' @exportS3Method posterior::ess_tail
+ess_tail.rustbart <- function(x, ...) {
+  apply(as.array.rustbart(x, ...), 3, posterior::ess_tail)
 }

@@ -8,19 +8,27 @@ posterior_linpred.rustbart <- function(
   newdata = NULL,
   ndraws = NULL,
   offset = NULL,
+  draws = NULL,
   ...
 ) {
   check_dots_empty(...)
   probit <- check_flag(transform) && object$family == "probit"
-  f <- link_draws(object, newdata, spaced_draws(object, ndraws), offset)
+  f <- link_draws(object, newdata, spaced_draws(object, ndraws, draws), offset)
   if (probit) replace(f, TRUE, stats::pnorm(f)) else f
 }
 
 #' @rdname rustbart-ecosystem
 #' @exportS3Method rstantools::posterior_epred
-posterior_epred.rustbart <- function(object, newdata = NULL, ndraws = NULL, offset = NULL, ...) {
+posterior_epred.rustbart <- function(
+  object,
+  newdata = NULL,
+  ndraws = NULL,
+  offset = NULL,
+  draws = NULL,
+  ...
+) {
   check_dots_empty(...)
-  posterior_linpred.rustbart(object, TRUE, newdata, ndraws, offset)
+  posterior_linpred.rustbart(object, TRUE, newdata, ndraws, offset, draws)
 }
 
 #' @rdname rustbart-ecosystem
@@ -31,12 +39,18 @@ posterior_predict.rustbart <- function(
   ndraws = NULL,
   offset = NULL,
   weights = NULL,
+  draws = NULL,
+  seed = NULL,
   ...
 ) {
   check_dots_empty(...)
-  draws <- spaced_draws(object, ndraws)
+  draws <- spaced_draws(object, ndraws, draws)
   f <- link_draws(object, newdata, draws, offset)
-  draw_responses(object, f, draws, row_weights(object, weights, newdata, ncol(f)))
+  weights <- row_weights(object, weights, newdata, ncol(f))
+  if (!is.null(seed)) {
+    check_count(seed, min = -.Machine$integer.max)
+  }
+  structure(simulate_with_seed(seed, draw_responses(object, f, draws, weights)), seed = NULL)
 }
 
 #' @rdname rustbart-ecosystem
@@ -72,9 +86,43 @@ log_lik.rustbart <- function(
   f
 }
 
-# Even spacing draws on every chain, and picks the same draws in each of these methods.
-spaced_draws <- function(object, ndraws) {
+#' @rdname rustbart-ecosystem
+#' @exportS3Method rstantools::predictive_interval
+predictive_interval.rustbart <- function(object, prob = 0.9, newdata = NULL, ...) {
+  ends <- interval_ends(check_probability(prob))
+  replicates <- posterior_predict.rustbart(object, newdata, ...)
+  # rstantools' own method refuses the NA of a row with zero weight.
+  t(apply(replicates, 2, stats::quantile, ends, na.rm = TRUE))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method rstantools::posterior_interval
+posterior_interval.rustbart <- function(object, prob = 0.9, ...) {
+  rstantools::posterior_interval(as.matrix.rustbart(object, ...), check_probability(prob))
+}
+
+#' @rdname rustbart-ecosystem
+#' @exportS3Method rstantools::bayes_R2
+bayes_R2.rustbart <- function(object, ndraws = NULL, ...) {
+  # nolint: object_name_linter.
+  check_dots_empty(...)
+  means <- t(posterior_epred.rustbart(object, ndraws = ndraws))
+  weights <- object$weights %||% rep(1, length(object$y))
+  spread <- function(values) {
+    colSums(weights * sweep(values, 2, colSums(weights * values) / sum(weights))^2)
+  }
+  explained <- spread(means)
+  explained / (explained + spread(object$y - means))
+}
+
+# Even spacing draws on every chain, and picks the same draws in each of these methods. `draws` is
+# rstanarm's word for `ndraws`.
+spaced_draws <- function(object, ndraws, draws = NULL) {
   check_draws(object)
+  if (!is.null(ndraws) && !is.null(draws)) {
+    abort("{.arg ndraws} and {.arg draws} mean the same, so give only one.")
+  }
+  ndraws <- ndraws %||% draws
   count <- length(object$chain)
   evenly_spaced(seq_len(count), check_count(ndraws %||% count, max = count, name = "ndraws"))
 }
@@ -92,9 +140,3 @@ link_draws <- function(object, newdata, draws, offset) {
   )
   chosen_draws(object, draws)
 }
-
-#' @rawNamespace S3method(rstantools::log_lik, rustbart_linear, log_lik.rustbart)
-#' S3method(rstantools::posterior_epred, rustbart_linear, posterior_epred.rustbart)
-#' S3method(rstantools::posterior_linpred, rustbart_linear, posterior_linpred.rustbart)
-#' S3method(rstantools::posterior_predict, rustbart_linear, posterior_predict.rustbart)
-NULL

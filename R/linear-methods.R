@@ -136,16 +136,3 @@ as_draws.rustbart_linear <- function(x, ...) {
   colnames(draws) <- make.unique(colnames(draws))
   draws_by_chain(draws, x$chain)
 }
-
-# These methods of bart()'s fits use only what every model's fit holds.
-#' @rawNamespace S3method(stats::fitted, rustbart_linear, fitted.rustbart)
-#' S3method(stats::formula, rustbart_linear, formula.rustbart)
-#' S3method(stats::model.frame, rustbart_linear, model.frame.rustbart)
-#' S3method(stats::nobs, rustbart_linear, nobs.rustbart)
-#' S3method(stats::predict, rustbart_linear, predict.rustbart)
-#' S3method(stats::residuals, rustbart_linear, residuals.rustbart)
-#' S3method(stats::sigma, rustbart_linear, sigma.rustbart)
-#' S3method(stats::simulate, rustbart_linear, simulate.rustbart)
-#' S3method(stats::terms, rustbart_linear, terms.rustbart)
-#' S3method(stats::update, rustbart_linear, update.rustbart)
-NULL

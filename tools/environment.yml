@@ -13,7 +13,8 @@ dependencies:
   - r-collapse
   - r-data.table
   - r-dbarts
-  - r-future
+  - r-dials
+  - r-future>=1.49
   - r-generics
   - r-insight
   - r-knitr
@@ -34,3 +35,4 @@ dependencies:
   - r-tibble
   - r-vdiffr
   - r-withr
+  - r-workflows

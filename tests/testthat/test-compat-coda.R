@@ -15,3 +15,13 @@ test_that("one chain, one variable and linear models convert too", {
   expect_equal(c(coda::as.mcmc(fit)[, "wt"]), c(fit$beta))
   expect_named(coda::effectiveSize(fit), c("sigma", "lambda", "(Intercept)", "wt"))
 })
+
+test_that("chains know their burn-in and thinning, and a table gives its draws", {
+  fit <- quick_bart(mpg ~ wt, mtcars, ndpost = 80, keepevery = 2)
+  expect_equal(coda::mcpar(coda::as.mcmc.list(fit)[[1]]), c(28, 100, 8))
+  expect_equal(coda::mcpar(coda::as.mcmc.list(bart_extend(fit, 80))[[1]]), c(28, 180, 8))
+  ridge <- quick_linear(bayes_ridge, mpg ~ wt, mtcars)
+  expect_equal(end(coda::as.mcmc.list(ridge)), 250)
+  table <- bart_contrast(fit, list(wt = 2:3))
+  expect_equal(mean(coda::as.mcmc(table)), table$estimate)
+})

@@ -72,3 +72,17 @@ test_that("augment() takes classes, unnamed matrices and a predictor called y", 
   own <- generics::augment(quick_bart(cbind(y = mtcars$wt), mtcars$mpg))
   expect_equal(as.list(own[1:2]), list(y = mtcars$wt, y.1 = mtcars$mpg))
 })
+
+test_that("broom's `exponentiate` and `type.predict` work", {
+  ridge <- quick_linear(bayes_ridge, log(mpg) ~ wt, mtcars)
+  table <- generics::tidy(ridge, conf.int = TRUE, exponentiate = TRUE)
+  expect_equal(
+    cbind(table$estimate, table$conf.low),
+    unname(exp(cbind(coef(ridge), confint(ridge)[, 1])))
+  )
+  fit <- quick_bart(am ~ wt, mtcars)
+  expect_refused(generics::tidy(fit, exponentiate = TRUE), "has none")
+  link <- generics::augment(fit, type.predict = "link")
+  expect_equal(unname(link$.fitted), unname(predict(fit, type = "link")))
+  expect_equal(unname(link$.resid), unname(residuals(fit)))
+})

@@ -50,3 +50,23 @@ test_that("loo() takes probit", {
   fit <- quick_bart(wet ~ x + soil, awkward_data(), ndpost = 200)
   expect_gt(quiet_loo(fit)$estimates["elpd_loo", "Estimate"], 38 * log(0.5))
 })
+
+test_that("loo() numbers rows as the data do, whichever were left out", {
+  data <- awkward_data()
+  data$y[[20]] <- 30
+  result <- quiet_loo(quick_bart(y ~ x + soil, data, weights = w, ndpost = 200))
+  expect_identical(which.max(loo::pareto_k_values(result)), 20L)
+  expect_true(20 %in% loo::pareto_k_ids(result))
+  expect_identical(rownames(result$pointwise), as.character(setdiff(1:40, c(2, 5, 7))))
+  expect_equal(sum(loo::pareto_k_table(result)[, "Count"]), 37)
+  expect_output(print(result), "by 37 log-likelihood")
+})
+
+test_that("loo() uses or refuses each argument, and waic() has the same rows", {
+  fit <- awkward_fit(ndpost = 100)
+  log_lik <- unname(log_lik.rustbart(fit)[, -4])
+  expect_equal(quiet_loo(fit, r_eff = 1)$estimates, quiet_loo(log_lik, r_eff = 1)$estimates)
+  expect_refused(loo::loo(fit, moment_match = TRUE), "`moment_match` is not available")
+  expect_refused(loo::loo(fit, k_threshold = 0.7), "no argument `k_threshold`")
+  suppressWarnings(expect_equal(loo::waic(fit)$estimates, loo::waic(log_lik)$estimates))
+})

@@ -44,7 +44,8 @@ test_that("each row, unnamed columns and the default variables work", {
     marginaleffects::comparisons(fit, variables = "x1"),
     bart_contrast(fit, list(x1 = 0:1), each = TRUE)
   )
-  expect_setequal(marginaleffects::avg_comparisons(awkward_fit())$term, c("x", "soil"))
+  all <- marginaleffects::avg_comparisons(awkward_fit(), awkward_data()[-3, ])
+  expect_setequal(all$term, c("x", "soil"))
   fit <- quick_bart(log(mpg) ~ poly(hp, 2) + wt, mtcars)
   expect_identical(marginaleffects::avg_comparisons(fit)$term, c("hp", "wt"))
 })
@@ -82,4 +83,64 @@ test_that("a linear model's slope is its coefficient, and trees have none", {
   expect_refused(marginaleffects::avg_slopes(trees), "step function")
   expect_refused(marginaleffects::hypotheses(trees), "cannot test")
   expect_refused(marginaleffects::avg_predictions(trees, vcov = "HC3"), "posterior draws")
+})
+
+test_that("no form of derivative is taken of trees, bare, in parsnip or in a workflow", {
+  skip_if_not_installed("workflows")
+  data <- field_data()
+  spec <- parsnip::set_engine(parsnip::bart("regression", trees = 5), "rustbart", ndpost = 20)
+  fit <- parsnip::fit(spec, y ~ x, data)
+  flow <- parsnip::fit(workflows::workflow(y ~ x, spec), data)
+  for (model in list(fit$fit, fit, flow)) {
+    expect_refused(marginaleffects::avg_slopes(model, data, "x"), "no slope")
+    expect_refused(marginaleffects::comparisons(model, data, "x", "eyex"), "no slope")
+  }
+  expect_refused(marginaleffects::slopes(fit, data, vcov = FALSE), "no slope")
+})
+
+test_that("a step is refused in rows that lack its variable, and in no others", {
+  data <- field_data()
+  data$x[1:30] <- NA
+  fit <- quick_bart(y ~ x + z, data)
+  effect <- function(...) marginaleffects::avg_comparisons(fit, ...)$estimate
+  shifted <- predict(fit, transform(data, z = z + 0.1)) - predict(fit, data)
+  expect_equal(effect(variables = list(z = 0.1)), mean(shifted))
+  expect_error(effect(variables = list(x = 0.2)), "`x` is missing")
+  expect_error(effect(variables = list(z = 0.1, x = 0.2), cross = TRUE), "`x` is missing")
+  expect_length(effect(newdata = data[31:60, ]), 2)
+})
+
+test_that("weights go by their name, and ndraws and new.levels are used", {
+  data <- awkward_data()[-c(2, 3, 5, 7), ]
+  fit <- bart(y ~ x + soil, data, weights = w, ntree = 20, ndpost = 40, nthread = 1)
+  expect_equal(
+    marginaleffects::avg_predictions(fit, wts = "w")$estimate,
+    weighted.mean(fitted(fit), data$w),
+    tolerance = 1e-6
+  )
+  new <- data.frame(x = 0.5, soil = "peat")
+  found <- suppressWarnings(
+    marginaleffects::predictions(fit, new, new.levels = "missing", ndraws = 2)
+  )
+  draws <- predict(fit, new, new.levels = "missing", draws = TRUE)
+  expect_equal(found$estimate, mean(draws[c(1, 40)]))
+})
+
+test_that("a parsnip fit has the posterior's intervals", {
+  skip_if_not_installed("parsnip")
+  data <- awkward_data()[-c(2, 7), ]
+  fit <- function(mode, formula) {
+    spec <- parsnip::set_engine(parsnip::bart(mode, trees = 5), "rustbart", ndpost = 40)
+    parsnip::fit(spec, formula, data)
+  }
+  vary <- list(x = c(0.2, 0.8))
+  numbers <- fit("regression", y ~ x + soil)
+  expect_same_table(
+    marginaleffects::avg_comparisons(numbers, data, vary),
+    bart_contrast(numbers$fit, vary)
+  )
+  classes <- fit("classification", wet ~ x + soil)
+  found <- marginaleffects::avg_comparisons(classes, data, vary, type = "prob")
+  expect_same_table(found[found$group == "yes", ], bart_contrast(classes$fit, vary))
+  expect_equal(sum(found$estimate), 0)
 })

@@ -108,3 +108,41 @@ test_that("the engine is there in either load order", {
   expect_length(predicted[[1]], 32)
   expect_identical(predicted[[1]], predicted[[2]])
 })
+
+test_that("frequency weights repeat rows, in both modes", {
+  data <- awkward_data()[-c(2, 7), ]
+  times <- rep_len(0:3, nrow(data))
+  long <- data[rep(seq_along(times), times), ]
+  weights <- parsnip::frequency_weights(times)
+  fit <- parsnip::fit(quick_spec("regression"), y ~ x, data, weights)
+  expect_same_draws(fit$fit, quick_bart(y ~ x, long))
+  fit <- parsnip::fit_xy(quick_spec("classification"), data["x"], data$wet, weights)
+  expect_same_draws(fit$fit, quick_bart(wet ~ x, long))
+})
+
+test_that("an engine's offset is read from new rows", {
+  data <- awkward_data()
+  spec <- parsnip::bart("regression", trees = 20)
+  with_offset <- parsnip::set_engine(spec, "rustbart", ndpost = 40, nskip = 20, offset = 2 * shift)
+  set.seed(1)
+  fit <- parsnip::fit(with_offset, y ~ x, data)
+  direct <- quick_bart(y ~ x + offset(2 * shift), data)
+  expect_equal(predict(fit, data)$.pred, unname(predict(direct, data)))
+  outside <- parsnip::set_engine(spec, "rustbart", offset = data$shift)
+  expect_error(parsnip::fit(outside, y ~ x, data), "columns of the data")
+})
+
+test_that("both ends of every range to tune over fit", {
+  skip_if_not_installed("dials")
+  ranges <- generics::tunable(quick_spec("regression"))
+  ranges <- ranges[ranges$component_id == "main", ]
+  ends <- lapply(ranges$call_info, function(info) {
+    dials::value_seq(getExportedValue(info$pkg, info$fun)(info$range), 2)
+  })
+  for (end in 1:2) {
+    values <- setNames(lapply(ends, `[[`, end), ranges$name)
+    spec <- do.call(parsnip::set_args, c(list(quick_spec("regression")), values))
+    settings <- parsnip::fit(spec, mpg ~ wt, mtcars)$fit$settings
+    expect_equal(unname(settings[c("ntree", "base", "power", "k")]), unname(values))
+  }
+})

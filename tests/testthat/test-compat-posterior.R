@@ -43,3 +43,23 @@ test_that("draws follow the rows of a table, in every format", {
   sorted$estimate <- 2 * sorted$estimate
   expect_error(posterior::as_draws(sorted), "changed or added")
 })
+
+test_that("every format honours `rows`", {
+  fit <- quick_bart(y ~ a + b, rows)
+  for (format in c("array", "df", "list", "matrix")) {
+    draws <- getExportedValue("posterior", paste0("as_draws_", format))(fit, rows = c(9, 2))
+    expect_identical(posterior::variables(draws), c("sigma", "f[9]", "f[2]"))
+  }
+  means <- unname(fitted(fit))
+  expect_equal(unname(mean(posterior::as_draws_rvars(fit)$f)), means, tolerance = 1e-6)
+  chosen <- mean(posterior::as_draws_rvars(fit, rows = c(9, 2))$f)
+  expect_equal(chosen, c(`9` = means[[9]], `2` = means[[2]]), tolerance = 1e-6)
+  expect_equal(as.matrix(fit, rows = 2), cbind(sigma = fit$sigma, `f[2]` = fit$yhat.train[, 2]))
+  expect_equal(posterior::rhat(fit)[["sigma"]], posterior::rhat(matrix(fit$sigma, ncol = 4)))
+})
+
+test_that("a table without draws is not taken for draws", {
+  fit <- quick_bart(y ~ a + b, rows)
+  expect_refused(posterior::summarise_draws(bart_importance(fit)), "no draws")
+  expect_refused(posterior::as_draws_df(bart_interactions(fit)), "no draws")
+})

@@ -70,3 +70,32 @@ test_that("linear models have the same methods", {
   expect_equal(rstantools::log_lik(fit)[, 1], dnorm(21, f[, 1], 3, log = TRUE))
   expect_equal(sd(rstantools::posterior_predict(fit) - f), 3, tolerance = 0.03)
 })
+
+test_that("rstanarm's `draws` and `seed` work, and the seed leaves the stream alone", {
+  fit <- awkward_fit()
+  before <- .Random.seed
+  replicates <- rstantools::posterior_predict(fit, draws = 5, seed = 3)
+  expect_identical(.Random.seed, before)
+  set.seed(3)
+  expect_identical(rstantools::posterior_predict(fit, ndraws = 5), replicates)
+  expect_refused(rstantools::posterior_epred(fit, draws = 5, ndraws = 5), "only one")
+})
+
+test_that("intervals and R-squared agree with their definitions", {
+  set.seed(1)
+  fit <- bayes_ridge(mpg ~ wt, mtcars, ndpost = 4000, verbose = FALSE)
+  expect_equal(
+    unname(rstantools::predictive_interval(fit, 0.8, mtcars)),
+    unname(predict(fit, mtcars, interval = "prediction", level = 0.8)[, -1]),
+    tolerance = 0.01
+  )
+  expect_equal(
+    unname(rstantools::posterior_interval(fit, 0.8)["wt", ]),
+    c(confint(fit, "wt", 0.8))
+  )
+  expect_equal(
+    rstantools::bayes_R2(fit),
+    rstantools::bayes_R2(rstantools::posterior_epred(fit), mtcars$mpg)
+  )
+  expect_identical(unname(which(is.na(rstantools::predictive_interval(awkward_fit())[, 1]))), 4L)
+})

@@ -1,0 +1,78 @@
+# Describes a fit to insight, and through it to marginaleffects.
+
+has_offset_argument <- function(object) {
+  object$recipe$extra_offset %||% !is.null(object$offset)
+}
+
+# insight's default would look for the data in the workspace, where it may have changed.
+#' @exportS3Method insight::get_data
+get_data.rustbart <- function(x, ...) {
+  frame <- training_frame(x)
+  if (has_offset_argument(x)) {
+    own <- if (length(x$recipe$offsets) > 0) prepare_rows(x, frame, offset = 0)$offset
+    frame$.offset <- x$offset - (own %||% 0)
+  }
+  undone <- undo_response(x, frame[[response_name(x)]])
+  frame[names(undone)] <- undone
+  if (!is.null(x$weights)) {
+    frame[[find_weights.rustbart(x)]] <- x$weights
+  }
+  take_rows(frame, weighted_rows(x))
+}
+
+# A fit holds log(y) and not y. These functions of one variable can be undone.
+response_inverses <- list(
+  log = exp,
+  log2 = function(y) 2^y,
+  log10 = function(y) 10^y,
+  log1p = expm1,
+  sqrt = function(y) y^2,
+  factor = identity,
+  as.factor = identity
+)
+
+# The variable behind the response `y`, in a named list, or NULL if it cannot be recovered.
+undo_response <- function(object, y) {
+  response <- object$recipe$response
+  if (is.call(response) && length(response) == 2 && is.name(response[[2]])) {
+    inverse <- response_inverses[[deparse1(response[[1]])]]
+    if (!is.null(inverse)) stats::setNames(list(inverse(y)), as.character(response[[2]]))
+  }
+}
+
+# datagrid() keeps only the variables of "all" effects, so those include what the offset needs.
+#' @exportS3Method insight::find_predictors
+find_predictors.rustbart <- function(x, effects = "fixed", flatten = FALSE, ...) {
+  variables <- if (effects == "all") {
+    c(training_names(x), if (has_offset_argument(x)) ".offset")
+  } else {
+    intersect(model_variables(x), training_names(x))
+  }
+  if (flatten) variables else list(conditional = variables)
+}
+
+#' @exportS3Method insight::find_response
+find_response.rustbart <- function(x, ...) {
+  response <- x$recipe$response
+  variables <- setdiff(all.vars(response), training_names(x))
+  picks_column <- any(c("$", "[", "[[") %in% all.names(response))
+  if (length(variables) == 0 || picks_column) response_name(x) else variables
+}
+
+# The name that the weights were given by, unless another column has it.
+#' @exportS3Method insight::find_weights
+find_weights.rustbart <- function(x, ...) {
+  if (is.null(x$weights)) {
+    return(NULL)
+  }
+  given <- if (is.name(x$call$weights)) as.character(x$call$weights)
+  # A function that passed its dots on leaves `..1` in the call.
+  given <- grep("^[.][.][0-9]+$", given, value = TRUE, invert = TRUE)
+  c(setdiff(given, c(training_names(x), find_response.rustbart(x))), ".weights")[[1]]
+}
+
+# insight's default fills in its many flags from family().
+#' @exportS3Method insight::model_info
+model_info.rustbart <- function(x, ...) {
+  replace(NextMethod(), "is_bayesian", TRUE)
+}
