@@ -33,7 +33,7 @@ draws_by_chain <- function(draws, chain) {
 #' @exportS3Method posterior::as_draws
 as_draws.rustbart <- function(x, rows = NULL, ...) {
   check_dots_empty(...)
-  check_draws(x)
+  x <- open_fit(x)
   rows <- if (is.null(rows)) {
     monitored_rows(x)
   } else {

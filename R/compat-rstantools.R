@@ -118,7 +118,7 @@ bayes_R2.rustbart <- function(object, ndraws = NULL, ...) {
 # Even spacing draws on every chain, and picks the same draws in each of these methods. `draws` is
 # rstanarm's word for `ndraws`.
 spaced_draws <- function(object, ndraws, draws = NULL) {
-  check_draws(object)
+  object <- open_fit(object)
   if (!is.null(ndraws) && !is.null(draws)) {
     abort("{.arg ndraws} and {.arg draws} mean the same, so give only one.")
   }

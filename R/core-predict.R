@@ -75,7 +75,7 @@ summarise_encoded.rustbart <- function(object, args, progress) {
 
 # The trees of a fit, and the donors that the missing values in the encoded `x` need.
 forest_args <- function(object, x) {
-  check_draws(object)
+  object <- open_fit(object)
   trees <- stored_trees(object)
   training <- function(draws) {
     encode(

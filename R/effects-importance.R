@@ -29,7 +29,7 @@
 #' @export
 bart_importance <- function(fit, level = 0.95, ...) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   level <- check_probability(level)
   variables <- column_variables(fit)
   counts <- t(rowsum(t(fit$varcount), variables))
@@ -60,7 +60,7 @@ prior_shares <- function(fit, variables) {
 #' @export
 bart_interactions <- function(fit, level = 0.95, ...) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   level <- check_probability(level)
   variables <- column_variables(fit)
   args <- list(trees = stored_trees(fit), variables = as.integer(variables), nthread = 1)

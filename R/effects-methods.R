@@ -31,6 +31,7 @@ NULL
 #' @exportS3Method stats::fitted
 fitted.rustbart <- function(object, ...) {
   check_dots_empty(...)
+  object <- open_fit(object)
   stats::napredict(object$na.action, fitted_means(object))
 }
 
@@ -38,11 +39,12 @@ fitted.rustbart <- function(object, ...) {
 #' @exportS3Method stats::residuals
 residuals.rustbart <- function(object, ...) {
   check_dots_empty(...)
+  object <- open_fit(object)
   stats::naresid(object$na.action, object$y - fitted_means(object))
 }
 
 fitted_means <- function(object) {
-  check_draws(object)
+  object <- open_fit(object)
   object[["yhat.train.mean"]] %||%
     object[["probabilities"]] %||%
     c(summarise_rows(object, training_rows(object), "means", object$family == "probit"))
@@ -51,21 +53,21 @@ fitted_means <- function(object) {
 #' @rdname rustbart-methods
 #' @exportS3Method stats::sigma
 sigma.rustbart <- function(object, ...) {
-  check_draws(object)
+  object <- open_fit(object)
   mean(object[["sigma"]] %||% 1)
 }
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::nobs
 nobs.rustbart <- function(object, ...) {
-  length(weighted_rows(object))
+  length(weighted_rows(open_fit(object)))
 }
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::simulate
 simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots_empty(...)
-  check_draws(object)
+  object <- open_fit(object)
   nsim <- check_count(nsim)
   if (!is.null(seed)) {
     check_count(seed, min = -.Machine$integer.max)
@@ -139,6 +141,7 @@ update.rustbart <- function(
   ...,
   evaluate = TRUE
 ) {
+  object <- open_fit(object)
   call <- object$call
   if (identical(call, axed_call)) {
     abort(
@@ -192,6 +195,7 @@ terms.rustbart <- function(x, ...) {
 #' @exportS3Method stats::model.frame
 model.frame.rustbart <- function(formula, ...) {
   check_dots_empty(..., .known = NULL)
+  formula <- open_fit(formula)
   recipe <- stored_recipe(formula)
   terms <- Map(
     function(label, columns) {
@@ -219,5 +223,5 @@ model.frame.rustbart <- function(formula, ...) {
 }
 
 stored_recipe <- function(object) {
-  object$recipe %||% abort("This fit was not made from a formula.")
+  open_fit(object)$recipe %||% abort("This fit was not made from a formula.")
 }

@@ -100,7 +100,7 @@ check_dependence <- function(levs, levquants, pl, plquants) {
 # The fit that was given, or a new one whose call is the user's `request` turned to bart().
 dependence_fit <- function(request, x.train, y.train, ...) {
   if (is.list(x.train) && is.object(x.train) && !is.data.frame(x.train)) {
-    check_fit(x.train, "x.train")
+    x.train <- check_fit(x.train, "x.train")
     if (!missing(y.train)) {
       abort(
         "A fit needs no {.arg y.train}.",

@@ -56,7 +56,7 @@ predict.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
-  check_draws(object)
+  object <- open_fit(object)
   request <- check_request(object, type, interval, level, draws, se.fit)
   new.levels <- check_choice(new.levels, c("error", "missing"))
   rows <- if (is.null(newdata)) {

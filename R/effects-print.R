@@ -1,7 +1,7 @@
 #' @rdname rustbart-methods
 #' @export
 print.rustbart <- function(x, ...) {
-  check_draws(x)
+  x <- open_fit(x)
   settings <- x$settings
   model <- if (x$family == "probit") "BART probit model" else "BART regression"
   writeLines(c(

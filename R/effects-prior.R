@@ -70,7 +70,7 @@ bart_prior.formula <- function(
 #' @rdname bart_prior
 #' @export
 bart_prior.rustbart <- function(x.train, ..., level = 0.95) {
-  check_format(x.train)
+  x.train <- open_fit(x.train)
   own <- x.train$settings[setting_names]
   given <- list(...)
   settings <- check_settings(merge_settings(c(own[!names(own) %in% names(given)], given)))

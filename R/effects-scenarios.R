@@ -63,7 +63,7 @@ bart_scenarios <- function(
   ...
 ) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   level <- check_probability(level)
   probit <- wants_probabilities(fit, type)
   settings <- cross_values(check_values(at, fit), length(fit$chain))
@@ -89,7 +89,7 @@ bart_contrast <- function(
   ...
 ) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   level <- check_probability(level)
   probit <- wants_probabilities(fit, type)
   verbose <- check_flag(verbose)

@@ -41,7 +41,7 @@
 #' @export
 summary.rustbart <- function(object, ...) {
   check_dots_empty(...)
-  check_draws(object)
+  object <- open_fit(object)
   diagnostics <- diagnose_chains(object)
   tally <- function(name) Reduce(`+`, lapply(object$chains, `[[`, name))
   result <- list(

@@ -30,7 +30,7 @@
 #' @export
 bart_trees <- function(fit, which.draws = NULL, which.trees = NULL, ...) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   stored <- stored_trees(fit)
   ntree <- fit$settings$ntree
   draws <- check_positions(which.draws %||% seq_along(fit$chain), length(fit$chain), "which.draws")

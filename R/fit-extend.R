@@ -28,7 +28,7 @@ bart_extend <- function(
   ...
 ) {
   check_dots_empty(...)
-  check_fit(fit)
+  fit <- check_fit(fit)
   grid <- stored_trees(fit)$grid
   discard <- check_flag(discard)
   run <- check_extension(fit, ndpost, keepevery %||% fit$settings$keepevery, discard)

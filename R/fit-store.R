@@ -1,7 +1,7 @@
 # The components that a fit stores, and the checks made before any of them is read.
 
 # The layout of a fit. Raise it with any change that an older release could misread.
-fit_format <- 1L
+fit_format <- 2L
 
 # What any model's fit keeps of its training data.
 training_components <- function(training, response, encoding) {
@@ -54,13 +54,22 @@ check_fit <- function(fit, name = "fit") {
       i = if (inherits(fit, "bart_cv")) "Use its component {.field fit}."
     )
   }
-  check_draws(fit)
+  open_fit(fit)
+}
+
+# Any model's fit, checked and in the current format. Every verb starts here.
+open_fit <- function(object) {
+  check_format(object)
+  if (object$format < fit_format) {
+    object <- upgrade_fit(object)
+  }
+  check_draws(object)
+  object
 }
 
 # Refuses a fit whose components no longer describe the same draws. Users can edit them, and the
 # checksum covers only the trees.
 check_draws <- function(object) {
-  check_format(object)
   chain <- object[["chain"]]
   sigma <- object[["sigma"]]
   draws <- NROW(object[["varcount"]] %||% chain)

@@ -30,7 +30,7 @@ coef.rustbart_linear <- function(object, ...) {
 }
 
 coefficient_draws <- function(object, parm = NULL) {
-  check_format(object)
+  object <- open_fit(object)
   draws <- cbind(`(Intercept)` = object$intercept, object$beta)
   if (is.null(parm)) {
     return(draws)

@@ -18,7 +18,7 @@
 #' @name plot.bart
 #' @export
 plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...) {
-  check_draws(x)
+  x <- open_fit(x)
   plquants <- check_plquants(plquants)
   rows <- plotted_rows(x)
   ends <- column_quantiles(training_draws(x, rows), c(plquants[[1]], 0.5, plquants[[2]]))
