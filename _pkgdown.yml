@@ -37,6 +37,9 @@ reference:
   - title: Work with other packages
     contents:
       - rustbart-ecosystem
+      - SL.rustbart
+      - caret_rustbart
+      - mice.impute.rustbart
 
 articles:
   - title: Guides
@@ -46,4 +49,5 @@ articles:
       - reading
       - model
       - moving
+      - tools
       - linear

@@ -17,20 +17,20 @@
 #'
 #' `loo_compare()` ranks the results of `loo()` or `waic()` for any fits to the same responses.
 #' Their pointwise values are named by the row's number in the data, and `pareto_k_ids()` gives
-#' those numbers; a row that was left out has a k of `-Inf`. Trees can follow single rows closely, so
-#' high k values are common for BART; where there are many, use [bart_cv()].
+#' those numbers; a row that was left out has a k of `-Inf`. Trees can follow single rows closely,
+#' so high k values are common for BART; where there are many, use [bart_cv()].
 #'
 #' `pp_check()` takes `group` and `x` as vectors, or as the names of variables of the model.
 #'
 #' `as.array()`, `as.matrix()`, `coda::as.mcmc.list()` and `coda::as.mcmc()` hold the variables of
 #' [posterior::as_draws()][as_draws.rustbart], and `posterior_interval()`, `rhat()`, `ess_bulk()`,
-#' `ess_tail()` and `neff_ratio()` describe each. coda and bayesplot's `mcmc_` plots take a fit, or a
-#' table from [bart_scenarios()] or [bart_contrast()].
+#' `ess_tail()` and `neff_ratio()` describe each. coda and bayesplot's `mcmc_` plots take a fit, or
+#' a table from [bart_scenarios()] or [bart_contrast()].
 #'
 #' @section stats and insight:
 #' `model.matrix()` gives the columns that the trees split, or those that `coef()` multiplies.
-#' `family()` gives the matching family of [glm()]. insight's `get_data()` gives the fit's own copy of
-#' the rows with positive weight. It has the variable behind a response such as `log(y)` or
+#' `family()` gives the matching family of [glm()]. insight's `get_data()` gives the fit's own copy
+#' of the rows with positive weight. It has the variable behind a response such as `log(y)` or
 #' `sqrt(y)`, but not behind one that cannot be undone.
 #'
 #' @section tidy(), glance() and augment():
@@ -64,16 +64,35 @@
 #' models. A step such as `+1` is refused in rows that lack its variable. `ndraws` and
 #' `new.levels` are used, although marginaleffects warns that it does not know them.
 #'
-#' All of this holds for a parsnip fit. Of a workflow or another package's wrapper, marginaleffects
-#' sees only the means, so remove the rows that lack the variable yourself.
+#' All of this holds for a parsnip fit. Of a workflow or an mlr3 learner, marginaleffects sees only
+#' the means, and gives no intervals.
 #'
 #' The default rows are the fit's own copy of those with positive weight. An offset that was given
 #' as an argument is their column `.offset`, which any `newdata` needs too. marginaleffects cannot
 #' take a formula that reads a matrix.
 #'
+#' @section mlr3:
+#' The learners `"regr.rustbart"` and `"classif.rustbart"` exist once both packages are loaded.
+#' Their parameters are those of [bart()], with `nthread` set to 1. They take missing values and new
+#' levels, and `importance()` gives the estimates of [bart_importance()]. Regression takes weights,
+#' as precisions, and its `"se"` is the posterior standard deviation of the mean.
+#'
+#' @section emmeans:
+#' The grid holds the posterior draws on the link scale, so tables show medians and highest-density
+#' intervals, and `type = "response"` undoes the link or a response such as `log(y)`. By default
+#' emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
+#' setting, and not the average over rows that [bart_scenarios()] gives. `emtrends()` takes only the
+#' linear models.
+#'
+#' @section vip, DALEX and terra:
+#' `vi()` and `vip()` show the estimates of [bart_importance()], or for a linear model each slope's
+#' distance from zero in posterior standard deviations. `DALEX::explain()` knows a classifier as
+#' one. `terra::predict(raster, fit)` takes factor layers and the arguments of
+#' [predict()][predict.bart], and gives `NA` in empty cells.
+#'
 #' @section bundle and butcher:
-#' A fit needs no bundling, since [saveRDS()] stores it whole, but `bundle()` accepts it and
-#' `unbundle()` loads rustbart. `butcher()` removes the call, which [update()] needs, and the
+#' A fit needs no bundling, since [base::saveRDS()] stores it whole, but `bundle()` accepts it and
+#' `unbundle()` loads rustbart. `butcher()` removes the call, which [stats::update()] needs, and the
 #' matrices `yhat.train` and `yhat.test`, unless the fit has no trees to compute them from. The
 #' training rows stay, since prediction borrows missing values from them.
 #'
@@ -86,7 +105,8 @@
 #' @param seed Whole number for [set.seed()], which leaves the session's own stream untouched.
 #' @param prob Number, the probability inside each interval.
 #' @param r_eff Numeric vector of relative efficiencies. The default takes them from the chains.
-#' @param save_psis,cores,is_method A logical value, a whole number and a string, as in `loo::loo()`.
+#' @param save_psis,cores,is_method A logical value, a whole number and a string, as in
+#'   `loo::loo()`.
 #' @param moment_match Logical, which must be `FALSE`.
 #' @param exponentiate Logical: give `exp()` of a linear model's estimates and intervals?
 #' @param type.predict String, the scale of `.fitted` and its interval.
@@ -106,6 +126,8 @@
 #'   `posterior_predict()`; and for the methods that hold or describe the variables of `as_draws()`,
 #'   its `rows`. Otherwise it must be empty.
 #' @return As each generic describes. `tidy()`, `glance()` and `augment()` give tibbles.
+#' @seealso `vignette("tools")`, and [SL.rustbart()], [caret_rustbart()] and
+#'   [mice.impute.rustbart()] for SuperLearner, caret and mice.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + am, mtcars, ntree = 50, ndpost = 400)

@@ -71,9 +71,9 @@ prediction_table <- function(draws, newdata) {
   data.table::setattr(predictions, "posterior_draws", t(draws))
 }
 
-# A comparison adds a step to the variables that the columns `term` or `contrast_*` name. Where one is
-# missing, both sides would be the same row, and the effect would be 0. An NA is no way out, since
-# marginaleffects then pairs the draws with the wrong rows.
+# A comparison adds a step to the variables that the columns `term` or `contrast_*` name. Where one
+# is missing, both sides would be the same row, and the effect would be 0. An NA is no way out,
+# since marginaleffects then pairs the draws with the wrong rows.
 check_focal_values <- function(newdata) {
   if (!any(startsWith(names(newdata), "contrast"))) {
     return(invisible())
@@ -89,18 +89,15 @@ check_focal_values <- function(newdata) {
   }
 }
 
-# The uncertainty is in the draws, and the delta method has no part. This is also the one method that
-# marginaleffects calls for a fit inside a workflow, so derivatives are refused here.
+# The uncertainty is in the draws, and the delta method has no part. Derivatives are refused here
+# because marginaleffects buries an error from get_predict() in advice of its own.
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.rustbart <- function(model, vcov = NULL, ...) {
   if (!is.null(vcov) && !is.logical(vcov)) {
     abort("{.arg vcov} cannot be chosen, since the intervals come from the posterior draws.")
   }
-  if (inherits(model, "rustbart") && wants_derivative()) {
-    abort(
-      "A sum of trees is a step function, and has no slope to estimate.",
-      i = "Use {.fn comparisons} for the effect of a change that you choose."
-    )
+  if (inherits(model, "rustbart")) {
+    refuse_slopes()
   }
   NULL
 }
@@ -108,12 +105,4 @@ get_vcov.rustbart <- function(model, vcov = NULL, ...) {
 #' @rawNamespace S3method(marginaleffects::get_vcov, "_rustbart", vcov_parsnip_fit)
 vcov_parsnip_fit <- function(model, ...) {
   get_vcov.rustbart(model$fit, ...)
-}
-
-# slopes() runs comparisons(), which passes its argument `comparison` to no method.
-wants_derivative <- function() {
-  is_comparisons <- function(frame) identical(sys.function(frame), marginaleffects::comparisons)
-  frame <- Find(is_comparisons, seq_len(sys.nframe()), right = TRUE)
-  comparison <- if (!is.null(frame)) sys.frame(frame)$comparison
-  is.character(comparison) && any(grepl("[de]y[de]x", comparison))
 }

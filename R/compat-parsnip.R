@@ -79,21 +79,10 @@ bart_engine <- function(formula, data, weights = NULL, offset = NULL, ...) {
   fit
 }
 
-# Each row's number, as many times as its frequency.
-repeated_rows <- function(frequencies, columns) {
-  frequencies <- check_weights(frequencies, length(frequencies))
-  check_memory(
-    16 * columns * sum(frequencies),
-    "Repeating each row by its frequency weight",
-    "Use a sample of the rows."
-  )
-  rep(seq_along(frequencies), frequencies)
-}
-
 engine_predictions <- function(mode) {
   prediction <- function(post = NULL, ...) {
     args <- list(object = quote(object$fit), newdata = quote(new_data), ...)
-    list(pre = NULL, post = post, func = c(fun = "predict"), args = args)
+    list(pre = checked_rows, post = post, func = c(fun = "predict"), args = args)
   }
   interval <- function(post, kind) {
     prediction(post, interval = kind, level = quote(level), se.fit = TRUE)
@@ -114,6 +103,11 @@ engine_predictions <- function(mode) {
       pred_int = prediction(indicator_columns)
     )
   }
+}
+
+checked_rows <- function(new_data, object) {
+  check_wrapped_comparison()
+  new_data
 }
 
 probability_columns <- function(probability, object) {

@@ -18,8 +18,8 @@ draws_by_chain <- function(draws, chain) {
 #' @param x A fit from [bart()], or a table from [bart_scenarios()] or [bart_contrast()], whose rows
 #'   may have been selected or sorted.
 #' @param rows Vector of whole numbers, the training rows at which to give f(x). The default is the
-#'   20 rows that [summary.bart()] checks, but all rows for `as_draws_rvars()`, whose `f` is named by
-#'   row. Every format takes it.
+#'   20 rows that [summary.bart()] checks, but all rows for `as_draws_rvars()`, whose `f` is named
+#'   by row. Every format takes it.
 #' @param ... Must be empty.
 #' @return A [posterior::draws_array] of iterations by chains by variables, with the chains trimmed
 #'   to the shortest. A fit gives `sigma` for regression and `mean_f`, the average of f(x) over the

@@ -12,6 +12,8 @@ shared_generics <- list(
   bundle = "bundle",
   butcher = "axe_call",
   coda = c("as.mcmc", "as.mcmc.list"),
+  DALEX = "yhat",
+  emmeans = c("emm_basis", "recover_data"),
   generics = c("augment", "glance", "tidy"),
   insight = c("find_predictors", "find_response", "find_weights", "get_data", "model_info"),
   loo = c("loo", "waic"),
@@ -23,7 +25,8 @@ shared_generics <- list(
   rstantools = c(
     c("bayes_R2", "log_lik", "posterior_epred", "posterior_interval", "posterior_linpred"),
     c("posterior_predict", "predictive_interval")
-  )
+  ),
+  vip = "vi_model"
 )
 
 # The NAMESPACE lines that give `class` the methods that `owner` has for some `generics`, which are

@@ -2,6 +2,7 @@
 
 .onLoad <- function(libname, pkgname) {
   when_loaded("parsnip", register_engine)
+  when_loaded("mlr3", register_learners)
   when_loaded("marginaleffects", register_linear_class)
 }
 

@@ -17,8 +17,8 @@
 may have been selected or sorted.}
 
 \item{rows}{Vector of whole numbers, the training rows at which to give f(x). The default is the
-20 rows that \code{\link[=summary.bart]{summary.bart()}} checks, but all rows for \code{as_draws_rvars()}, whose \code{f} is named by
-row. Every format takes it.}
+20 rows that \code{\link[=summary.bart]{summary.bart()}} checks, but all rows for \code{as_draws_rvars()}, whose \code{f} is named
+by row. Every format takes it.}
 
 \item{...}{Must be empty.}
 }

@@ -157,7 +157,8 @@ weight, and the mean training weight for a row of \code{newdata}.}
 
 \item{r_eff}{Numeric vector of relative efficiencies. The default takes them from the chains.}
 
-\item{save_psis, cores, is_method}{A logical value, a whole number and a string, as in \code{loo::loo()}.}
+\item{save_psis, cores, is_method}{A logical value, a whole number and a string, as in
+\code{loo::loo()}.}
 
 \item{moment_match}{Logical, which must be \code{FALSE}.}
 
@@ -194,22 +195,22 @@ weighted.
 
 \code{loo_compare()} ranks the results of \code{loo()} or \code{waic()} for any fits to the same responses.
 Their pointwise values are named by the row's number in the data, and \code{pareto_k_ids()} gives
-those numbers; a row that was left out has a k of \code{-Inf}. Trees can follow single rows closely, so
-high k values are common for BART; where there are many, use \code{\link[=bart_cv]{bart_cv()}}.
+those numbers; a row that was left out has a k of \code{-Inf}. Trees can follow single rows closely,
+so high k values are common for BART; where there are many, use \code{\link[=bart_cv]{bart_cv()}}.
 
 \code{pp_check()} takes \code{group} and \code{x} as vectors, or as the names of variables of the model.
 
 \code{as.array()}, \code{as.matrix()}, \code{coda::as.mcmc.list()} and \code{coda::as.mcmc()} hold the variables of
 \link[=as_draws.rustbart]{posterior::as_draws()}, and \code{posterior_interval()}, \code{rhat()}, \code{ess_bulk()},
-\code{ess_tail()} and \code{neff_ratio()} describe each. coda and bayesplot's \code{mcmc_} plots take a fit, or a
-table from \code{\link[=bart_scenarios]{bart_scenarios()}} or \code{\link[=bart_contrast]{bart_contrast()}}.
+\code{ess_tail()} and \code{neff_ratio()} describe each. coda and bayesplot's \code{mcmc_} plots take a fit, or
+a table from \code{\link[=bart_scenarios]{bart_scenarios()}} or \code{\link[=bart_contrast]{bart_contrast()}}.
 }
 
 \section{stats and insight}{
 
 \code{model.matrix()} gives the columns that the trees split, or those that \code{coef()} multiplies.
-\code{family()} gives the matching family of \code{\link[=glm]{glm()}}. insight's \code{get_data()} gives the fit's own copy of
-the rows with positive weight. It has the variable behind a response such as \code{log(y)} or
+\code{family()} gives the matching family of \code{\link[=glm]{glm()}}. insight's \code{get_data()} gives the fit's own copy
+of the rows with positive weight. It has the variable behind a response such as \code{log(y)} or
 \code{sqrt(y)}, but not behind one that cannot be undone.
 }
 
@@ -249,18 +250,43 @@ trees is a step function, so \code{slopes()} and derivatives in \code{comparison
 models. A step such as \code{+1} is refused in rows that lack its variable. \code{ndraws} and
 \code{new.levels} are used, although marginaleffects warns that it does not know them.
 
-All of this holds for a parsnip fit. Of a workflow or another package's wrapper, marginaleffects
-sees only the means, so remove the rows that lack the variable yourself.
+All of this holds for a parsnip fit. Of a workflow or an mlr3 learner, marginaleffects sees only
+the means, and gives no intervals.
 
 The default rows are the fit's own copy of those with positive weight. An offset that was given
 as an argument is their column \code{.offset}, which any \code{newdata} needs too. marginaleffects cannot
 take a formula that reads a matrix.
 }
 
+\section{mlr3}{
+
+The learners \code{"regr.rustbart"} and \code{"classif.rustbart"} exist once both packages are loaded.
+Their parameters are those of \code{\link[=bart]{bart()}}, with \code{nthread} set to 1. They take missing values and new
+levels, and \code{importance()} gives the estimates of \code{\link[=bart_importance]{bart_importance()}}. Regression takes weights,
+as precisions, and its \code{"se"} is the posterior standard deviation of the mean.
+}
+
+\section{emmeans}{
+
+The grid holds the posterior draws on the link scale, so tables show medians and highest-density
+intervals, and \code{type = "response"} undoes the link or a response such as \code{log(y)}. By default
+emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
+setting, and not the average over rows that \code{\link[=bart_scenarios]{bart_scenarios()}} gives. \code{emtrends()} takes only the
+linear models.
+}
+
+\section{vip, DALEX and terra}{
+
+\code{vi()} and \code{vip()} show the estimates of \code{\link[=bart_importance]{bart_importance()}}, or for a linear model each slope's
+distance from zero in posterior standard deviations. \code{DALEX::explain()} knows a classifier as
+one. \code{terra::predict(raster, fit)} takes factor layers and the arguments of
+\link[=predict.bart]{predict()}, and gives \code{NA} in empty cells.
+}
+
 \section{bundle and butcher}{
 
-A fit needs no bundling, since \code{\link[=saveRDS]{saveRDS()}} stores it whole, but \code{bundle()} accepts it and
-\code{unbundle()} loads rustbart. \code{butcher()} removes the call, which \code{\link[=update]{update()}} needs, and the
+A fit needs no bundling, since \code{\link[base:saveRDS]{base::saveRDS()}} stores it whole, but \code{bundle()} accepts it and
+\code{unbundle()} loads rustbart. \code{butcher()} removes the call, which \code{\link[stats:update]{stats::update()}} needs, and the
 matrices \code{yhat.train} and \code{yhat.test}, unless the fit has no trees to compute them from. The
 training rows stay, since prediction borrows missing values from them.
 }
@@ -290,4 +316,8 @@ parsnip::bart("regression", trees = 50) |>
 marginaleffects::avg_comparisons(fit, variables = "am")
 }
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{vignette("tools")}, and \code{\link[=SL.rustbart]{SL.rustbart()}}, \code{\link[=caret_rustbart]{caret_rustbart()}} and
+\code{\link[=mice.impute.rustbart]{mice.impute.rustbart()}} for SuperLearner, caret and mice.
 }

@@ -87,6 +87,7 @@ test_that("a linear model's slope is its coefficient, and trees have none", {
 
 test_that("no form of derivative is taken of trees, bare, in parsnip or in a workflow", {
   skip_if_not_installed("workflows")
+  skip_if_not_installed("mlr3")
   data <- field_data()
   spec <- parsnip::set_engine(parsnip::bart("regression", trees = 5), "rustbart", ndpost = 20)
   fit <- parsnip::fit(spec, y ~ x, data)
@@ -96,6 +97,13 @@ test_that("no form of derivative is taken of trees, bare, in parsnip or in a wor
     expect_refused(marginaleffects::comparisons(model, data, "x", "eyex"), "no slope")
   }
   expect_refused(marginaleffects::slopes(fit, data, vcov = FALSE), "no slope")
+  learner <- mlr3::lrn("regr.rustbart", ntree = 5, ndpost = 20)$train(mlr3::as_task_regr(data, "y"))
+  data$x[[1]] <- NA
+  for (model in list(flow, learner)) {
+    expect_error(marginaleffects::slopes(model, data[-1, ], "x", vcov = FALSE), "no slope")
+    expect_error(marginaleffects::comparisons(model, data, "x"), "`x` is missing")
+    expect_identical(nrow(marginaleffects::comparisons(model, data[-1, ], "x")), 59L)
+  }
 })
 
 test_that("a step is refused in rows that lack its variable, and in no others", {

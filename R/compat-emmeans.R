@@ -1,0 +1,61 @@
+# Marginal means through emmeans. Each point of its grid is a parameter, with the draws there.
+
+#' @exportS3Method emmeans::recover_data
+recover_data.rustbart <- function(object, data = NULL, ...) {
+  formula <- grid_formula(object)
+  terms <- stats::delete.response(stats::terms(formula))
+  data <- data %||% get_data.rustbart(object)
+  # emmeans finds a transformed response in the call.
+  emmeans::recover_data(call("bart", formula = formula), terms, NULL, data = data, ...)
+}
+
+# A formula with all that the fit reads, including an offset that was given as an argument.
+grid_formula <- function(object) {
+  formula <- if (is.null(object$recipe)) {
+    names <- lapply(training_names(object), as.name)
+    predictors <- Reduce(function(sum, name) call("+", sum, name), names)
+    stats::as.formula(call("~", as.name(response_name(object)), predictors), asNamespace("stats"))
+  } else {
+    stats::formula(object)
+  }
+  if (has_offset_argument(object)) {
+    formula[[3]] <- call("+", formula[[3]], quote(offset(.offset)))
+  }
+  environment(formula) <- list2env(list(offset = stats::offset), parent = environment(formula))
+  formula
+}
+
+#' @exportS3Method emmeans::emm_basis
+emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
+  if (inherits(object, "rustbart")) {
+    refuse_trends()
+  }
+  check_memory(24 * nrow(grid)^2, "The grid", "Hold some variables at fewer values with {.arg at}.")
+  several <- length(object$classes) > 2
+  draws <- grid_draws(object, grid, if (several) "response" else "link")
+  misc <- if (several) {
+    list(ylevs = stats::setNames(list(object$classes), response_name(object)))
+  } else {
+    emmeans::.std.link.labels(stats::family(object), list())
+  }
+  list(
+    X = diag(ncol(draws)),
+    bhat = colMeans(draws),
+    nbasis = matrix(NA),
+    V = stats::cov(draws),
+    dffun = function(k, dfargs) Inf,
+    dfargs = list(),
+    misc = misc,
+    post.beta = draws
+  )
+}
+
+# emmeans adds the offset itself, or the one that its user gives instead.
+grid_draws <- function(object, grid, type) {
+  if (is.null(object$offset)) {
+    return(unname(do.call(cbind, frame_draws(object, grid, type))))
+  }
+  # A fit with both kinds of offset reads the formula's even so.
+  own <- if (length(object$recipe$offsets) > 0) prepare_rows(object, grid, offset = 0)$offset
+  unname(do.call(cbind, frame_draws(object, grid, type, offset = -(own %||% 0))))
+}
