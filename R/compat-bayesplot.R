@@ -3,6 +3,7 @@
 #' @rdname rustbart-ecosystem
 #' @exportS3Method bayesplot::pp_check
 pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
+  object <- open_fit(object)
   type <- check_choice(
     type %||% if (is.null(object$classes)) "dens_overlay" else "bars",
     sub("^ppc_", "", bayesplot::available_ppc()),

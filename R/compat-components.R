@@ -38,7 +38,7 @@ foreign_component <- function(fit, name) {
   if (name %in% names(absent_components)) {
     abort("A rustbart fit has no {.field {name}}.", i = "{absent_components[[name]]}")
   }
-  if (name %in% names(derived_components)) derived_components[[name]](fit)
+  if (name %in% names(derived_components)) derived_components[[name]](open_fit(fit))
 }
 
 # Draws by columns. The sparse prior's shares are not recorded, but each is within a few splits of

@@ -2,6 +2,7 @@
 
 #' @exportS3Method emmeans::recover_data
 recover_data.rustbart <- function(object, data = NULL, ...) {
+  object <- open_fit(object)
   formula <- grid_formula(object)
   terms <- stats::delete.response(stats::terms(formula))
   data <- data %||% get_data.rustbart(object)
@@ -27,6 +28,7 @@ grid_formula <- function(object) {
 
 #' @exportS3Method emmeans::emm_basis
 emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
+  object <- open_fit(object)
   if (inherits(object, "rustbart")) {
     refuse_trends()
   }

@@ -4,6 +4,7 @@
 #' @exportS3Method generics::tidy
 tidy.rustbart <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...) {
   check_dots_empty(...)
+  x <- open_fit(x)
   level <- check_probability(conf.level)
   linear <- inherits(x, "rustbart_linear")
   table <- if (linear) coefficient_table(x, level) else bart_importance(x, level)
@@ -26,6 +27,7 @@ tidy.rustbart <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate =
 #' @exportS3Method generics::glance
 glance.rustbart <- function(x, ...) {
   check_dots_empty(...)
+  x <- open_fit(x)
   measures <- as.list(in_sample_fit(x))
   tidy_table(list(
     r.squared = measures[["R-squared"]],
@@ -56,6 +58,7 @@ augment.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
+  x <- open_fit(x)
   if (!is.null(data) && !is.null(newdata)) {
     abort("Give {.arg data} for the training rows or {.arg newdata} for others, not both.")
   }

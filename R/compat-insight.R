@@ -7,6 +7,7 @@ has_offset_argument <- function(object) {
 # insight's default would look for the data in the workspace, where it may have changed.
 #' @exportS3Method insight::get_data
 get_data.rustbart <- function(x, ...) {
+  x <- open_fit(x)
   frame <- training_frame(x)
   if (has_offset_argument(x)) {
     own <- if (length(x$recipe$offsets) > 0) prepare_rows(x, frame, offset = 0)$offset
@@ -43,6 +44,7 @@ undo_response <- function(object, y) {
 # datagrid() keeps only the variables of "all" effects, so those include what the offset needs.
 #' @exportS3Method insight::find_predictors
 find_predictors.rustbart <- function(x, effects = "fixed", flatten = FALSE, ...) {
+  x <- open_fit(x)
   variables <- if (effects == "all") {
     c(training_names(x), if (has_offset_argument(x)) ".offset")
   } else {
@@ -53,6 +55,7 @@ find_predictors.rustbart <- function(x, effects = "fixed", flatten = FALSE, ...)
 
 #' @exportS3Method insight::find_response
 find_response.rustbart <- function(x, ...) {
+  x <- open_fit(x)
   response <- x$recipe$response
   variables <- setdiff(all.vars(response), training_names(x))
   picks_column <- any(c("$", "[", "[[") %in% all.names(response))
@@ -62,6 +65,7 @@ find_response.rustbart <- function(x, ...) {
 # The name that the weights were given by, unless another column has it.
 #' @exportS3Method insight::find_weights
 find_weights.rustbart <- function(x, ...) {
+  x <- open_fit(x)
   if (is.null(x$weights)) {
     return(NULL)
   }

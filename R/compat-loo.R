@@ -12,6 +12,8 @@ loo.rustbart <- function(
   moment_match = FALSE
 ) {
   check_dots_empty(...)
+  name <- substitute(x)
+  x <- open_fit(x)
   if (check_flag(moment_match)) {
     abort(
       "{.arg moment_match} is not available, since it has to move a model's parameters smoothly.",
@@ -31,14 +33,16 @@ loo.rustbart <- function(
   count <- length(x$y) + length(x$na.action)
   result$diagnostics$pareto_k <- replace(rep(-Inf, count), rows, result$diagnostics$pareto_k)
   result$diagnostics$n_eff <- replace(rep(Inf, count), rows, result$diagnostics$n_eff)
-  label_criterion(result, x, substitute(x))
+  label_criterion(result, x, name)
 }
 
 #' @rdname rustbart-ecosystem
 #' @exportS3Method loo::waic
 waic.rustbart <- function(x, ...) {
   check_dots_empty(...)
-  label_criterion(loo::waic(pointwise_log_lik(x)), x, substitute(x))
+  name <- substitute(x)
+  x <- open_fit(x)
+  label_criterion(loo::waic(pointwise_log_lik(x)), x, name)
 }
 
 pointwise_log_lik <- function(object) {

@@ -44,6 +44,7 @@ predict_parsnip_fit <- function(model, newdata = NULL, type = "numeric", ...) {
 # The draws at the rows of a frame from get_data(), as from `draws_by_value()`. Other packages add
 # columns and arguments of their own, so only those that predict() knows are passed on.
 frame_draws <- function(model, newdata, type, ndraws = NULL, ...) {
+  model <- open_fit(model)
   args <- list(...)
   args <- args[names(args) %in% names(formals(predict.rustbart))]
   if (has_offset_argument(model) && is.null(args$offset)) {

@@ -108,6 +108,7 @@ as_draws_matrix.rustbart <- function(x, ...) {
 #' @rdname as_draws.rustbart
 #' @exportS3Method posterior::as_draws_rvars
 as_draws_rvars.rustbart <- function(x, rows = NULL, ...) {
+  x <- open_fit(x)
   if (is.null(rows) && length(monitored_rows(x)) > 0) {
     check_memory(32 * length(x$chain) * length(x$y), "The draws", "Choose some {.arg rows}.")
     rows <- seq_along(x$y)

@@ -12,6 +12,7 @@ posterior_linpred.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
+  object <- open_fit(object)
   probit <- check_flag(transform) && object$family == "probit"
   f <- link_draws(object, newdata, spaced_draws(object, ndraws, draws), offset)
   if (probit) replace(f, TRUE, stats::pnorm(f)) else f
@@ -44,6 +45,7 @@ posterior_predict.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
+  object <- open_fit(object)
   draws <- spaced_draws(object, ndraws, draws)
   f <- link_draws(object, newdata, draws, offset)
   weights <- row_weights(object, weights, newdata, ncol(f))
@@ -65,6 +67,7 @@ log_lik.rustbart <- function(
   ...
 ) {
   check_dots_empty(...)
+  object <- open_fit(object)
   draws <- spaced_draws(object, ndraws)
   f <- link_draws(object, newdata, draws, offset)
   y <- if (is.null(y) && is.null(newdata)) {
@@ -104,8 +107,8 @@ posterior_interval.rustbart <- function(object, prob = 0.9, ...) {
 #' @rdname rustbart-ecosystem
 #' @exportS3Method rstantools::bayes_R2
 bayes_R2.rustbart <- function(object, ndraws = NULL, ...) {
-  # nolint: object_name_linter.
   check_dots_empty(...)
+  object <- open_fit(object)
   means <- t(posterior_epred.rustbart(object, ndraws = ndraws))
   weights <- object$weights %||% rep(1, length(object$y))
   spread <- function(values) {

@@ -4,6 +4,7 @@
 #' @exportS3Method stats::family
 family.rustbart <- function(object, ...) {
   check_dots_empty(...)
+  object <- open_fit(object)
   glm_families <- list(gaussian = stats::gaussian(), probit = stats::binomial("probit"))
   glm_families[[object$family]] %||%
     abort("{.fn glm} has no family like {.val {object$family}}.")
@@ -13,6 +14,7 @@ family.rustbart <- function(object, ...) {
 #' @exportS3Method stats::model.matrix
 model.matrix.rustbart <- function(object, data = NULL, ...) {
   check_dots_empty(...)
+  object <- open_fit(object)
   rows <- if (is.null(data)) {
     training_rows(object)
   } else {
