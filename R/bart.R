@@ -4,10 +4,10 @@
 #' response with a probit link. The arguments up to `verbose` are those of BayesTree, in its order.
 #'
 #' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical
-#'   values, factors, text, dates or times, and can have missing values.
+#'   values, factors, text, dates, times or durations, and can have units and missing values.
 #' @param y.train Vector, the response. Numbers give regression. A factor or text with two classes,
 #'   logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-#'   `TRUE` or 1.
+#'   `TRUE` or 1. It cannot have missing values; a formula leaves such rows out.
 #' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
 #'   the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
@@ -35,7 +35,8 @@
 #'   `TRUE` and `NA`, cuts are midpoints between values, and all are used if there are at most
 #'   `numcut`.
 #' @param numcut Whole number of cuts: one for all columns, or one for each column before or after
-#'   [makeind()]. The default is 100. Under `usequants = NA` it grows as sqrt(rows) beyond 10,000
+#'   [makeind()], matched by name if it has names.
+#'   The default is 100. Under `usequants = NA` it grows as sqrt(rows) beyond 10,000
 #'   rows, up to 500, since intervals would otherwise be narrower than the error of the grid.
 #' @param printcutoffs Whole number of each column's cuts to print.
 #' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
@@ -44,7 +45,8 @@
 #'   that R may use, and at most `getOption("mc.cores")`.
 #' @param family String that overrides the choice made from `y.train`.
 #' @param weights Numeric vector of precisions, for regression only: row i has variance
-#'   `sigma^2 / weights[i]`. Zero leaves a row out of the fit.
+#'   `sigma^2 / weights[i]`. Zero leaves a row out of the fit. A binary response takes only weights
+#'   of 1.
 #' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
 #'   training and the test rows. Fitted and predicted values include them.
 #' @param sparse Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
@@ -60,7 +62,8 @@
 #' @param subset Logical or index vector of the rows to use.
 #' @param na.action Function that deals with missing values in the response; the default is
 #'   `getOption("na.action")`. A missing predictor never removes a row.
-#' @param ... For the formula method, any argument from `x.test` on. An unknown name is an error.
+#' @param ... For the formula method, any argument from `x.test` on. An unknown or shortened name
+#'   is an error, and so is a setting that the family does not use.
 #'
 #' @return A list of class `c("rustbart", "bart")` that [saveRDS()] stores whole.
 #'
@@ -97,6 +100,28 @@
 #' variables with few cuts are favoured. And cuts by rank span the whole column, where BayesTree's
 #' can leave its upper half without one.
 #'
+#' @section Formulas:
+#' A term's value in a row must depend on that row alone. `log()`, `poly()`, `scale()`,
+#' [splines::ns()] and your own row-wise functions qualify. `rank(x)`, `x - mean(x)`, lags and
+#' `as.numeric(end - start)`, whose units R picks from all the rows, are refused: make them columns
+#' first. The fit copies the functions and constants that its terms use, and of a table in the
+#' workspace only the columns that they name.
+#'
+#' A dot stands for every column that is not behind the response. As in [lm()], that includes
+#' columns used for `weights` or an offset: write `y ~ . - w` to leave `w` out.
+#'
+#' @section Column classes:
+#' Columns are converted before any term is evaluated, in training and in new rows alike.
+#'
+#' | Class | Is read as |
+#' |---|---|
+#' | `integer64` | Numbers. |
+#' | haven's labelled vectors | Their values, with declared missing codes as `NA`. |
+#' | `Period`, `Duration`, `Interval`, `ITime` | A `difftime` in seconds. |
+#' | `difftime`, `hms`, `units` | Numbers in the training units, to which new rows are converted. |
+#'
+#' An offset with units is converted to those of the response.
+#'
 #' @section Missing values:
 #' Nothing is imputed and no row is dropped. Each split learns which way missing values go, and can
 #' split on missingness itself. `Inf` and `-Inf` are the largest and smallest values. For a value
@@ -129,6 +154,14 @@
 #' head(fitted(manual))
 #' @export
 bart <- function(x.train, ...) {
+  # R's own error for the start of several names, such as `off`, would not say which was typed.
+  check_exact_names()
+  known <- names(c(formals(bart.default), formals(bart.formula)))
+  for (name in setdiff(...names(), c(known, ""))) {
+    if (any(startsWith(known, name))) {
+      abort_unknown_argument(name, known[startsWith(known, name)])
+    }
+  }
   UseMethod("bart", dispatch_on(x.train, ...))
 }
 
@@ -191,6 +224,7 @@ bart.default <- function(
 #' @rdname bart
 #' @export
 bart.formula <- function(formula, data = NULL, subset, weights, na.action = NULL, ..., offset) {
+  check_exact_names()
   arguments <- row_arguments()
   training <- formula_training(formula, data, arguments, na.action)
   fit <- bart.default(training, NULL, ...)
@@ -198,11 +232,28 @@ bart.formula <- function(formula, data = NULL, subset, weights, na.action = NULL
   fit
 }
 
-# The call under the generic's name. A formula that do.call() put there would bring its workspace.
+# What a fit's call has in place of a table of data.
+unstored <- as.name("<not stored>")
+
+# The call under the generic's name. do.call() puts values there, which would bring along a
+# formula's workspace and every column of the data.
 tidy_call <- function(call, name) {
-  call[[1]] <- as.name(name)
-  if (inherits(call$formula, "formula")) {
-    attributes(call$formula) <- NULL
-  }
-  call
+  parts <- lapply(as.list(call), function(part) {
+    if (rlang::is_quosure(part)) {
+      part <- rlang::quo_squash(part)
+    }
+    if (is.call(part)) {
+      attributes(part) <- NULL
+      if ("function" %in% all.names(part)) utils::removeSource(part) else part
+    } else if (is.matrix(part)) {
+      part
+    } else if (is.data.frame(part)) {
+      named_rows(own_column(part), nrow(part), row_labels(part))
+    } else {
+      rlang::duplicate(part)
+    }
+  })
+  tables <- names(parts) %in% c("data", "x.test") & lengths(parts) > 0
+  parts[tables & !vapply(parts, is.language, NA)] <- list(unstored)
+  as.call(c(as.name(name), parts[-1]))
 }

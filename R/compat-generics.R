@@ -112,7 +112,7 @@ fitted_columns <- function(object, newdata, request, level, offset, weights) {
     level = level,
     se.fit = TRUE,
     offset = offset,
-    weights = weights %||% if (is.null(newdata)) object$weights,
+    weights = weights,
     verbose = FALSE
   )
   columns <- matrix_columns(as.matrix(values$fit))

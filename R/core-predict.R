@@ -12,7 +12,8 @@ row_blocks <- function(count, draws) {
 # `rows` holds predictors `x` in the encoding's order, an `offset` and, for prediction intervals,
 # `weights`. Returns a matrix with a column for each row, whose rows depend on `output`: the
 # "draws", the "means", or to "describe" them the mean, the standard deviation and the quantiles at
-# `probabilities`. "average" instead gives each draw's average over the rows.
+# `probabilities`. "average" instead gives each draw's average over the rows. Rows that are marked
+# `empty` get NA.
 summarise_rows <- function(
   object,
   rows,
@@ -22,11 +23,17 @@ summarise_rows <- function(
   nthread = NULL,
   verbose = FALSE
 ) {
+  if (!is.null(rows$empty)) {
+    filled <- which(!rows$empty)
+    rest <- lapply(rows[names(rows) != "empty"], take_rows, filled)
+    values <- summarise_rows(object, rest, output, probit, probabilities, nthread, verbose)
+    return(values[, match(seq_along(rows$empty), filled), drop = FALSE])
+  }
   count <- nrow(rows$x)
   size <- if (is.matrix(rows$x)) {
     max(count, 1)
   } else {
-    max(chunk_values %/% length(object$encoding$columns), 1)
+    max(chunk_values %/% max(length(object$encoding$columns), length(object[["products"]])), 1)
   }
   chunks <- max(ceiling(count / size), 1)
   if (output == "draws") {
@@ -75,7 +82,6 @@ summarise_encoded.rustbart <- function(object, args, progress) {
 
 # The trees of a fit, and the donors that the missing values in the encoded `x` need.
 forest_args <- function(object, x) {
-  object <- open_fit(object)
   trees <- stored_trees(object)
   training <- function(draws) {
     encode(

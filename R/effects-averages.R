@@ -10,13 +10,14 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   if (is.null(newdata)) {
     numbers <- weighted_rows(fit)
     rows <- c(training_rows(fit), list(variables = if (!is.null(fit$recipe)) fit$x.train))
-    rows$offset <- check_by_row(offset, length(fit$y), recycle = TRUE) %||% rows$offset
+    rows$offset <- check_by_row(offset, length(fit$y), TRUE, unit = response_unit(fit)) %||%
+      rows$offset
     if (length(numbers) < length(fit$y)) {
       rows <- lapply(rows, take_rows, numbers)
     }
   } else {
     newdata <- complete_rows(fit, newdata, settings)
-    rows <- prepare_rows(fit, newdata, offset)
+    rows <- prepare_rows(fit, newdata, offset)[c("x", "offset")]
     rows$variables <- if (!is.null(fit$recipe)) newdata
     numbers <- seq_len(nrow(rows$x))
   }
@@ -34,7 +35,7 @@ complete_rows <- function(fit, newdata, settings) {
   if (count == 0) {
     abort("{.arg newdata} has no rows.")
   }
-  columns <- as.list(as_variables(newdata, "newdata"))
+  columns <- convert_columns(as.list(as_variables(newdata, "newdata")))
   first <- take_rows(settings, rep(1, count))
   predictors <- fit$encoding$names
   if (!is.null(fit$recipe)) {
@@ -55,8 +56,8 @@ held_predictors <- function(fit, held, sources = predictor_sources(fit)) {
   )
   touched <- which(count > 0)
   # A term can also read a whole matrix, which cannot be held.
-  reads <- lapply(fit$recipe$terms[fit$recipe$origin[touched]], term_variables)
-  free <- intersect(unlist(reads), setdiff(fit$recipe$needs, held))
+  reads <- fit$recipe$reads[fit$recipe$origin[touched]]
+  free <- setdiff(unlist(reads), held)
   direct <- fit$encoding$names[touched] %in% held
   list(positions = touched, mixed = any(free %in% unlist(reads[!direct])))
 }
@@ -76,12 +77,6 @@ make_predictors <- function(fit, positions, variables) {
   predictors
 }
 
-# The columns that some `terms` of a recipe make of `variables`. Offsets follow the predictors.
-replay_terms <- function(recipe, terms, variables) {
-  recipe$terms <- recipe$replay <- recipe$replay[terms]
-  replay_recipe(recipe, variables, "newdata")$x
-}
-
 # The variables of `rows`, with those of the one-row `setting` repeated in their place.
 held_variables <- function(rows, setting) {
   count <- nrow(rows$x)
@@ -93,14 +88,17 @@ held_variables <- function(rows, setting) {
 held_offset <- function(fit, rows, setting) {
   recipe <- fit$recipe
   moved <- Filter(
-    function(j) any(term_variables(recipe$offsets[[j]]) %in% names(setting)),
+    function(j) any(recipe$reads[[length(recipe$terms) + j]] %in% names(setting)),
     seq_along(recipe$offsets)
   )
   if (rows$given || length(moved) == 0) {
     return(rows$offset)
   }
   total <- function(variables) {
-    sum_offset_terms(replay_terms(recipe, length(recipe$terms) + moved, variables))
+    sum_offset_terms(
+      replay_terms(recipe, length(recipe$terms) + moved, variables),
+      response_unit(fit)
+    )
   }
   offset <- rows$offset - total(rows$variables) + total(held_variables(rows, setting))
   check_by_row(offset, nrow(rows$x), name = "offset()")

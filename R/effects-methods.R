@@ -15,7 +15,8 @@
 #' @param seed Whole number for [set.seed()], or `NULL` to go on with the current stream.
 #' @param formula. Formula of changes, in which a dot stands for that side of the fit's formula.
 #' @param evaluate Logical: fit the model? If `FALSE`, `update()` returns the call.
-#' @param ... For `update()`, arguments of [bart()]. Otherwise unused.
+#' @param ... For `update()`, arguments of [bart()]. `print()`, `nobs()`, `formula()` and `terms()`
+#'   ignore what other packages pass here. Otherwise it must be empty.
 #' @return As the generic describes.
 #' @examples
 #' set.seed(1)
@@ -32,7 +33,7 @@ NULL
 fitted.rustbart <- function(object, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  stats::napredict(object$na.action, fitted_means(object))
+  by_training_row(fitted_means(object), object)
 }
 
 #' @rdname rustbart-methods
@@ -40,7 +41,12 @@ fitted.rustbart <- function(object, ...) {
 residuals.rustbart <- function(object, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  stats::naresid(object$na.action, object$y - fitted_means(object))
+  by_training_row(object$y - fitted_means(object), object)
+}
+
+# Names the training rows, and pads those that na.exclude() left out.
+by_training_row <- function(values, object) {
+  stats::napredict(object$na.action, with_row_names(values, object[["row.names"]]))
 }
 
 fitted_means <- function(object) {
@@ -53,6 +59,7 @@ fitted_means <- function(object) {
 #' @rdname rustbart-methods
 #' @exportS3Method stats::sigma
 sigma.rustbart <- function(object, ...) {
+  check_dots_empty(...)
   object <- open_fit(object)
   mean(object[["sigma"]] %||% 1)
 }
@@ -151,10 +158,11 @@ update.rustbart <- function(
   }
   if (!missing(formula.)) {
     change <- check_formula(formula.)
-    if (inherits(object, "rustbart_linear")) {
-      check_additive(change[[length(change)]])
+    linear <- inherits(object, "rustbart_linear")
+    if (linear) {
+      check_intercept(change[[length(change)]])
     }
-    call$formula <- updated_formula(stored_recipe(object), change)
+    call$formula <- updated_formula(stored_recipe(object), change, linear)
   }
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) {
@@ -164,7 +172,10 @@ update.rustbart <- function(
   call <- as.list(call)
   call[names(changes)] <- as.list(changes)
   call <- as.call(Filter(Negate(is.null), call))
-  call <- tidy_call(call, as.character(call[[1]]))
+  lost <- names(Filter(function(part) identical(part, unstored), as.list(call)))
+  if (length(lost) > 0) {
+    abort("The fit does not store its {.arg {lost}}.", i = "Pass {.arg {lost}} to {.fn update}.")
+  }
   if (!check_flag(evaluate)) {
     return(call)
   }
@@ -213,7 +224,10 @@ model.frame.rustbart <- function(formula, ...) {
     Negate(is.null),
     list(`(weights)` = formula$weights, `(offset)` = formula$offset)
   )
-  frame <- new_frame(c(response, terms, extras), length(formula$y))
+  positions <- length(recipe$terms) + seq_along(recipe$offsets)
+  offsets <- replay_values(recipe, positions, unclass(formula$x.train), length(formula$y))
+  columns <- c(response, terms, offsets, extras)
+  frame <- named_rows(columns, length(formula$y), formula[["row.names"]])
   # Terms with a dot are enough to mark the response, and take no time with thousands of columns.
   marker <- stats::terms(
     stats::as.formula(call("~", recipe$response, quote(.)), baseenv()),

@@ -50,6 +50,7 @@ pdbart <- function(
   plquants = c(0.05, 0.95),
   ...
 ) {
+  check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
   fit <- dependence_fit(match.call(), x.train, y.train, ...)
   values <- choose_values(fit, xind, levs, levquants, length(levquants) - 1)
@@ -70,6 +71,7 @@ pd2bart <- function(
   plquants = c(0.05, 0.95),
   ...
 ) {
+  check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
   if (length(xind) != 2) {
     abort("{.arg xind} must give two variables, not {length(xind)}.")
@@ -157,8 +159,8 @@ choose_values <- function(fit, xind, levs, levquants, few) {
       "{.arg levs} has {length(levs)} element{?s}, but {.arg xind} has {length(names)}."
     )
   }
-  if (setequal(names(levs), names)) {
-    levs <- levs[names]
+  if (any(names(levs) %in% unlist(sources))) {
+    levs <- levs[order_by_name(levs, names)]
   }
   categories <- unlist(sources[fit$encoding$types %in% c("factor", "ordered")])
   values <- lapply(seq_along(names), function(j) {

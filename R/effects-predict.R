@@ -3,13 +3,17 @@
 #' Gives posterior means, intervals or draws for new rows. Memory use does not grow with draws times
 #' rows unless you ask for the draws, and no random numbers are used.
 #'
-#' Columns are matched by name, or by position if either side lacks a name. Levels are matched by
-#' label.
+#' Columns are matched by name. A fit that was not made from a formula matches them by position if
+#' either side lacks a name. Levels are matched by label, and units are converted. A level that was
+#' declared but in no training row gets a message.
+#'
+#' A row in which every predictor is missing gets `NA`, unless a training row was as empty.
 #'
 #' If a value is missing in a column that had no missing value in training, each posterior draw
 #' borrows it from a different training row. The prediction is then an average over the column's
 #' training values, and its interval is wider to match. In a factor that is split by subsets, such a
-#' value behaves as a level with no rows: each split sends it either way at random.
+#' value behaves as a level with no rows: each split sends it either way at random. A message
+#' names such columns.
 #'
 #' @param object A fit from [bart()].
 #' @param newdata Matrix or data frame of rows to predict. The default is the training rows.
@@ -23,8 +27,9 @@
 #' @param offset Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 #'   formula's `offset()` can be read from `newdata`, which it then replaces. If the fit had both
 #'   `offset()` and the argument, the two are added for new rows too.
-#' @param weights Numeric vector, the precision of each row in a prediction interval. The default is
-#'   the mean training weight.
+#' @param weights Numeric vector, the precision of each row in a prediction interval. The training
+#'   rows have their own. New rows get the formula fit's `weights` expression, if it can be computed
+#'   from each row of `newdata`, or the training weight if all were equal. Otherwise it is needed.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
 #'   `"missing"`?
 #' @inheritParams bart
@@ -32,7 +37,8 @@
 #'   package to that package.
 #' @return A vector with one value for each row (a factor for `"class"`). With `interval`, a matrix
 #'   with columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that `fit`, `se.fit`, `df` and
-#'   `residual.scale`. With `draws`, a matrix of draws by rows.
+#'   `residual.scale`. With `draws`, a matrix of draws by rows. All but the draws keep the row
+#'   names of the data.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + hp, mtcars[-(1:3), ])
@@ -58,6 +64,9 @@ predict.rustbart <- function(
   check_dots_empty(...)
   object <- open_fit(object)
   request <- check_request(object, type, interval, level, draws, se.fit)
+  if (!is.null(weights) && request$interval != "prediction") {
+    abort("{.arg weights} is used only with {.code interval = \"prediction\"}.")
+  }
   new.levels <- check_choice(new.levels, c("error", "missing"))
   rows <- if (is.null(newdata)) {
     training_rows(object)
@@ -65,11 +74,10 @@ predict.rustbart <- function(
     prepare_rows(object, newdata, offset, new.levels)
   }
   if (is.null(newdata) && !is.null(offset)) {
-    rows$offset <- check_by_row(offset, nrow(rows$x), recycle = TRUE)
+    rows$offset <- check_by_row(offset, nrow(rows$x), TRUE, unit = response_unit(object))
   }
-  weights <- check_weights(weights, nrow(rows$x), recycle = TRUE)
   if (request$interval == "prediction") {
-    rows$weights <- weights %||% rep(mean_weight(object), nrow(rows$x))
+    rows$weights <- row_weights(object, weights, newdata, nrow(rows$x), rows$empty)
   }
   values <- summarise_rows(
     object,
@@ -83,7 +91,13 @@ predict.rustbart <- function(
   if (request$output == "draws") {
     return(values)
   }
-  shape_prediction(values, request, object, omitted = if (is.null(newdata)) object$na.action)
+  shape_prediction(values, request, object, function(values) {
+    if (is.null(newdata)) {
+      by_training_row(values, object)
+    } else {
+      with_row_names(values, row_labels(newdata))
+    }
+  })
 }
 
 #' @rdname predict.bart
@@ -131,6 +145,9 @@ check_request <- function(object, type, interval, level, draws, se.fit) {
   if (any(asked[1:2]) && sum(asked) > 1) {
     abort("{.code {names(which(asked))}} cannot be combined.")
   }
+  if (interval == "none" && level != 0.95) {
+    abort("{.arg level} is used only with {.arg interval}.")
+  }
   binary <- object$family == "probit"
   if (type == "class" && !binary) {
     abort("{.code type = \"class\"} needs a binary response, and this is a regression.")
@@ -161,22 +178,22 @@ interval_ends <- function(level) {
   c(1 - level, 1 + level) / 2
 }
 
-# `omitted` pads the training rows that na.exclude() left out.
-shape_prediction <- function(values, request, object, omitted) {
+# `by_row` names the rows of a result.
+shape_prediction <- function(values, request, object, by_row) {
   fit <- values[1, ]
   if (request$interval != "none") {
     fit <- cbind(fit = fit, lwr = values[3, ], upr = values[4, ])
   }
-  fit <- stats::napredict(omitted, fit)
+  fit <- by_row(fit)
   if (request$type == "class") {
-    return(factor(object$classes[1 + (fit > 0.5)], object$classes))
+    return(with_row_names(factor(object$classes[1 + (fit > 0.5)], object$classes), names(fit)))
   }
   if (!request$se.fit) {
     return(fit)
   }
   list(
     fit = fit,
-    se.fit = stats::napredict(omitted, values[2, ]),
+    se.fit = by_row(values[2, ]),
     df = Inf,
     residual.scale = sigma.rustbart(object)
   )

@@ -28,8 +28,12 @@ bart_prior <- function(x.train, ...) {
 #' @rdname bart_prior
 #' @export
 bart_prior.default <- function(x.train, y.train, ..., weights = NULL, offset = NULL, level = 0.95) {
-  settings <- check_settings(merge_settings(list(...)))
+  check_exact_names()
+  settings <- check_settings(merge_settings(list(...), names(formals())))
   if (missing(x.train)) {
+    if (!missing(y.train) || !is.null(weights) || !is.null(offset)) {
+      abort("{.arg y.train}, {.arg weights} and {.arg offset} need {.arg x.train}.")
+    }
     family <- if (settings$family == "probit") "probit" else "gaussian"
     return(prior_table(
       settle_defaults(settings, family, 0),
@@ -63,6 +67,7 @@ bart_prior.formula <- function(
   ...,
   offset
 ) {
+  check_exact_names()
   arguments <- row_arguments()
   bart_prior.default(formula_training(formula, data, arguments, na.action), NULL, ...)
 }

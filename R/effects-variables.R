@@ -9,7 +9,7 @@ predictor_sources <- function(fit) {
   if (is.null(fit$recipe)) {
     return(as.list(predictors))
   }
-  reads <- lapply(fit$recipe$terms, term_variables)[fit$recipe$origin]
+  reads <- fit$recipe$reads[fit$recipe$origin]
   read <- unlist(reads, use.names = FALSE)
   known <- read %in% formula_variables(fit)
   sources <- split(
@@ -17,10 +17,6 @@ predictor_sources <- function(fit) {
     factor(rep(seq_along(reads), lengths(reads))[known], seq_along(reads))
   )
   unname(replace(sources, lengths(sources) == 0, predictors[lengths(sources) == 0]))
-}
-
-term_variables <- function(term) {
-  if (is.name(term)) as.character(term) else free_names(list(term))$variables
 }
 
 # The plain vectors that a formula reads.
@@ -80,7 +76,8 @@ check_values <- function(values, fit, argument = deparse(substitute(values))) {
 }
 
 cast_values <- function(values, name, fit) {
-  if (length(values) == 0 || !(is.atomic(values) || inherits(values, "POSIXlt"))) {
+  values <- plain_column(values)
+  if (length(values) == 0 || !is.atomic(values)) {
     abort("The values for {.var {name}} must be a vector of at least one, not {describe(values)}.")
   }
   values <- unname(if (is.array(values)) c(values) else values)
@@ -99,7 +96,7 @@ cast_values <- function(values, name, fit) {
   if (!(is.matrix(fit$x.train) && is.logical(values))) {
     check_type(values, column_type(training, name), name)
   }
-  if (is.logical(training)) as.logical(values) else values
+  if (is.logical(training)) as.logical(values) else check_unit(values, column_unit(training), name)
 }
 
 check_held_levels <- function(values, levels, name) {

@@ -4,6 +4,7 @@
 assign_folds <- function(folds, training, response) {
   rows <- weighted_rows(training)
   count <- length(response$y)
+  folds <- plain_column(folds)
   if (length(folds) == 1) {
     folds <- check_count(folds, min = 2, max = length(rows))
     # Dealing the rows out class by class gives each fold its share of events.
@@ -25,7 +26,7 @@ assign_folds <- function(folds, training, response) {
   if (length(unique(folds[rows])) < 2) {
     abort("{.arg folds} must hold at least two different folds.")
   }
-  replace(folds, -rows, NA)
+  replace(own_column(folds), -rows, NA)
 }
 
 # The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of
@@ -130,8 +131,22 @@ prepare_fold <- function(training, response, train, test, settings) {
 # The offsets are already known for every row, so the fold's recipe leaves them out.
 relearn_recipe <- function(recipe, variables) {
   if (!is.null(recipe)) {
-    terms <- list(predictors = recipe$terms, offsets = list())
-    learn_recipe(terms, recipe$response, variables, recipe_environment(recipe), nrow(variables))
+    # The variables are already picked from their tables, and go by those names.
+    picked <- lapply(recipe$terms, name_picks, names(recipe$parts))
+    env <- list2env(recipe$objects, parent = baseenv())
+    learned <- learn_recipe(list(predictors = picked), variables, env, nrow(variables))
+    predictors <- flatten_columns(learned$values, nrow(variables))
+    c(learned$recipe, list(objects = recipe$objects, predictors = predictors))
+  }
+}
+
+name_picks <- function(code, labels) {
+  if (length(labels) == 0 || !is.call(code)) {
+    code
+  } else if (term_label(code) %in% labels) {
+    as.name(term_label(code))
+  } else {
+    as.call(lapply(code, name_picks, labels))
   }
 }
 

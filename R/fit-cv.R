@@ -5,6 +5,10 @@
 #' y, `sigest` and formula constants, so nothing about a held-out row reaches its fit. A text
 #' value that occurs only in the held-out rows counts as missing there.
 #'
+#' Offsets and weights are not learned again. With a formula, an offset that is computed from other
+#' rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
+#' cannot be checked.
+#'
 #' The default grid crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
 #' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. To those it adds nine
 #' rows with `sparse = TRUE`, deeper trees (`power = 1`) or both. A setting that you pass in `...`
@@ -16,7 +20,7 @@
 #'   in up to 10,000 rows.
 #' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
-#'   `data`.
+#'   `data`, which a dot then leaves out.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
@@ -57,6 +61,7 @@ bart_cv.default <- function(
   offset.test = NULL,
   level = 0.95
 ) {
+  check_exact_names()
   training <- as_training(x.train, y.train, weights, offset)
   given <- list(...)
   level <- check_probability(level)
@@ -65,6 +70,7 @@ bart_cv.default <- function(
   given$family <- response$family
   grid <- check_grid(grid, given)
   candidates <- grid_settings(grid, given)
+  lapply(candidates, check_family_settings, response$family)
   folds <- assign_folds(folds, training, response)
   # Unusable test rows should fail now, not after the search.
   model <- c(training, list(encoding = learn_encoding(training$x, settings$factors)))
@@ -96,13 +102,55 @@ bart_cv.formula <- function(
   offset,
   na.action = NULL
 ) {
+  check_exact_names()
   arguments <- row_arguments()
-  training <- formula_training(formula, data, arguments, na.action)
-  folds <- rlang::eval_tidy(rlang::enquo(folds), as_variables(data, "data"))
+  columns <- as_variables(data, "data")
+  folds <- evaluate_argument(rlang::enquo(folds), columns)
+  reserved <- equal_columns(columns, list(folds))
+  training <- formula_training(formula, data, arguments, na.action, reserved)
+  check_no_leak(training, arguments, columns)
   if (length(folds) == training$source$count) {
     folds <- folds[training$source$rows]
   }
-  with_cv_call(bart_cv.default(training, NULL, grid, folds, ...), match.call())
+  result <- with_cv_call(bart_cv.default(training, NULL, grid, folds, ...), match.call())
+  if (length(reserved) > 0) {
+    result$fit$call$formula <- updated_formula(training$recipe, . ~ ., linear = FALSE)
+  }
+  result
+}
+
+# Folds share the offsets and weights of all rows. So an offset must owe nothing to other rows, and
+# a weight nothing to their responses.
+check_no_leak <- function(training, arguments, data) {
+  recipe <- training$recipe
+  for (name in intersect(c("offset", "weights"), names(arguments))) {
+    code <- rlang::quo_squash(arguments[[name]])
+    if (is.call(code) && (name == "offset" || any(all.vars(code) %in% training$source$response))) {
+      env <- rlang::quo_get_env(arguments[[name]])
+      terms <- list(predictors = stats::setNames(list(code), term_label(code)))
+      learned <- try_quietly(learn_recipe(terms, data, env, training$source$count))
+      if (length(learned$variables) > 0) {
+        check_fixed_terms(learned$recipe, 1, seal_recipe(learned, env)$unstable)
+      }
+    }
+  }
+  check_fixed_terms(recipe, length(recipe$terms) + seq_along(recipe$offsets))
+}
+
+# Refuses the `unstable` terms, and those at `positions` that learned constants, as scale() does.
+check_fixed_terms <- function(recipe, positions, unstable = NULL) {
+  written <- c(recipe$terms, recipe$offsets)[positions]
+  replayed <- lapply(recipe$replay[positions], function(term) {
+    do.call(substitute, list(term, as.list(recipe$parts)))
+  })
+  learned <- vapply(written, term_label, "") != vapply(replayed, term_label, "")
+  leaking <- union(unstable, names(written)[learned])
+  if (length(leaking) > 0) {
+    abort(
+      "{.code {leaking}} {?is/are} made from all rows, and would leak into the held-out ones.",
+      i = "If nothing of the response is in it, make it a column of the data first."
+    )
+  }
 }
 
 # The refit gets the call to bart() that would make it, so that update() works on it.

@@ -32,6 +32,9 @@ merge_settings <- function(given, other_names = NULL) {
   for (name in setdiff(names(given) %||% character(length(given)), setting_names)) {
     abort_unknown_argument(name, c(setting_names, other_names))
   }
+  if (anyDuplicated(names(given))) {
+    abort("{.arg {names(given)[anyDuplicated(names(given))]}} is given more than once.")
+  }
   settings <- lapply(formals(bart.default)[setting_names], eval)
   settings[names(given)] <- given
   settings
@@ -112,11 +115,16 @@ check_numcut <- function(numcut) {
   for (count in unique(numcut)) {
     check_count(count, max = limits$cuts, name = "numcut")
   }
-  as.integer(numcut)
+  stats::setNames(as.integer(numcut), names(numcut))
 }
 
-# Where both lengths agree, the numbers follow the user's own columns.
+# Names are matched. Without them, and where both lengths agree, the numbers follow the user's own columns.
 numcut_by_column <- function(numcut, encoding) {
+  if (length(numcut) > 1 && !is.null(names(numcut))) {
+    by_column <- all(encoding$columns %in% names(numcut))
+    wanted <- if (by_column) encoding$columns else encoding$names[encoding$variable]
+    return(unname(numcut[match_names(names(numcut), wanted, "numcut")]))
+  }
   if (length(numcut) == length(encoding$names)) {
     return(numcut[encoding$variable])
   }
@@ -145,7 +153,23 @@ column_cuts <- function(settings, encoding, rows) {
   numcut_by_column(settings$numcut %||% as.integer(default), encoding)
 }
 
+# The settings that only one family reads.
+family_settings <- list(gaussian = c("sigest", "sigdf", "sigquant"), probit = "binaryOffset")
+
+check_family_settings <- function(settings, family) {
+  others <- setdiff(unlist(family_settings), family_settings[[family]])
+  defaults <- lapply(formals(bart.default)[others], as.double)
+  given <- others[!mapply(identical, lapply(settings[others], as.double), defaults)]
+  if (length(given) > 0) {
+    abort(
+      "{.arg {given}} {?has/have} no part in a model of family {.val {family}}.",
+      i = "Leave {cli::qty(length(given))}{?it/them} out, or choose another {.arg family}."
+    )
+  }
+}
+
 settle_defaults <- function(settings, family, rows) {
+  check_family_settings(settings, family)
   settings$family <- family
   settings$k <- settings$k %||% if (family == "probit") NA else 2
   settings$nskip <- settings$nskip %||% as.integer(min(max(round(sqrt(rows)) * 10, 100), 1000))

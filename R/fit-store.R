@@ -3,20 +3,25 @@
 # The layout of a fit. Raise it with any change that an older release could misread.
 fit_format <- 2L
 
-# What any model's fit keeps of its training data.
+# What any model's fit keeps of its training data. data.table changes vectors in place, so those that
+# may still be the user's are copied.
 training_components <- function(training, response, encoding) {
-  list(
-    y = response$y,
+  x <- training$x
+  fit <- list(
+    y = rlang::duplicate(response$y),
     family = response$family,
     classes = response$classes,
-    x.train = training$variables %||% training$x,
+    x.train = training$variables %||% if (is.matrix(x)) x else rlang::duplicate(x),
     weights = training$weights,
     offset = training$offset,
     na.action = training$na.action,
-    encoding = encoding,
+    units = training$units,
+    row.names = rlang::duplicate(training$row.names),
+    encoding = rlang::duplicate(encoding),
     recipe = training$recipe,
     format = fit_format
   )
+  c(fit, list(coverage = describe_coverage(fit)))
 }
 
 # Components that are left out stay as a named NULL, or `$` would match a longer name.

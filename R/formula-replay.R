@@ -1,100 +1,98 @@
-# Rebuilds a formula's predictors and offset from new rows.
+# Rebuilds a formula's terms from new rows, and checks when fitting that this gives the same values.
 
-replay_recipe <- function(recipe, newdata, name, with_offset = TRUE) {
-  is_predictor <- seq_along(recipe$replay) <= length(recipe$terms)
-  terms <- recipe$replay[is_predictor | with_offset]
-  check_replayable(recipe, names(terms))
-  newdata <- as_variables(newdata, name)
-  needs <- intersect(recipe$needs, free_names(terms)$variables)
-  check_no_frames(recipe$anchors, setdiff(needs, names(newdata)), name)
-  variables <- unclass(newdata)[match_names(names(newdata), needs, name)]
-  rows <- if (is.data.frame(newdata)) nrow(newdata) else NROW(variables[[1]])
-  if (any(vapply(variables, NROW, 0) != rows)) {
-    abort("The columns of {.arg {name}} differ in length.")
-  }
-
-  values <- terms
-  calls <- vapply(terms, is.call, NA)
-  values[!calls] <- variables[vapply(terms[!calls], as.character, "")]
+# The values of the terms at `positions`, for the `rows` of converted `variables`.
+replay_values <- function(recipe, positions, variables, rows, root = baseenv()) {
+  calls <- is_computed(recipe)[positions]
+  values <- recipe$replay[positions]
+  values[!calls] <- variables[unlist(recipe$reads[positions[!calls]], use.names = FALSE)]
   if (any(calls)) {
-    check_transformed(terms[calls], variables, recipe$anchors)
-    read <- variables[intersect(needs, names(recipe$anchors))]
-    env <- recipe_environment(recipe)
-    values[calls] <- replay_calls(terms[calls], recipe$anchors, read, rows, env)
+    read <- unique(unlist(recipe$reads[positions[calls]], use.names = FALSE))
+    joined <- Map(append_rows, unclass(recipe$anchors)[read], variables[read])
+    scope <- list2env(joined, parent = list2env(recipe$objects, parent = root))
+    ahead <- nrow(recipe$anchors)
+    found <- term_values(recipe, positions[calls], list(), scope, ahead + rows)
+    for (label in intersect(names(found), names(recipe$expected))) {
+      if (!same_values(take_rows(found[[label]], seq_len(ahead)), recipe$expected[[label]])) {
+        abort_unstable(label)
+      }
+    }
+    values[calls] <- lapply(found, take_rows, ahead + seq_len(rows))
   }
-  predictors <- seq_along(recipe$terms)
-  list(
-    x = flatten_columns(values[predictors], rows),
-    offset = sum_offset_terms(values[-predictors])
+  values
+}
+
+abort_unstable <- function(labels) {
+  abort(
+    "{.code {labels}} cannot be computed from one row at a time.",
+    i = "{cli::qty(length(labels))}Make {?it a column/them columns} of the data first.",
+    i = "A term must not depend on other rows, or on the units that R picks for a time difference."
   )
 }
 
-check_replayable <- function(recipe, labels) {
-  unstable <- intersect(recipe$unstable, labels)
-  if (length(unstable) > 0) {
-    abort(
-      "{.code {unstable}} in the formula cannot be computed from one new row at a time.",
-      i = "{cli::qty(length(unstable))}Make {?it a column/them columns} of the data, and fit again."
-    )
-  }
-}
-
-# A term such as `d$x` reads the training data, whatever the new rows hold.
-check_no_frames <- function(anchors, absent, name) {
-  frames <- intersect(absent, names(Filter(is.data.frame, anchors)))
-  if (length(frames) > 0) {
-    abort(
-      "The formula takes its columns from {.var {frames}}, so it cannot read {.arg {name}}.",
-      i = "Fit again with bare names, as in {.code bart(y ~ x, data = {frames[[1]]})}."
-    )
-  }
-}
-
-# A function would accept the wrong type without a word: `x > 3` compares text alphabetically.
-# factor(x) goes by labels, so there any type will do.
-check_transformed <- function(calls, variables, anchors) {
-  by_label <- vapply(
+# Takes the result of `learn_recipe()`. Returns its recipe with the `objects` that it needs from
+# `env`, and the labels of the terms that are `unstable`.
+seal_recipe <- function(learned, env) {
+  recipe <- learned$recipe
+  calls <- which(is_computed(recipe))
+  root <- new.env(parent = baseenv())
+  recipe$objects <- capture_objects(recipe$replay[calls], env, root, names(recipe$anchors))
+  stable <- vapply(
     calls,
-    function(call) operator(call) %in% c("factor", "as.factor") && is.name(call[[2]]),
+    function(j) {
+      variables <- learned$variables[recipe$reads[[j]]]
+      length(variables) > 0 && replays(recipe, j, variables, learned$values[[j]], root)
+    },
     NA
   )
-  for (name in intersect(free_names(calls[!by_label])$variables, names(anchors))) {
-    anchor <- anchors[[name]]
-    column <- variables[[name]]
-    if (NCOL(column) != NCOL(anchor) || any(colnames(column) != colnames(anchor))) {
-      abort("{.var {name}} must have the same columns as in the training data, in their order.")
-    }
-    if (is.atomic(anchor) && !is.complex(anchor)) {
-      values <- function(x) if (is.matrix(x)) as.vector(x) else x
-      check_type(values(column), column_type(values(anchor), name), name)
-    }
-  }
+  list(recipe = recipe, unstable = names(recipe$replay)[calls[!stable]])
 }
 
-# Two training rows, complete if possible, that go ahead of new rows through the formula's
-# functions. They pass on their levels, units and time zones, and spare poly() and ns() the inputs
-# that those fail on: one row, none, or only missing values.
-choose_anchors <- function(variables) {
-  vectors <- Filter(function(value) is.atomic(value) && is.null(dim(value)), unclass(variables))
-  missing <- Reduce(`+`, lapply(vectors, is.na), integer(nrow(variables)))
-  take_rows(variables, utils::head(order(missing), 2))
+# Whether term `j` has its `value` at each row in any order, in any company and in any units.
+replays <- function(recipe, j, variables, value, root) {
+  recipe[c("replay", "reads")] <- list(recipe$replay[j], recipe$reads[j])
+  as_new <- function(rows) {
+    again <- try_quietly(replay_values(recipe, 1, take_rows(variables, rows), length(rows), root))
+    !is.null(again) && same_values(again[[1]], take_rows(value, rows))
+  }
+  # Without the anchors a function may fail, which misleads nobody.
+  env <- list2env(recipe$objects, parent = root)
+  first <- function(data) try_quietly(take_rows(eval(recipe$replay[[1]], data, env), 1))
+  agree <- function(a, b) is.null(a) || is.null(b) || same_values(a, b)
+  alone <- function(row) agree(first(take_rows(variables, c(row, row))), take_rows(value, row))
+  probes <- telling_rows(c(variables, list(value)), nrow(variables))
+  with_gap <- function(name) {
+    data <- take_rows(variables, c(probes[[1]], probes))
+    data[[name]] <- take_rows(variables[[name]], c(NA, probes))
+    agree(first(take_rows(data, c(1, 1))), first(data))
+  }
+  homes <- lapply(Filter(is.function, recipe$objects), environment)
+  homes <- c(root, Filter(function(home) !is.null(home) && !isNamespace(home), homes))
+  as_new(rev(seq_len(nrow(variables)))) &&
+    all(vapply(probes, alone, NA), vapply(names(variables), with_gap, NA)) &&
+    all(vapply(c("secs", "mins"), function(unit) with_time_unit(unit, homes, as_new(probes)), NA))
 }
 
-replay_calls <- function(calls, anchors, variables, rows, env) {
-  joined <- Map(append_rows, unclass(anchors)[names(variables)], variables)
-  values <- check_term_rows(evaluate_terms(calls, joined, env), nrow(anchors) + rows)
-  lapply(values, take_rows, nrow(anchors) + seq_len(rows))
+# The rows where dependence on others shows: the ends, and each column's extremes and first gap.
+telling_rows <- function(columns, rows) {
+  found <- lapply(Filter(is.atomic, columns), function(values) {
+    values <- if (is.character(values)) match(values, values) else as.vector(unclass(values))
+    c(which.min(Re(values + 0)), which.max(Re(values + 0)), which.max(is.na(values)))
+  })
+  unique(c(1, 2, rows %/% 2, rows - 1, rows, unlist(found, use.names = FALSE)) - 1) %% rows + 1
 }
 
-append_rows <- function(anchor, column) {
-  if (length(dim(anchor)) == 2) {
-    return(rbind(anchor, column, deparse.level = 0))
+# Evaluates `result` as if R picked `unit` for every difference of times in the code below `homes`.
+with_time_unit <- function(unit, homes, result) {
+  masks <- list()
+  masks$difftime <- function(time1, time2, tz, units = unit) {
+    difftime(time1, time2, tz, if (units == "auto") unit else units)
   }
-  if (is.factor(column) || is.factor(anchor)) {
-    column <- as.character(column)
+  masks$`-` <- function(a, b) {
+    value <- if (missing(b)) -a else a - b
+    if (inherits(a, "POSIXt") && inherits(value, "difftime")) `units<-`(value, unit) else value
   }
-  if (is.factor(anchor)) {
-    levels(anchor) <- union(levels(anchor), column[!is.na(column)])
+  for (home in homes) {
+    rlang::local_bindings(!!!masks[!names(masks) %in% names(home)], .env = home)
   }
-  replace(anchor, length(anchor) + seq_along(column), column)
+  result
 }

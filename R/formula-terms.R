@@ -1,115 +1,125 @@
-# Reads the terms on the right of a formula.
-#
-# Trees need only the list of variables, so the formula is read here: terms() builds a matrix of
-# variables by terms, which takes minutes with thousands of columns.
+# Reads the terms on the right of a formula, by the algebra of stats::terms(). That function builds
+# a matrix of variables by terms, which takes minutes with thousands of columns.
 
-# The `predictors` and `offsets` on the right of a formula, as lists of expressions. An interaction
-# stands for its variables, since trees find interactions themselves. Any of the `known` names can
-# follow a minus.
-read_terms <- function(rhs, dot, known = dot) {
-  terms <- expand_terms(rhs, dot, known)
-  terms <- terms[!duplicated(names(terms))]
+# The `predictors` and `offsets` of `rhs`, as named lists of expressions. Trees find interactions
+# themselves; a `linear` model that has some also gets `products`, the predictors in each term.
+read_terms <- function(rhs, dot, known = dot, linear = FALSE) {
+  terms <- expand_terms(rhs, list(dot = dot, known = known, linear = linear))
+  variables <- distinct(unlist(unname(terms), recursive = FALSE))
   is_offset <- vapply(
-    terms,
-    function(term) is.call(term) && term_label(term[[1]]) %in% c("offset", "stats::offset"),
+    variables,
+    function(term) {
+      is.call(term) && term_label(term[[1]]) %in% c("offset", "stats::offset")
+    },
     NA
   )
-  list(predictors = terms[!is_offset], offsets = lapply(terms[is_offset], `[[`, 2))
+  products <- if (linear && any(lengths(terms) > 1)) {
+    labels <- unname(lapply(terms, names))[order(lengths(terms))]
+    Filter(function(term) !any(is_offset[term]), labels)
+  }
+  offsets <- lapply(variables[is_offset], `[[`, 2)
+  list(predictors = variables[!is_offset], offsets = offsets, products = products)
 }
+
+distinct <- function(x) x[!duplicated(names(x))]
 
 operator <- function(expression) {
   if (is.call(expression) && is.name(expression[[1]])) as.character(expression[[1]]) else ""
-}
-
-expand_terms <- function(expression, dot, known) {
-  # A long sum nests to the left, too deeply for recursion.
-  operations <- list()
-  while (operator(expression) %in% c("+", "-") && length(expression) == 3) {
-    operations[[length(operations) + 1]] <- list(operator(expression), expression[[3]])
-    expression <- expression[[2]]
-  }
-  parts <- list(expand_operand(expression, dot, known))
-  for (operation in rev(operations)) {
-    if (operation[[1]] == "+") {
-      parts[[length(parts) + 1]] <- expand_terms(operation[[2]], dot, known)
-    } else if (operator(operation[[2]]) != ":") {
-      removed <- expand_terms(operation[[2]], dot, known)
-      parts <- list(remove_terms(do.call(c, parts), removed, known))
-    }
-  }
-  do.call(c, parts)
-}
-
-expand_operand <- function(expression, dot, known) {
-  operand <- function(position) expand_terms(expression[[position]], dot, known)
-  if (identical(expression, quote(.))) {
-    if (length(dot) == 0 || !all(nzchar(dot))) {
-      abort("A {.code .} in the formula needs {.arg data} with a named column for each predictor.")
-    }
-    return(stats::setNames(lapply(dot, as.name), dot))
-  }
-  if (!is.language(expression)) {
-    return(list())
-  }
-  switch(
-    paste0("_", operator(expression)),
-    "_-" = list(),
-    "_+" = ,
-    "_(" = ,
-    "_^" = operand(2),
-    "_*" = ,
-    "_:" = ,
-    "_/" = ,
-    "_%in%" = c(operand(2), operand(3)),
-    "_|" = abort(
-      "The formula has the group term {.code {term_label(expression)}}, which is not supported.",
-      i = "Add the group as an ordinary predictor."
-    ),
-    stats::setNames(list(expression), term_label(expression))
-  )
-}
-
-# A misspelt name after a minus would silently leave the real column in the model.
-remove_terms <- function(terms, removed, known) {
-  unknown <- setdiff(names(Filter(is.name, removed)), c(names(terms), known))
-  if (length(unknown) > 0) {
-    abort("The formula removes {.var {unknown}}, which {?is not a predictor/are not predictors}.")
-  }
-  terms[!names(terms) %in% names(removed)]
 }
 
 term_label <- function(term) {
   if (is.name(term)) as.character(term) else deparse1(term)
 }
 
-# What stats::terms() gives for a formula of plain terms, with the `predvars` of a model frame.
-recipe_terms <- function(recipe) {
-  count <- length(recipe$terms)
-  variables <- unname(c(recipe$response, recipe$terms, offset_calls(recipe$offsets)))
-  labels <- vapply(variables, deparse1, "", backtick = TRUE)
-  factors <- matrix(0L, length(labels), count, dimnames = list(labels, labels[1 + seq_len(count)]))
-  factors[cbind(1 + seq_len(count), seq_len(count))] <- 1L
-  replay <- unname(recipe$replay)
-  replay[-seq_len(count)] <- offset_calls(replay[-seq_len(count)])
-  structure(
-    recipe_formula(recipe),
-    variables = as.call(c(quote(list), variables)),
-    offset = if (length(recipe$offsets) > 0) 1L + count + seq_along(recipe$offsets),
-    factors = factors,
-    term.labels = colnames(factors),
-    order = rep(1L, count),
-    intercept = 1L,
-    response = 1L,
-    predvars = as.call(c(quote(list), recipe$response, replay)),
-    class = c("terms", "formula")
+# A list of terms, each a named list of its variables.
+expand_terms <- function(expression, context) {
+  # A long sum nests to the left, too deeply for recursion.
+  operations <- list()
+  while (operator(expression) %in% c("+", "-") && length(expression) == 3) {
+    operations[[length(operations) + 1]] <- list(operator(expression), expression[[3]])
+    expression <- expression[[2]]
+  }
+  parts <- list(expand_operand(expression, context))
+  for (operation in rev(operations)) {
+    terms <- expand_terms(operation[[2]], context)
+    if (operation[[1]] == "+") {
+      parts[[length(parts) + 1]] <- terms
+    } else {
+      parts <- list(remove_terms(do.call(c, parts), terms, context))
+    }
+  }
+  distinct(do.call(c, parts))
+}
+
+expand_operand <- function(expression, context) {
+  label <- term_label(expression)
+  if (!is.language(expression) && !label %in% c("0", "1", "0L", "1L", "NULL")) {
+    abort("{.code {label}} in the formula is not a term.", i = "Write names without quotes.")
+  }
+  if (!is.language(expression) || operator(expression) == "-") {
+    return(list())
+  }
+  if (identical(expression, quote(.))) {
+    return(dot_terms(context$dot))
+  }
+  side <- function(position) expand_terms(expression[[position]], context)
+  joined <- function(terms) list(distinct(unlist(unname(terms), recursive = FALSE)))
+  switch(
+    paste0("_", operator(expression)),
+    "_+" = ,
+    "_(" = side(2),
+    "_:" = cross_terms(side(2), side(3), context),
+    "_*" = c(side(2), side(3), cross_terms(side(2), side(3), context)),
+    "_/" = c(side(2), cross_terms(joined(side(2)), side(3), context)),
+    "_%in%" = cross_terms(side(2), joined(side(3)), context),
+    "_^" = {
+      terms <- side(2)
+      power <- min(check_count(expression[[3]], name = label), length(terms), 20)
+      Reduce(function(a, b) distinct(c(a, cross_terms(b, a, context))), rep(list(terms), power))
+    },
+    "_||" = ,
+    "_|" = abort(
+      "The formula has the group term {.code {label}}, which is not supported.",
+      i = "Add the group as an ordinary predictor."
+    ),
+    stats::setNames(list(stats::setNames(list(expression), label)), label)
   )
 }
 
-# As update.formula(): a dot in `new` stands for that side of the fit's formula.
-updated_formula <- function(recipe, new) {
-  fill <- function(side, old) do.call(substitute, list(side, list(. = old)))
-  old <- call("(", sum_of_terms(recipe$terms, recipe$offsets))
-  terms <- read_terms(fill(new[[length(new)]], old), character())
-  response <- if (length(new) == 3) fill(new[[2]], recipe$response) else recipe$response
-  call("~", response, sum_of_terms(terms$predictors, terms$offsets))
+dot_terms <- function(dot) {
+  if (length(dot) == 0 || !all(nzchar(dot))) {
+    abort("A {.code .} in the formula needs {.arg data} with a named column for each predictor.")
+  }
+  # A locale may be unable to spell a name as a symbol, so a bare variable is read by its label.
+  symbols <- stats::setNames(suppressWarnings(lapply(dot, as.name)), dot)
+  stats::setNames(lapply(seq_along(dot), function(j) symbols[j]), dot)
+}
+
+cross_terms <- function(a, b, context) {
+  count <- as.double(length(a)) * length(b)
+  terms <- if (!context$linear && count > 2000) {
+    # To trees, many products are as good as the one that holds all their variables.
+    list(distinct(unlist(unname(c(a, b)), recursive = FALSE)))
+  } else {
+    check_count(count, 0, limits$columns, "the number of interactions")
+    Map(function(a, b) distinct(c(a, b)), rep(a, each = length(b)), rep(b, length(a)))
+  }
+  key <- function(term) paste(sort(names(term), method = "radix"), collapse = "\r")
+  stats::setNames(terms, vapply(terms, key, ""))
+}
+
+# A misspelt name after a minus would silently leave the real column in the model.
+remove_terms <- function(terms, removed, context) {
+  single <- names(removed)[lengths(removed) == 1]
+  held <- function(terms) unlist(lapply(terms, names), use.names = FALSE)
+  unknown <- setdiff(single, c(held(terms), context$known))
+  if (length(unknown) > 0) {
+    abort("The formula removes {.var {unknown}}, which {?is not a predictor/are not predictors}.")
+  }
+  terms <- terms[!names(terms) %in% names(removed)]
+  still <- intersect(single, held(terms))
+  if (!context$linear && length(still) > 0) {
+    inform("The formula removes {.var {still}}, which the trees still get from an interaction.")
+  }
+  terms
 }

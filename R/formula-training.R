@@ -1,140 +1,66 @@
-# Reads a formula into predictors, response and offset.
+# Reads a formula into predictors, response, weights and offset.
 
-# Those of the calling method's `subset`, `weights` and `offset` that were given, unevaluated.
-row_arguments <- function(frame = parent.frame()) {
-  names <- intersect(c("subset", "weights", "offset"), names(frame))
-  given <- Filter(function(name) !eval(call("missing", as.name(name)), frame), names)
-  sapply(
-    given,
-    function(name) eval(as.call(list(rlang::enquo, as.name(name))), frame),
-    simplify = FALSE
-  )
-}
-
-formula_training <- function(formula, data, arguments, na.action) {
+# `arguments` are those of `row_arguments()`. The dot leaves out the columns named in `reserved`.
+formula_training <- function(formula, data, arguments, na.action, reserved = NULL, linear = FALSE) {
   if (length(formula) != 3) {
     abort("The formula needs a response, as in {.code y ~ x}.")
   }
+  labels <- row_labels(data)
   data <- as_variables(data, "data")
   env <- environment(formula) %||% globalenv()
-  y <- evaluate_response(formula[[2]], data, env)
-  terms <- read_terms(formula[[3]], dot_columns(data, formula[[2]], y), names(data))
-  check_predictors(terms$predictors, formula[[2]])
-  recipe <- learn_recipe(terms, formula[[2]], data, env, NROW(y))
-  argument <- function(name) {
-    if (name %in% names(arguments)) rlang::eval_tidy(arguments[[name]], named_columns(data))
+  response <- read_formula_response(formula, data, env)
+  y <- response$value
+  dot <- setdiff(names(data), c(response$columns, reserved))
+  terms <- read_terms(formula[[3]], dot, names(data), linear)
+  rows <- NROW(y)
+  given <- lapply(arguments, evaluate_argument, data)
+  kept <- select_rows(y, given$subset, na.action, labels)
+  learned <- learn_recipe(terms, data, env, rows, kept$rows)
+  check_predictors(learned$recipe, response)
+  sealed <- seal_recipe(learned, env)
+  if (length(sealed$unstable) > 0) {
+    abort_unstable(sealed$unstable)
   }
-  # Their values are checked later, once the rows that are left out have gone.
-  weights <- check_length(argument("weights"), NROW(y), name = "weights")
-  extra <- check_length(argument("offset"), NROW(y), recycle = TRUE, name = "offset")
-  offset <- sum_offsets(recipe[["offset"]], extra)
 
-  kept <- select_rows(y, argument("subset"), na.action, rownames(data))
-  keep <- function(x) if (identical(kept$rows, seq_len(NROW(y)))) x else take_rows(x, kept$rows)
-  variables <- keep(recipe$variables)
-  recipe[c("variables", "offset")] <- NULL
-  recipe$predictors <- keep(recipe$predictors)
-  recipe$extra_offset <- !is.null(extra)
-  training <- new_training(
-    recipe$predictors,
-    keep(y),
-    keep(weights),
-    keep(offset),
-    term_label(formula[[2]]),
-    "data"
-  )
-  training[c("recipe", "variables", "na.action")] <- list(recipe, variables, kept$na.action)
-  training$source <- list(rows = kept$rows, count = NROW(y))
+  keep <- function(x) if (identical(kept$rows, seq_len(rows))) x else take_rows(x, kept$rows)
+  recipe <- sealed$recipe
+  is_predictor <- seq_along(learned$values) <= length(recipe$terms)
+  predictors <- flatten_columns(learned$values[is_predictor], rows)
+  recipe[c("response", "origin")] <- list(formula[[2]], attr(predictors, "origin"))
+  recipe[c("predictors", "extra_offset")] <- list(keep(predictors), !is.null(given$offset))
+  recipe$weights <- argument_recipe(arguments$weights, data, rows, kept$rows)
+  # Their values are checked later, once the rows that are left out have gone.
+  units <- c(y = column_unit(y), weights = column_unit(given$weights))
+  weights <- check_length(given$weights, rows, name = "weights")
+  extra <- check_length(given$offset, rows, TRUE, "offset", units[["y"]])
+  offset <- sum_offsets(sum_offset_terms(learned$values[!is_predictor], units[["y"]]), extra)
+  name <- term_label(formula[[2]])
+  training <- new_training(recipe$predictors, keep(y), keep(weights), keep(offset), name, "data")
+  training[c("recipe", "variables", "units")] <- list(recipe, keep(learned$variables), units)
+  training[c("na.action", "row.names")] <- list(kept$na.action, kept$labels)
+  training$source <- list(rows = kept$rows, count = rows, response = response$columns)
   training
 }
 
-evaluate_response <- function(response, data, env) {
-  match_names(names(data), intersect(all.vars(response), names(data)), "data")
-  y <- evaluate_terms(list(response), data, env)[[1]]
-  if (is.null(y) || is.function(y)) {
-    abort("The response {.code {term_label(response)}} is not in the data.")
-  }
-  y
-}
-
-# The columns that a dot stands for. A response such as `d[, 1]` names no column, but may be one.
-dot_columns <- function(data, response, y) {
-  used <- names(data) %in% all.vars(response)
-  if (!any(used) && is.call(response)) {
-    used <- vapply(data, identical, NA, if (is.data.frame(y)) y[[1]] else y)
-  }
-  names(data)[!used]
-}
-
-check_predictors <- function(predictors, response) {
-  if (length(predictors) == 0) {
+check_predictors <- function(recipe, response) {
+  if (length(recipe$terms) == 0) {
     abort("The formula has no predictors.")
   }
-  if (term_label(response) %in% names(predictors)) {
-    abort("The response {.code {term_label(response)}} is also among the predictors.")
+  itself <- c(response$label, if (length(response$columns) == 1) response$columns)
+  if (any(itself %in% names(recipe$terms))) {
+    abort("The response {.code {response$label}} is also among the predictors.")
   }
 }
 
-as_variables <- function(data, name) {
-  if (is.matrix(data) || inherits(data, "Matrix")) {
-    data <- new_frame(matrix_columns(as.matrix(data)), nrow(data))
-  }
-  if (!is.null(data) && !is.list(data)) {
-    abort("{.arg {name}} must be a data frame, not {describe(data)}.")
-  }
-  data
-}
-
-# The first column of each name.
-named_columns <- function(data) {
-  as.list(unclass(data)[nzchar(names(data)) & !duplicated(names(data))])
-}
-
-# Columns come from `data` where it has them, and otherwise from `env`.
-term_scope <- function(data, env) {
-  list2env(named_columns(data), parent = env)
-}
-
-evaluate_terms <- function(terms, data, env) {
-  evaluate_in(terms, term_scope(data, env))
-}
-
-evaluate_in <- function(terms, scope) {
-  evaluate <- function(term, label) {
-    withCallingHandlers(eval(term, scope), error = function(error) {
-      abort("{.code {label}} in the formula cannot be evaluated: {conditionMessage(error)}")
-    })
-  }
-  Map(evaluate, terms, names(terms) %||% lapply(terms, term_label))
-}
-
-# The rows that `subset` chooses and `na.action` keeps. It sees the response alone.
-select_rows <- function(y, subset, na.action, row_names) {
-  rows <- if (is.null(subset)) seq_len(NROW(y)) else subset_rows(subset, NROW(y), row_names)
-  if (!anyNA(y) || NCOL(y) > 1) {
-    return(list(rows = rows))
-  }
-  response <- data.frame(y = ifelse(as.vector(is.na(y))[rows], NA, 0), row = rows)
-  kept <- match.fun(na.action %||% getOption("na.action", "na.omit"))(response)
-  list(rows = kept$row, na.action = attr(kept, "na.action"))
-}
-
-subset_rows <- function(subset, count, row_names) {
-  if (is.logical(subset)) {
-    if (length(subset) != count) {
-      abort("{.arg subset} has {length(subset)} value{?s}, but there are {count} rows.")
+# A recipe for an argument such as `weights`, or NULL if it is not computed row by row.
+argument_recipe <- function(argument, data, rows, kept = seq_len(rows)) {
+  if (!is.null(argument)) {
+    code <- rlang::quo_squash(argument)
+    env <- rlang::quo_get_env(argument)
+    terms <- list(predictors = list(argument = code))
+    sealed <- if (any(all.vars(code) %in% names(data))) {
+      try_quietly(seal_recipe(learn_recipe(terms, data, env, rows, kept), env))
     }
-    return(unname(which(subset)))
+    if (length(sealed$unstable) == 0) sealed$recipe
   }
-  rows <- if (is.character(subset)) {
-    match(subset, row_names)
-  } else if (is.numeric(subset) && !anyNA(subset) && (all(subset >= 0) || all(subset <= 0))) {
-    seq_len(count)[subset]
-  } else {
-    abort("{.arg subset} must be logical values, row numbers or row names, not {describe(subset)}.")
-  }
-  if (anyNA(rows)) {
-    abort("{.arg subset} names rows that are not in the data.")
-  }
-  rows
 }

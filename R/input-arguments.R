@@ -50,8 +50,9 @@ check_choice <- function(x, choices, name = deparse(substitute(x))) {
 }
 
 # One finite number for each row, or NULL. A single number is repeated if `recycle` is set.
-check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))) {
-  values <- check_length(x, rows, recycle, name)
+# Numbers with units are converted to `unit`.
+check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x)), unit = NULL) {
+  values <- check_length(x, rows, recycle, name, unit)
   if (!all(is.finite(values))) {
     abort("{.arg {name}} must be finite, but {first_row(values, !is.finite(values))}.")
   }
@@ -59,7 +60,7 @@ check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))
 }
 
 # As `check_by_row()`, but the numbers need not be finite.
-check_length <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))) {
+check_length <- function(x, rows, recycle = FALSE, name = deparse(substitute(x)), unit = NULL) {
   if (is.null(x)) {
     return(NULL)
   }
@@ -69,17 +70,17 @@ check_length <- function(x, rows, recycle = FALSE, name = deparse(substitute(x))
       "{.arg {name}} has {length(x)} value{?s}, but there {cli::qty(rows)}{?is/are} {rows} row{?s}."
     )
   }
-  rep_len(as_double(x), rows)
+  rep_len(as_double(x, unit, name), rows)
 }
 
 check_numeric <- function(x, name) {
-  if (!is.numeric(x) && !(is.logical(x) && all(is.na(x)))) {
+  if (!is.numeric(x) && !inherits(x, c("difftime", "ITime")) && !(is.logical(x) && all(is.na(x)))) {
     abort("{.arg {name}} must be numeric, not {describe(x)}.")
   }
 }
 
-check_weights <- function(weights, rows, recycle = FALSE) {
-  weights <- check_by_row(weights, rows, recycle)
+check_weights <- function(weights, rows, recycle = FALSE, unit = NULL) {
+  weights <- check_by_row(weights, rows, recycle, unit = unit)
   if (any(weights < 0)) {
     abort("{.arg weights} must not be negative, but {first_row(weights, weights < 0)}.")
   }
@@ -108,15 +109,41 @@ match_positions <- function(chosen, names, name = deparse(substitute(chosen))) {
   positions
 }
 
+# The order that puts the elements of `x`, whose names must be the `wanted` ones, in theirs.
+order_by_name <- function(x, wanted, name = deparse(substitute(x))) {
+  if (length(x) != length(wanted) || !setequal(names(x), wanted)) {
+    abort("{.arg {name}} must have no names or the names {.var {wanted}}, not {.var {names(x)}}.")
+  }
+  match(wanted, names(x))
+}
+
 first_row <- function(x, wrong) {
   row <- which(wrong)[[1]]
   paste("row", row, "is", format(x[[row]]))
 }
 
-# Refuses whatever reached the caller's `...`.
+# Refuses whatever reached the caller's `...`, and any name that R completed for it.
 check_dots_empty <- function(..., .known = names(formals(sys.function(sys.parent())))) {
+  check_exact_names(sys.parent())
   if (...length() > 0) {
     abort_unknown_argument(c(...names(), "")[[1]], .known)
+  }
+}
+
+# R gives `w = ` to `weights` without a word. This refuses such a name in the call of `frame`.
+check_exact_names <- function(frame = sys.parent()) {
+  call <- sys.call(frame)
+  if (is.null(names(call)) && !"..." %in% all.names(call)) {
+    return(invisible())
+  }
+  caller <- do.call(parent.frame, list(), envir = sys.frame(frame))
+  given <- names(match.call(function(...) NULL, call, envir = caller))
+  formals <- names(formals(sys.function(frame)))
+  open <- setdiff(formals[cumsum(formals == "...") == 0], given)
+  for (name in setdiff(given, c(formals, ""))) {
+    if (any(startsWith(open, name))) {
+      abort_unknown_argument(name, open[startsWith(open, name)])
+    }
   }
 }
 
@@ -125,12 +152,18 @@ abort_unknown_argument <- function(name, known) {
     abort("There are too many unnamed arguments.")
   }
   # A method's first argument is the fit, which nobody misspells.
-  known <- setdiff(known, c("...", "object"))
-  meant <- c(intersect(dbarts_names[name], known), nearest(name, known))
+  known <- setdiff(as.character(known), c("...", "object"))
+  meant <- c(
+    intersect(dbarts_names[name], known),
+    nearest(name, known),
+    known[startsWith(known, name)]
+  )
   abort(
     "There is no argument {.arg {name}}.",
     i = if (name == "seed") {
       "Call {.fn set.seed} first."
+    } else if (name == "w" && "weights" %in% known) {
+      "{.arg weights} are precisions. For standard deviations, give {.code weights = 1 / w^2}."
     } else if (length(meant) > 0) {
       "Did you mean {.arg {meant[[1]]}}?"
     }

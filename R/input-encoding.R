@@ -18,7 +18,7 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
     types[types == "ordered" & !ordered] <- "factor"
     has_levels <- types %in% c("factor", "ordered")
     levels[has_levels] <- Map(learn_levels, unclass(x)[has_levels], names[has_levels])
-    units[types == "difftime"] <- vapply(unclass(x)[types == "difftime"], base::units, "")
+    units <- vapply(x, column_unit, "", USE.NAMES = FALSE)
   }
   counts <- lengths(levels)
   most <- switch(factors, auto = most_dummies, dummies = Inf, subsets = 0)
@@ -142,15 +142,15 @@ encode <- function(x, encoding) {
 # The values of variable `j`'s columns, one column after another.
 encode_variable <- function(column, j, encoding) {
   levels <- encoding$levels[[j]]
+  if (is.null(levels) && is.numeric(column) && !is.object(column)) {
+    return(as.double(column))
+  }
   if (is.null(levels)) {
-    if (inherits(column, "difftime") && encoding$types[[j]] == "difftime") {
-      units(column) <- encoding$units[[j]]
-    }
     return(
       if (is.factor(column) || is.character(column)) {
         rep(NA_real_, length(column))
       } else {
-        as_double(column)
+        as_double(column, encoding$units[[j]], encoding$names[[j]])
       }
     )
   }

@@ -1,7 +1,8 @@
 #' Turn factors into dummy columns
 #'
-#' Builds BayesTree's predictor matrix. [bart()] does this itself, so you need it only to see or
-#' change the columns.
+#' Builds BayesTree's predictor matrix. [bart()] needs no such step. It makes the same dummies for
+#' an unordered factor of up to 10 levels, but splits a larger one by subsets of its levels and an
+#' ordered one by its order.
 #'
 #' @param x Data frame or matrix of predictors.
 #' @param all Logical: keep a dummy for every level? If `FALSE`, each factor's last level has none.

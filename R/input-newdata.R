@@ -1,20 +1,47 @@
 # Lines new rows up with the training data: their columns, types, levels and offsets.
 
-# Returns the predictors `x`, in the encoding's order, and the `offset` of each row. `new_levels` is
-# "error", "missing" or "inform".
+# Returns the predictors `x`, in the encoding's order, the `offset` of each row, and whether it is
+# `empty` as no training row was. `new_levels` is "error", "missing" or "inform".
 prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
+  recipe <- object$recipe
   own_offset <- NULL
-  if (!is.null(object$recipe)) {
+  if (!is.null(recipe)) {
     # `offset` stands for the fit's own argument if it had one, and otherwise for its offset().
-    with_offset <- is.null(offset) || isTRUE(object$recipe$extra_offset)
-    replayed <- replay_recipe(object$recipe, newdata, name, with_offset)
-    newdata <- replayed$x
-    own_offset <- replayed$offset
+    with_offset <- is.null(offset) || isTRUE(recipe$extra_offset)
+    positions <- seq_along(if (with_offset) recipe$replay else recipe$terms)
+    variables <- new_variables(recipe, positions, newdata, name)
+    values <- replay_values(recipe, positions, unclass(variables), nrow(variables))
+    newdata <- new_frame(values[seq_along(recipe$terms)], nrow(variables))
+    if (length(values) > length(recipe$terms)) {
+      own_offset <- sum_offset_terms(values[-seq_along(recipe$terms)], response_unit(object))
+    }
   }
   x <- match_predictors(newdata, object$encoding, name)
   check_levels(x, object$encoding, new_levels, takes_missing = inherits(object, "rustbart"))
-  list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name))
+  empty <- NULL
+  # A fold of cross-validation has no coverage, and scores every row.
+  if (!is.null(object$coverage)) {
+    if (!object$coverage$empty && anyNA(if (is.null(recipe)) x else unclass(variables), TRUE)) {
+      inputs <- if (!is.null(recipe)) unclass(variables)[predictor_inputs(recipe)]
+      empty <- empty_rows(if (is.null(recipe)) x else new_frame(inputs, nrow(x)))
+    }
+    inform_uncovered(x, object, empty)
+  }
+  rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
+  rows$empty <- empty
+  rows
 }
+
+# The columns that the terms at `positions` of a recipe make of `newdata`. Offsets follow the
+# predictors.
+replay_terms <- function(recipe, positions, newdata) {
+  variables <- new_variables(recipe, positions, newdata, "newdata")
+  values <- replay_values(recipe, positions, unclass(variables), nrow(variables))
+  flatten_columns(values, nrow(variables))
+}
+
+# Offsets are in the units of the response.
+response_unit <- function(object) object[["units"]][["y"]]
 
 # The rows of `x.test`, or NULL if there are none.
 prepare_test_rows <- function(object, x_test, offset_test, new_levels) {
@@ -30,9 +57,16 @@ training_rows <- function(object) {
   list(x = x, offset = object$offset)
 }
 
-new_offset <- function(object, offset, own_offset, rows, name) {
+new_offset <- function(object, offset, own_offset, rows, name, empty) {
+  if (is.null(offset) && is.null(object$offset)) {
+    return(NULL)
+  }
+  check <- function(values, name) {
+    values <- check_length(values, rows, recycle = TRUE, name, response_unit(object))
+    check_by_row(if (!is.null(values)) replace(values, empty, 0), rows, name = name)
+  }
   argument <- if (name == "x.test") "offset.test" else "offset"
-  offset <- check_by_row(offset, rows, recycle = TRUE, name = argument)
+  offset <- check(offset, argument)
   if (
     !is.null(object$offset) &&
       is.null(offset) &&
@@ -43,7 +77,12 @@ new_offset <- function(object, offset, own_offset, rows, name) {
       i = "Give {.arg {argument}} one value for each row, or 0 for none."
     )
   }
-  sum_offsets(check_by_row(own_offset, rows, name = "offset()"), offset)
+  sum_offsets(check(own_offset, "offset()"), offset)
+}
+
+sum_offset_terms <- function(values, unit) {
+  numbers <- function(value, label) check_length(value, NROW(value), name = label, unit = unit)
+  Reduce(`+`, Map(numbers, values, names(values)))
 }
 
 # Either can be NULL.
@@ -66,8 +105,7 @@ match_predictors <- function(newdata, encoding, name) {
   } else {
     unclass(x)[positions]
   }
-  plain <- encoding$types == "numeric" &
-    vapply(columns, function(column) is.vector(column, "numeric"), NA)
+  plain <- encoding$types == "numeric" & vapply(columns, is.vector, NA, "numeric")
   for (j in which(!plain)) {
     check_type(columns[[j]], encoding$types[[j]], encoding$names[[j]])
   }
@@ -107,7 +145,7 @@ match_names <- function(found, wanted, name) {
       "{.var {wanted[is.na(positions)]}}."
     ))
   }
-  repeated <- intersect(wanted, found[duplicated(found)])
+  repeated <- if (anyDuplicated(found)) intersect(wanted, found[duplicated(found)])
   if (length(repeated) > 0) {
     abort("{.arg {name}} has more than one column named {.var {repeated}}.")
   }

@@ -37,13 +37,15 @@ read_new_response <- function(object, newdata) {
   newdata <- as_variables(newdata, "newdata")
   used <- free_names(response)
   if (all(used$variables %in% names(newdata)) && all(used$functions %in% rowwise_functions)) {
-    evaluate_terms(response, newdata, baseenv())[[1]]
+    scope <- list2env(convert_columns(unclass(newdata)[used$variables]), parent = baseenv())
+    evaluate_term(response[[1]], response_name(object), scope)
   }
 }
 
 # New responses as numbers on the scale of the fit's `y`. Missing values stay missing.
 encode_response <- function(y, object, rows) {
   classes <- object$classes
+  y <- plain_column(y)
   if (!is.null(classes)) {
     unknown <- setdiff(as.character(y[!is.na(y)]), classes)
     if (length(unknown) > 0) {
@@ -51,12 +53,34 @@ encode_response <- function(y, object, rows) {
     }
     y <- match(as.character(y), classes) - 1
   }
-  check_length(y, rows, name = "y")
+  check_length(y, rows, name = "y", unit = response_unit(object))
 }
 
-# The precision of each of some `rows`, which are the training rows unless there is `newdata`.
-row_weights <- function(object, weights, newdata, rows) {
-  check_weights(weights, rows, recycle = TRUE) %||%
-    (if (is.null(newdata)) object$weights) %||%
-    rep(mean_weight(object), rows)
+# The precision of each of some `rows`, which are the training rows unless there is `newdata`. Those
+# that are `empty` need none.
+row_weights <- function(object, weights, newdata, rows, empty = NULL) {
+  weights <- weights %||% if (is.null(newdata)) object$weights else new_weights(object, newdata)
+  weights <- check_length(weights %||% 1, rows, TRUE, "weights", object[["units"]][["weights"]])
+  check_weights(replace(weights, empty, 1), rows)
+}
+
+# The fit's `weights` expression in new rows, or else the one weight that all its rows had.
+new_weights <- function(object, newdata) {
+  if (is.null(object$weights)) {
+    return(NULL)
+  }
+  recipe <- object$recipe[["weights"]]
+  needs <- unlist(recipe$reads)
+  if (!is.null(recipe) && all(needs %in% (colnames(newdata) %||% names(newdata)))) {
+    return(replay_terms(recipe, 1, newdata)[[1]])
+  }
+  used <- range(object$weights[object$weights > 0])
+  if (used[[1]] != used[[2]]) {
+    abort(
+      "The noise in a row depends on its weight, which is unknown for {.arg newdata}.",
+      i = "Give {.arg weights} one value for each row, or one for all.",
+      i = if (!is.null(recipe)) "Or add {.var {needs}} to {.arg newdata}."
+    )
+  }
+  used[[1]]
 }

@@ -6,13 +6,14 @@ as_predictors <- function(x, name) {
     check_size(nrow(x), ncol(x), name)
     x <- Matrix::as.matrix(x)
   }
+  x <- if (is.data.frame(x)) x else plain_column(x)
   if (is.data.frame(x)) {
     flatten_columns(x, nrow(x))
-  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x))) {
+  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x)) && !nzchar(column_unit(x))) {
     if (is.object(x)) array(as_double(x), dim(x), dimnames(x)) else x
   } else if (is.matrix(x)) {
     new_frame(matrix_columns(x), nrow(x))
-  } else if (!is.null(x) && length(dim(x)) < 2 && (is.atomic(x) || inherits(x, "POSIXlt"))) {
+  } else if (!is.null(x) && length(dim(x)) < 2 && is.atomic(x)) {
     new_frame(stats::setNames(list(x), ""), length(x))
   } else {
     abort("{.arg {name}} must be a matrix, a data frame or a vector, not {describe(x)}.")
@@ -21,13 +22,16 @@ as_predictors <- function(x, name) {
 
 # A data frame with its names as they are, and nothing copied.
 new_frame <- function(columns, rows) {
-  structure(columns, class = "data.frame", row.names = .set_row_names(rows))
+  attr(columns, "row.names") <- .set_row_names(rows) # nolint: object_name_linter.
+  class(columns) <- "data.frame"
+  columns
 }
 
 # Spreads each matrix or data frame column over columns named `column.part`. The attribute "origin"
 # says which column of `x` each one came from.
 flatten_columns <- function(x, rows) {
-  columns <- stats::setNames(lapply(x, identity), names(x) %||% character(length(x)))
+  columns <- convert_columns(lapply(x, identity))
+  names(columns) <- names(x) %||% character(length(x))
   nested <- lengths(lapply(columns, dim)) == 2
   origin <- seq_along(columns)
   if (any(nested)) {
@@ -50,7 +54,9 @@ spread_column <- function(column, name) {
 }
 
 matrix_columns <- function(x) {
-  columns <- lapply(seq_len(ncol(x)), function(j) unname(unclass(x)[, j]))
+  x <- plain_column(x)
+  values <- if (nzchar(column_unit(x))) x else unclass(x)
+  columns <- lapply(seq_len(ncol(x)), function(j) unname(values[, j, drop = TRUE]))
   stats::setNames(columns, column_names(x))
 }
 
@@ -97,13 +103,4 @@ column_type <- function(column, name) {
       i = "Convert it to numbers or a factor, or leave it out."
     )
   }
-}
-
-# The numbers in a vector of any class. Labelled vectors can declare missing codes, and only its own
-# package can read an integer64.
-as_double <- function(x) {
-  if (!is.object(x) || inherits(x, c("integer64", "POSIXlt"))) {
-    return(as.double(x))
-  }
-  replace(as.double(unclass(x)), is.na(x), NA)
 }

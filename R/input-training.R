@@ -1,7 +1,7 @@
 # The training data that every way in leads to, and the reading of the response.
 
-# Holds predictors `x`, the response `y` as given, `weights` and `offset`. A formula adds its
-# `recipe`, the `variables` that it read and its `na.action`.
+# Holds predictors `x`, the response `y`, `weights`, `offset`, their `units` and the `row.names`. A
+# formula adds its `recipe`, the `variables` that it read and its `na.action`.
 new_training <- function(
   x,
   y,
@@ -10,6 +10,7 @@ new_training <- function(
   y_name = "y.train",
   x_name = "x.train"
 ) {
+  row.names <- row_labels(x)
   x <- as_predictors(x, x_name)
   if (nrow(x) < 2 || ncol(x) == 0) {
     abort(
@@ -24,16 +25,18 @@ new_training <- function(
   if (!is.null(y) && NCOL(y) != 1) {
     abort("{.arg {y_name}} must be one column, not {NCOL(y)}.")
   }
-  y <- if (is.data.frame(y)) y[[1]] else y
+  y <- plain_column(if (is.data.frame(y)) y[[1]] else y)
   if (length(y) != nrow(x)) {
     abort("{.arg {y_name}} has {length(y)} value{?s}, but there are {nrow(x)} rows of predictors.")
   }
+  units <- c(y = column_unit(y), weights = column_unit(plain_column(weights)))
   weights <- check_weights(weights, nrow(x))
   if (!is.null(weights) && sum(weights > 0) < 2) {
     abort("{.arg weights} must be above zero in at least 2 rows.")
   }
-  offset <- check_by_row(offset, nrow(x), recycle = TRUE)
-  structure(mget(c("x", "y", "weights", "offset", "y_name")), class = "rustbart_training")
+  offset <- check_by_row(offset, nrow(x), recycle = TRUE, unit = units[["y"]])
+  parts <- mget(c("x", "y", "weights", "offset", "y_name", "units", "row.names"))
+  structure(parts, class = "rustbart_training")
 }
 
 # The formula method hands its own training data to the default method.
@@ -43,6 +46,9 @@ as_training <- function(x, y, weights, offset, ...) {
     abort("The predictors are missing.", i = advice)
   }
   if (inherits(x, "rustbart_training")) {
+    if (!is.null(y)) {
+      abort("The response is in the formula, and cannot also be an argument.")
+    }
     return(x)
   }
   if (missing(y)) {
@@ -72,7 +78,7 @@ read_response <- function(training, family) {
     )
   }
   response <- if (categorical) read_classes(y, name, family) else read_numbers(y, training, family)
-  if (response$family == "probit" && !is.null(training$weights)) {
+  if (response$family == "probit" && any(training$weights != 1)) {
     abort(
       "{.arg weights} cannot be used with a binary response.",
       i = "They scale the error variance, which probit fixes at 1. For counts, repeat the rows."

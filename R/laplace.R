@@ -15,8 +15,10 @@
 #' @param lower,upper Numeric vectors of bounds, outside which `log_density` is never called. In one
 #'   dimension the normal is truncated to them, and the integral multiplied by the probability
 #'   between them. In more they only limit the search, with a message if the normal spills over.
+#'   If they and `start` have names, they are matched by name, and can leave parameters out.
 #' @param ... For `laplace_approx()`, further arguments of `log_density`. For `plot()`, graphical
-#'   arguments such as `main`. Otherwise unused.
+#'   arguments such as `main`. `print()` ignores it, and for `simulate()` it must be empty. A name
+#'   that starts one of this function's own, such as `u`, needs that argument named in full too.
 #' @return A list of class `"laplace_approx"` with the `mode`, the covariance matrix `vcov` and the
 #'   `log_integral`. `simulate()` gives a data frame of draws from the approximation, with a column
 #'   for each parameter. `plot()` lays it over the true curve; with several parameters, along each
@@ -37,14 +39,15 @@
 #' simulate(fit, 3)
 #' @export
 laplace_approx <- function(log_density, start, lower = -Inf, upper = Inf, ...) {
+  check_exact_names()
   if (!is.function(log_density)) {
     abort("{.arg log_density} must be a function, not {describe(log_density)}.")
   }
   if (!is.numeric(start) || length(start) == 0 || !all(is.finite(start))) {
     abort("{.arg start} must be one or more finite numbers, not {describe(start)}.")
   }
-  lower <- check_bound(lower, length(start))
-  upper <- check_bound(upper, length(start))
+  lower <- check_bound(lower, start, -Inf)
+  upper <- check_bound(upper, start, Inf)
   if (any(lower >= upper | start < lower | start > upper)) {
     abort("{.arg lower} must be below {.arg upper}, with {.arg start} between them.")
   }
@@ -74,7 +77,16 @@ laplace_approx <- function(log_density, start, lower = -Inf, upper = Inf, ...) {
   structure(allow_for_bounds(result), class = "laplace_approx")
 }
 
-check_bound <- function(bound, count, name = deparse(substitute(bound))) {
+# A parameter that named bounds leave out gets `none`.
+check_bound <- function(bound, start, none, name = deparse(substitute(bound))) {
+  force(name)
+  count <- length(start)
+  if (is.numeric(bound) && !is.null(names(bound)) && !is.null(names(start))) {
+    if (anyDuplicated(names(bound))) {
+      abort("{.arg {name}} names a parameter more than once.")
+    }
+    bound <- replace(rep(none, count), match_positions(names(bound), names(start), name), bound)
+  }
   if (!is.numeric(bound) || anyNA(bound) || !length(bound) %in% c(1, count)) {
     abort("{.arg {name}} must be one number, or one for each parameter, not {describe(bound)}.")
   }

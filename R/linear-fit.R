@@ -5,12 +5,18 @@ fit_linear <- function(training, settings, call) {
   encoding <- learn_encoding(training$x, "dummies", ordered = FALSE)
   inform_suspect_text(training$x, encoding)
   fit <- c(list(call = call), training_components(training, response, encoding))
+  fit["products"] <- list(design_products(training$recipe, encoding))
+  columns <- names(fit$products) %||% encoding$columns
   check_memory(
-    8 * length(encoding$columns) * (5 * length(fit$y) + 4 * settings$draws),
+    8 * length(columns) * (5 * length(fit$y) + 4 * settings$draws),
     "This fit",
     "Use fewer rows or columns, lower {.arg ndpost} or raise {.arg keepevery}."
   )
-  design <- centre_design(encode(training$x, encoding), fit, settings$standardize)
+  design <- centre_design(
+    linear_design(encode(training$x, encoding), fit),
+    fit,
+    settings$standardize
+  )
   reduced <- reduce_design(design)
   lasso <- settings$model == "bayes_lasso"
   if (is.null(settings[["lambda"]])) {
@@ -28,7 +34,7 @@ fit_linear <- function(training, settings, call) {
     draws <- shift_to_ridge_mean(draws, reduced, settings[["lambda"]])
   }
   structure(
-    c(in_user_units(draws, design, encoding), fit, list(settings = settings)),
+    c(in_user_units(draws, design, columns), fit, list(settings = settings)),
     class = c(settings$model, "rustbart_linear")
   )
 }
@@ -46,7 +52,6 @@ check_complete <- function(x, encoding) {
 # The rows of positive weight and the `varying` columns: centred, scaled, and multiplied by the root
 # of their weight, which leaves an unweighted problem without an intercept.
 centre_design <- function(x, fit, standardize) {
-  check_complete(x, fit$encoding)
   rows <- weighted_rows(fit)
   weights <- fit$weights[rows] %||% rep(1, length(rows))
   y <- (fit$y - (fit$offset %||% 0))[rows]
@@ -129,9 +134,9 @@ shift_to_ridge_mean <- function(draws, reduced, lambda) {
   draws
 }
 
-in_user_units <- function(draws, design, encoding) {
+in_user_units <- function(draws, design, columns) {
   slopes <- draws$beta * (design$y_scale / design$scales)
-  beta <- matrix(0, ncol(slopes), length(encoding$columns), dimnames = list(NULL, encoding$columns))
+  beta <- matrix(0, ncol(slopes), length(columns), dimnames = list(NULL, columns))
   beta[, design$varying] <- t(slopes)
   level <- design$y_centre + draws$level * design$y_scale / sqrt(design$total_weight)
   list(
@@ -145,6 +150,6 @@ in_user_units <- function(draws, design, encoding) {
 
 #' @export
 summarise_encoded.rustbart_linear <- function(object, args, progress) {
-  check_complete(args$x, object$encoding)
+  args$x <- linear_design(args$x, object)
   run_core(rust_predict_linear, c(args, object[c("intercept", "beta")]), progress)
 }

@@ -13,7 +13,8 @@
 #' @param parm Vector of the names or positions of coefficients. The default is all of them, but
 #'   for `plot()` the 30 slopes whose means are the most standard deviations from zero.
 #' @param level Number, the probability inside each interval.
-#' @param ... For `plot()`, graphical arguments such as `main`. Otherwise unused.
+#' @param ... For `plot()`, graphical arguments such as `main`. `print()` ignores it. Otherwise
+#'   it must be empty.
 #' @return As the generic describes. The summary's `coefficients` are a data frame with columns
 #'   `estimate`, `sd`, `lwr` and `upr`; `plot()` invisibly returns the rows that it drew.
 #' @examples

@@ -19,13 +19,15 @@
 #'
 #' With `lambda` fixed, the ridge's draws are independent. They are shifted to have the exact
 #' posterior mean, so that `coef()` minimises the sum of `weights * residuals^2` plus `lambda` times
-#' that of `beta^2`.
+#' that of `(s * beta)^2`. Here s is each column's (weighted) standard deviation, or 1 with
+#' `standardize = FALSE`.
 #'
 #' @section Predictors:
 #' A factor, ordered or not, becomes the dummies that [makeind()] gives. With three or more levels
 #' each has a coefficient, and the data fix only their differences, which are better known than the
 #' separate intervals suggest. A constant column gets the coefficient 0. A missing or infinite
-#' predictor is an error, in new rows too, and so is a new level.
+#' predictor is an error, in new rows too, and so is a new level. A new row in which every predictor
+#' is missing gets `NA`.
 #'
 #' @section Cost:
 #' The data are reduced once, by a singular value decomposition, to r = min(n, p) rows. After that a
@@ -45,7 +47,8 @@
 #'   include it.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`.
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
-#'   `offset()`. Write a product as `I(a * b)`. There is always an intercept.
+#'   `offset()`, under the rules in [bart()]. Interactions have the meaning that [lm()] gives them.
+#'   There is always an intercept.
 #' @param na.action Function that deals with missing values in the response; the default is
 #'   `getOption("na.action")`.
 #' @param ... For the formula method, any argument from `lambda` on. An unknown name is an error.
@@ -133,9 +136,10 @@ bayes_ridge.formula <- function(
   ...,
   offset
 ) {
+  check_exact_names()
   arguments <- row_arguments()
-  check_additive(formula[[length(formula)]])
-  training <- formula_training(formula, data, arguments, na.action)
+  check_intercept(formula[[length(formula)]])
+  training <- formula_training(formula, data, arguments, na.action, linear = TRUE)
   fit <- get(called_generic())(x = training, y = NULL, ...)
   fit$call <- tidy_call(match.call(), called_generic())
   fit
@@ -158,8 +162,8 @@ check_linear_prior <- function(lambda, sigma, lambda.prior) {
     if (!is.numeric(lambda.prior) || length(lambda.prior) != 2) {
       abort("{.arg lambda.prior} must be a shape and a rate, not {describe(lambda.prior)}.")
     }
-    if (setequal(names(lambda.prior), c("shape", "rate"))) {
-      lambda.prior <- lambda.prior[c("shape", "rate")]
+    if (!is.null(names(lambda.prior))) {
+      lambda.prior <- lambda.prior[order_by_name(lambda.prior, c("shape", "rate"))]
     }
     lambda.prior <- vapply(lambda.prior, check_number, 0, 0, open = TRUE, name = "lambda.prior")
   }
@@ -168,30 +172,4 @@ check_linear_prior <- function(lambda, sigma, lambda.prior) {
     sigma = if (!is.null(sigma)) check_number(sigma, 0, open = TRUE),
     lambda.prior = lambda.prior
   )
-}
-
-# The formula reader takes `a:b` for its variables and passes over `- 1`. That suits trees, but here
-# it would fit another model than the one written.
-check_additive <- function(rhs) {
-  pending <- list(rhs)
-  while (length(pending) > 0) {
-    operators <- vapply(pending, operator, "")
-    for (term in pending[operators %in% c(":", "*", "/", "^", "%in%")]) {
-      abort(
-        "The formula has {.code {term_label(term)}}, but a linear model takes only sums of terms.",
-        i = "Write a product or power of numbers as {.code I(a * b)} or {.code I(a^2)}.",
-        i = "Cross factors with {.code interaction(f, g)}.",
-        i = "Or give {.code model.matrix(formula, data)[, -1]} as {.arg x}."
-      )
-    }
-    last <- lapply(pending[operators == "-"], function(term) term[[length(term)]])
-    if (0 %in% Filter(is.numeric, pending) || 1 %in% Filter(is.numeric, last)) {
-      abort(
-        "The formula removes the intercept, which these models always have.",
-        i = "Leave out {.code - 1} or {.code 0 +}."
-      )
-    }
-    sums <- pending[operators %in% c("+", "-", "(")]
-    pending <- do.call(c, lapply(sums, function(sum) as.list(sum)[-1]))
-  }
 }

@@ -45,13 +45,14 @@ bart(x.train, ...)
 }
 \arguments{
 \item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical
-values, factors, text, dates or times, and can have missing values.}
+values, factors, text, dates, times or durations, and can have units and missing values.}
 
-\item{...}{For the formula method, any argument from \code{x.test} on. An unknown name is an error.}
+\item{...}{For the formula method, any argument from \code{x.test} on. An unknown or shortened name
+is an error, and so is a setting that the family does not use.}
 
 \item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
 logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1.}
+\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
@@ -92,7 +93,8 @@ the ranks of its distinct values. \code{NA} spaces them evenly in the average of
 \code{numcut}.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[=makeind]{makeind()}}. The default is 100. Under \code{usequants = NA} it grows as sqrt(rows) beyond 10,000
+\code{\link[=makeind]{makeind()}}, matched by name if it has names.
+The default is 100. Under \code{usequants = NA} it grows as sqrt(rows) beyond 10,000
 rows, up to 500, since intervals would otherwise be narrower than the error of the grid.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
@@ -107,7 +109,8 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 \item{family}{String that overrides the choice made from \code{y.train}.}
 
 \item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit.}
+\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
+of 1.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
@@ -172,6 +175,32 @@ The sampler differs in three ways. Any node with two rows can split, where Bayes
 splits one with under five. The move that changes a rule includes its proposal ratio; without it,
 variables with few cuts are favoured. And cuts by rank span the whole column, where BayesTree's
 can leave its upper half without one.
+}
+
+\section{Formulas}{
+
+A term's value in a row must depend on that row alone. \code{log()}, \code{poly()}, \code{scale()},
+\code{\link[splines:ns]{splines::ns()}} and your own row-wise functions qualify. \code{rank(x)}, \code{x - mean(x)}, lags and
+\code{as.numeric(end - start)}, whose units R picks from all the rows, are refused: make them columns
+first. The fit copies the functions and constants that its terms use, and of a table in the
+workspace only the columns that they name.
+
+A dot stands for every column that is not behind the response. As in \code{\link[=lm]{lm()}}, that includes
+columns used for \code{weights} or an offset: write \code{y ~ . - w} to leave \code{w} out.
+}
+
+\section{Column classes}{
+
+Columns are converted before any term is evaluated, in training and in new rows alike.\tabular{ll}{
+   Class \tab Is read as \cr
+   \code{integer64} \tab Numbers. \cr
+   haven's labelled vectors \tab Their values, with declared missing codes as \code{NA}. \cr
+   \code{Period}, \code{Duration}, \code{Interval}, \code{ITime} \tab A \code{difftime} in seconds. \cr
+   \code{difftime}, \code{hms}, \code{units} \tab Numbers in the training units, to which new rows are converted. \cr
+}
+
+
+An offset with units is converted to those of the response.
 }
 
 \section{Missing values}{

@@ -50,7 +50,7 @@ bart_cv(x.train, ...)
 }
 \arguments{
 \item{x.train}{Matrix, data frame or vector of predictors. Columns can be numbers, logical
-values, factors, text, dates or times, and can have missing values.}
+values, factors, text, dates, times or durations, and can have units and missing values.}
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
 fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
@@ -58,7 +58,7 @@ fits inside folds run 250 sweeps after their burn-in. For the methods, arguments
 
 \item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
 logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1.}
+\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
 \item{grid}{Data frame with a row for each setting, or a named list of values to cross. It can
 hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse},
@@ -66,13 +66,14 @@ in up to 10,000 rows.}
 
 \item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
-\code{data}.}
+\code{data}, which a dot then leaves out.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
 
 \item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit.}
+\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
+of 1.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
@@ -113,6 +114,10 @@ y, \code{sigest} and formula constants, so nothing about a held-out row reaches 
 value that occurs only in the held-out rows counts as missing there.
 }
 \details{
+Offsets and weights are not learned again. With a formula, an offset that is computed from other
+rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
+cannot be checked.
+
 The default grid crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and
 (10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. To those it adds nine
 rows with \code{sparse = TRUE}, deeper trees (\code{power = 1}) or both. A setting that you pass in \code{...}

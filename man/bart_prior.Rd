@@ -34,10 +34,11 @@ With a fit, they replace its own. For \code{plot()}, graphical arguments for eve
 
 \item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
 logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1.}
+\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
 \item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit.}
+\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
+of 1.}
 
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 

@@ -105,7 +105,8 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
-\code{offset()}. Write a product as \code{I(a * b)}. There is always an intercept.}
+\code{offset()}, under the rules in \code{\link[=bart]{bart()}}. Interactions have the meaning that \code{\link[=lm]{lm()}} gives them.
+There is always an intercept.}
 
 \item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
 \code{offset}.}
@@ -147,14 +148,16 @@ depends on this prior.
 
 With \code{lambda} fixed, the ridge's draws are independent. They are shifted to have the exact
 posterior mean, so that \code{coef()} minimises the sum of \code{weights * residuals^2} plus \code{lambda} times
-that of \code{beta^2}.
+that of \code{(s * beta)^2}. Here s is each column's (weighted) standard deviation, or 1 with
+\code{standardize = FALSE}.
 }
 \section{Predictors}{
 
 A factor, ordered or not, becomes the dummies that \code{\link[=makeind]{makeind()}} gives. With three or more levels
 each has a coefficient, and the data fix only their differences, which are better known than the
 separate intervals suggest. A constant column gets the coefficient 0. A missing or infinite
-predictor is an error, in new rows too, and so is a new level.
+predictor is an error, in new rows too, and so is a new level. A new row in which every predictor
+is missing gets \code{NA}.
 }
 
 \section{Cost}{

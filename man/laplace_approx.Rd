@@ -23,10 +23,12 @@ up to a constant. It can return \code{-Inf} or \code{NaN} outside its support.}
 
 \item{lower, upper}{Numeric vectors of bounds, outside which \code{log_density} is never called. In one
 dimension the normal is truncated to them, and the integral multiplied by the probability
-between them. In more they only limit the search, with a message if the normal spills over.}
+between them. In more they only limit the search, with a message if the normal spills over.
+If they and \code{start} have names, they are matched by name, and can leave parameters out.}
 
 \item{...}{For \code{laplace_approx()}, further arguments of \code{log_density}. For \code{plot()}, graphical
-arguments such as \code{main}. Otherwise unused.}
+arguments such as \code{main}. \code{print()} ignores it, and for \code{simulate()} it must be empty. A name
+that starts one of this function's own, such as \code{u}, needs that argument named in full too.}
 
 \item{x, object}{A result of \code{laplace_approx()}.}
 

@@ -28,7 +28,8 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=bayes_ridge]{bayes_ridge()}} or \code{\link[=bayes_lasso]{bayes_lasso()}}.}
 
-\item{...}{For \code{plot()}, graphical arguments such as \code{main}. Otherwise unused.}
+\item{...}{For \code{plot()}, graphical arguments such as \code{main}. \code{print()} ignores it. Otherwise
+it must be empty.}
 
 \item{parm}{Vector of the names or positions of coefficients. The default is all of them, but
 for \code{plot()} the 30 slopes whose means are the most standard deviations from zero.}

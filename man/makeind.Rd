@@ -17,8 +17,9 @@ A numeric matrix. Numbers, logical values and times come first, then a \code{nam
 column for the levels of each factor or text column.
 }
 \description{
-Builds BayesTree's predictor matrix. \code{\link[=bart]{bart()}} does this itself, so you need it only to see or
-change the columns.
+Builds BayesTree's predictor matrix. \code{\link[=bart]{bart()}} needs no such step. It makes the same dummies for
+an unordered factor of up to 10 levels, but splits a larger one by subsets of its levels and an
+ordered one by its order.
 }
 \examples{
 head(makeind(iris))

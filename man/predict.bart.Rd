@@ -42,8 +42,9 @@ observation in regression.}
 formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both
 \code{offset()} and the argument, the two are added for new rows too.}
 
-\item{weights}{Numeric vector, the precision of each row in a prediction interval. The default is
-the mean training weight.}
+\item{weights}{Numeric vector, the precision of each row in a prediction interval. The training
+rows have their own. New rows get the formula fit's \code{weights} expression, if it can be computed
+from each row of \code{newdata}, or the training weight if all were equal. Otherwise it is needed.}
 
 \item{new.levels}{String: is a level that was not in the training data an \code{"error"}, or
 \code{"missing"}?}
@@ -59,20 +60,25 @@ package to that package.}
 \value{
 A vector with one value for each row (a factor for \code{"class"}). With \code{interval}, a matrix
 with columns \code{fit}, \code{lwr} and \code{upr}. With \code{se.fit}, a list of that \code{fit}, \code{se.fit}, \code{df} and
-\code{residual.scale}. With \code{draws}, a matrix of draws by rows.
+\code{residual.scale}. With \code{draws}, a matrix of draws by rows. All but the draws keep the row
+names of the data.
 }
 \description{
 Gives posterior means, intervals or draws for new rows. Memory use does not grow with draws times
 rows unless you ask for the draws, and no random numbers are used.
 }
 \details{
-Columns are matched by name, or by position if either side lacks a name. Levels are matched by
-label.
+Columns are matched by name. A fit that was not made from a formula matches them by position if
+either side lacks a name. Levels are matched by label, and units are converted. A level that was
+declared but in no training row gets a message.
+
+A row in which every predictor is missing gets \code{NA}, unless a training row was as empty.
 
 If a value is missing in a column that had no missing value in training, each posterior draw
 borrows it from a different training row. The prediction is then an average over the column's
 training values, and its interval is wider to match. In a factor that is split by subsets, such a
-value behaves as a level with no rows: each split sends it either way at random.
+value behaves as a level with no rows: each split sends it either way at random. A message
+names such columns.
 }
 \examples{
 set.seed(1)

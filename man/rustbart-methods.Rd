@@ -37,7 +37,8 @@
 \arguments{
 \item{object, x, formula}{A fit from \code{\link[=bart]{bart()}}.}
 
-\item{...}{For \code{update()}, arguments of \code{\link[=bart]{bart()}}. Otherwise unused.}
+\item{...}{For \code{update()}, arguments of \code{\link[=bart]{bart()}}. \code{print()}, \code{nobs()}, \code{formula()} and \code{terms()}
+ignore what other packages pass here. Otherwise it must be empty.}
 
 \item{nsim}{Whole number of responses to simulate.}
 

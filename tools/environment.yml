@@ -6,6 +6,7 @@ dependencies:
   - pandoc
   - r-base=4.5
   - r-bayesplot
+  - r-bit64
   - r-butcher
   - r-callr
   - r-caret
@@ -19,10 +20,13 @@ dependencies:
   - r-emmeans
   - r-future>=1.49
   - r-generics
+  - r-haven
+  - r-hms
   - r-insight
   - r-knitr
   - r-lintr
   - r-loo
+  - r-lubridate
   - r-marginaleffects
   - r-mass
   - r-matchit
@@ -42,6 +46,7 @@ dependencies:
   - r-terra
   - r-testthat
   - r-tibble
+  - r-units
   - r-vdiffr
   - r-vip
   - r-withr

@@ -34,13 +34,13 @@ test_that("augment() lines up with the rows that were fitted, or with all of the
   fit <- awkward_fit(keeptrainfits = FALSE)
   own <- generics::augment(fit)
   expect_named(own, c("x", "soil", "shift", "y", ".fitted", ".resid"))
-  expect_equal(own$.resid, own$y - fitted(fit)[-c(2, 7)])
+  expect_equal(own$.resid, own$y - fitted(fit)[-c(2, 7)], ignore_attr = "names")
   expect_equal(generics::augment(awkward_fit(keeptrees = FALSE)), own)
   all <- generics::augment(fit, data, se_fit = TRUE, interval = "credible", conf.level = 0.8)
   expected <- predict(fit, interval = "credible", level = 0.8, se.fit = TRUE)
   expect_equal(cbind(all$.fitted, all$.lower, all$.upper), unname(expected$fit))
-  expect_equal(all$.se.fit, expected$se.fit)
-  expect_equal(all$.resid, residuals(fit))
+  expect_equal(all$.se.fit, expected$se.fit, ignore_attr = "names")
+  expect_equal(all$.resid, residuals(fit), ignore_attr = "names")
   expect_equal(generics::augment(fit, data[-c(2, 7), ])$.fitted, own$.fitted)
   expect_refused(generics::augment(fit, data[40:1, ]), "in their order")
   expect_refused(generics::augment(fit, data[1:9, ]), "in their order")
@@ -51,10 +51,11 @@ test_that("augment() gives training rows their own weights, and new rows their o
   fit <- awkward_fit()
   expect_equal(
     generics::augment(fit, data, interval = "prediction")$.upper,
-    predict(fit, interval = "prediction", weights = fit$weights)[, "upr"]
+    predict(fit, interval = "prediction", weights = fit$weights)[, "upr"],
+    ignore_attr = "names"
   )
   new <- generics::augment(fit, newdata = data)
-  expect_equal(new$.resid, data$y - predict(fit, data))
+  expect_equal(new$.resid, data$y - predict(fit, data), ignore_attr = "names")
   expect_false(".resid" %in% names(generics::augment(fit, newdata = data[names(data) != "y"])))
 })
 
@@ -63,7 +64,8 @@ test_that("augment() takes classes, unnamed matrices and a predictor called y", 
   fit <- quick_bart(wet ~ x, data)
   expect_equal(
     generics::augment(fit, newdata = data)$.resid,
-    (data$wet == "yes") - predict(fit, data)
+    (data$wet == "yes") - predict(fit, data),
+    ignore_attr = "names"
   )
   x <- cbind(mtcars$wt, mtcars$hp)
   fit <- quick_linear(bayes_ridge, x, mtcars$mpg)

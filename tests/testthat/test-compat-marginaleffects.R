@@ -64,7 +64,8 @@ test_that("grids keep offsets, and averages can use the fit's weights", {
   grid <- marginaleffects::datagrid(model = fit, x = c(0.1, 0.9))
   expect_equal(
     marginaleffects::predictions(fit, grid)$estimate,
-    predict(fit, grid, offset = mean(data$z))
+    predict(fit, grid, offset = mean(data$z)),
+    ignore_attr = "names"
   )
   expect_equal(
     marginaleffects::avg_predictions(fit, wts = TRUE)$estimate,

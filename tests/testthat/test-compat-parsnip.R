@@ -22,7 +22,7 @@ test_that("fit() and fit_xy() pass on arguments, factors and missing values unto
   by_xy <- parsnip::fit_xy(spec(), data[c("x", "soil")], data$y)
   for (fit in list(by_formula, by_xy)) {
     expect_same_draws(fit$fit, direct)
-    expect_identical(predict(fit, data)$.pred, predict(direct, data))
+    expect_identical(predict(fit, data)$.pred, predict(direct, data), ignore_attr = "names")
   }
 })
 
@@ -33,13 +33,17 @@ test_that("regression has intervals, raw draws, offsets and case weights", {
   data$weights <- 1
   fit <- parsnip::fit(quick_spec("regression"), y ~ x + soil + offset(shift), data, weights)
   expect_same_draws(fit$fit, direct)
+  expect_refused(predict(fit, data, "pred_int"), "depends on its weight")
+  weights <- parsnip::importance_weights(rep(4, 40))
+  fit <- parsnip::fit(quick_spec("regression"), y ~ x + soil + offset(shift), data, weights)
+  direct <- fit$fit
   for (kind in list(c("conf_int", "credible"), c("pred_int", "prediction"))) {
     found <- predict(fit, data, kind[[1]], level = 0.8)
     expected <- predict(direct, data, interval = kind[[2]], level = 0.8)
     expect_equal(
       as.list(found),
       list(.pred_lower = expected[, 2], .pred_upper = expected[, 3]),
-      ignore_attr = "level"
+      ignore_attr = c("level", "names")
     )
   }
   draws <- predict(fit, data, "raw", opts = list(draws = TRUE))
@@ -48,7 +52,7 @@ test_that("regression has intervals, raw draws, offsets and case weights", {
   expect_equal(spread("conf_int"), sd(draws[, 1]))
   expect_equal(
     spread("pred_int")^2,
-    var(draws[, 1]) + mean(direct$sigma^2) / mean(direct$weights[-4])
+    var(draws[, 1]) + mean(direct$sigma^2) / 4
   )
 })
 
@@ -64,18 +68,20 @@ test_that("classification has a column for each level, in the outcome's order", 
   no <- predict(fit$fit, data, interval = "credible", level = 0.8)
   expect_equal(
     as.list(predict(fit, data, "prob")),
-    list(.pred_yes = 1 - no[, 1], .pred_unused = numeric(40), .pred_no = no[, 1])
+    list(.pred_yes = 1 - no[, 1], .pred_unused = numeric(40), .pred_no = no[, 1]),
+    ignore_attr = "names"
   )
   expect_identical(
     predict(fit, data)$.pred_class,
-    factor(ifelse(no[, 1] > 0.5, "no", "yes"), levels(data$wet))
+    factor(ifelse(no[, 1] > 0.5, "no", "yes"), levels(data$wet)),
+    ignore_attr = "names"
   )
   credible <- predict(fit, data, "conf_int", level = 0.8)
   expect_equal(cbind(credible$.pred_lower_no, 1 - credible$.pred_lower_yes), unname(no[, 2:3]))
   expect_equal(cbind(1 - credible$.pred_upper_yes, credible$.pred_upper_no), unname(no[, 2:3]))
   indicator <- predict(fit, data, "pred_int", level = 0.5)
-  expect_equal(indicator$.pred_lower_no, (no[, 1] > 0.75) + 0)
-  expect_equal(indicator$.pred_upper_no, (no[, 1] > 0.25) + 0)
+  expect_equal(indicator$.pred_lower_no, (no[, 1] > 0.75) + 0, ignore_attr = "names")
+  expect_equal(indicator$.pred_upper_no, (no[, 1] > 0.25) + 0, ignore_attr = "names")
   expect_equal(predict(fit, data, "raw"), no[, 1])
   expect_identical(nrow(predict(fit, data[1, ], "prob")), 1L)
 })

@@ -49,7 +49,7 @@ test_that("damaged trees give an error or the right numbers", {
       }
     )
   }
-  outcomes <- expect_silent(vapply(1:200, outcome, ""))
+  outcomes <- expect_silent(suppressMessages(vapply(1:200, outcome, ""), "rustbart_message"))
   expect_setequal(outcomes, c("refused", "right"))
   expect_gt(mean(outcomes == "refused"), 0.8)
 })

@@ -2,12 +2,17 @@ field <- field_data()
 
 test_that("fitted values and residuals add up to the response", {
   fit <- quick_bart(y ~ ., field)
-  expect_equal(fitted(fit), colMeans(fit$yhat.train))
-  expect_equal(fitted(fit) + residuals(fit), field$y)
+  expect_equal(fitted(fit), colMeans(fit$yhat.train), ignore_attr = "names")
+  expect_equal(fitted(fit) + residuals(fit), field$y, ignore_attr = "names")
   expect_identical(sigma(fit), mean(fit$sigma))
   fit <- quick_bart(y > 3 ~ ., field)
-  expect_equal(fitted(fit), colMeans(pnorm(fit$yhat.train)), tolerance = 1e-6)
-  expect_equal(fitted(fit) + residuals(fit), as.numeric(field$y > 3))
+  expect_equal(
+    fitted(fit),
+    colMeans(pnorm(fit$yhat.train)),
+    tolerance = 1e-6,
+    ignore_attr = "names"
+  )
+  expect_equal(fitted(fit) + residuals(fit), as.numeric(field$y > 3), ignore_attr = "names")
   expect_identical(sigma(fit), 1)
 })
 

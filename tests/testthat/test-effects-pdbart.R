@@ -39,12 +39,6 @@ test_that("the columns of a matrix in a formula are variables", {
   expect_equal(c(dependence$fd[[2]]), rowMeans(predict(fit, list(x = x), draws = TRUE)))
 })
 
-test_that("a term that depends on other rows blocks only its own variable", {
-  fit <- quick_bart(y ~ rank(a) + b, rows)
-  expect_error(pdbart(fit, xind = "a"), "one new row at a time")
-  expect_identical(dim(pdbart(fit, xind = "b", pl = FALSE)$fd[[1]]), c(40L, 11L))
-})
-
 test_that("rows of zero weight are left out, and an offset argument is kept", {
   weights <- rep(c(0, 1, 3), 40)
   fit <- quick_bart(rows[1:4], rows$y, weights = weights, offset = rows$time)

@@ -7,18 +7,23 @@ test_that("means, intervals and standard deviations summarise the draws", {
     draws <- predict(fit, field, draws = TRUE)
     ends <- column_quantiles(draws, c(0.1, 0.9))
     expected <- cbind(fit = colMeans(draws), lwr = ends[1, ], upr = ends[2, ])
-    expect_equal(predict(fit, field), expected[, "fit"], tolerance = 1e-6)
+    expect_equal(predict(fit, field), expected[, "fit"], tolerance = 1e-6, ignore_attr = "names")
     result <- predict(fit, field, interval = "credible", level = 0.8, se.fit = TRUE)
     expect_named(result, c("fit", "se.fit", "df", "residual.scale"))
-    expect_equal(result$fit, expected, tolerance = 1e-6)
-    expect_equal(result$se.fit, apply(draws, 2, sd), tolerance = 1e-6)
+    expect_equal(result$fit, expected, tolerance = 1e-6, ignore_attr = "dimnames")
+    expect_equal(result$se.fit, apply(draws, 2, sd), tolerance = 1e-6, ignore_attr = "names")
     expect_identical(predict(fit), predict(fit, field))
   }
 })
 
 test_that("probit gives probabilities, the link or the class", {
   link <- predict(probit, field, type = "link", draws = TRUE)
-  expect_equal(predict(probit, field), colMeans(pnorm(link)), tolerance = 1e-6)
+  expect_equal(
+    predict(probit, field),
+    colMeans(pnorm(link)),
+    tolerance = 1e-6,
+    ignore_attr = "names"
+  )
   expect_identical(
     predict(probit, field, type = "class"),
     factor(ifelse(predict(probit, field) > 0.5, "low", "high"))
@@ -35,7 +40,7 @@ test_that("a prediction interval holds `level` of the predictive distribution", 
   weighted <- quick_bart(y ~ ., field, weights = z)
   expect_identical(
     predict(weighted, field, interval = "prediction"),
-    predict(weighted, field, interval = "prediction", weights = mean(field$z))
+    predict(weighted, field, interval = "prediction", weights = field$z)
   )
 })
 
@@ -60,7 +65,7 @@ test_that("rows in different chunks get the same predictions", {
   intervals <- function(rows) {
     predict(fit, data[rows, ], interval = "prediction", offset = rows, weights = rows)
   }
-  expect_equal(intervals(rows), intervals(1:1000)[rows, ])
+  expect_equal(intervals(rows), intervals(1:1000)[rows, ], ignore_attr = "dimnames")
 })
 
 test_that("intervals for a million rows never hold all the draws", {

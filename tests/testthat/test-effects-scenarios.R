@@ -119,5 +119,5 @@ test_that("row contrasts are right across blocks of rows", {
   expect_gt(nrow(new) * length(fit$chain), chunk_values)
   expected <- predict(fit, cbind(new, a = 3)) - predict(fit, cbind(new, a = 1))
   each <- bart_contrast(fit, list(a = c(1, 3)), newdata = new, each = TRUE, verbose = FALSE)
-  expect_equal(each$estimate, expected)
+  expect_equal(each$estimate, expected, ignore_attr = "names")
 })

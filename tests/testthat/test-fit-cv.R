@@ -36,7 +36,7 @@ test_that("a fold's scores are those of a fit that never saw its rows", {
   by_hand <- lapply(split(data, data$site), function(test) {
     train <- data[data$site != test$site[[1]], ]
     fit <- bart(formula, train, weights = w, ntree = 10, ndpost = 40, nskip = 30)
-    predict(fit, test, interval = "prediction", level = 0.8, weights = test$w)
+    suppressMessages(predict(fit, test, interval = "prediction", level = 0.8))
   })
   by_hand <- as.data.frame(do.call(rbind, by_hand))
   expect_equal(tuned$results$loss, sqrt(weighted.mean((data$y - by_hand$fit)^2, data$w)))
@@ -124,4 +124,19 @@ test_that("what only a fold or a grid row reveals is named", {
   expect_refused(quick_cv(mpg ~ wt, mtcars, list(sigest = c(1, 1e200))), "units of the response")
   expect_refused(quick_cv(mpg ~ wt, mtcars, list(k = 1, k = 2)), "more than once")
   expect_refused(quick_cv(mpg ~ wt, mtcars, grids = 1), "Did you mean `grid`?")
+})
+
+test_that("nothing made from all rows reaches a fold, and the folds are no predictor", {
+  cars <- transform(mtcars[c("mpg", "wt", "cyl")], fold = 1:4)
+  run <- function(...) quick_cv(..., grid = list(ntree = 2))
+  expect_refused(run(mpg ~ wt, cars, offset = ave(mpg, cyl)), "ave(mpg, cyl)")
+  expect_refused(run(mpg ~ wt, cars, offset = ave(cars$mpg, cars$cyl)), "would leak")
+  expect_refused(run(mpg ~ wt + offset(scale(cyl)), cars), "scale(cyl)")
+  expect_refused(run(mpg ~ wt, cars, weights = 1 / ave(mpg, cyl, FUN = var)), "would leak")
+  expect_s3_class(run(mpg ~ wt, cars, offset = log(cyl), weights = wt / mean(wt)), "bart_cv")
+  for (tuned in list(run(mpg ~ ., cars, folds = fold), run(mpg ~ ., cars, folds = cars$fold))) {
+    expect_identical(colnames(tuned$fit$varcount), c("wt", "cyl"))
+  }
+  tuned <- bart_cv(mpg ~ ., cars, list(ntree = 2), folds = factor(fold))
+  expect_identical(colnames(update(tuned$fit)$varcount), c("wt", "cyl"))
 })

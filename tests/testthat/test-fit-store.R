@@ -7,7 +7,11 @@ for (family in c("gaussian", "probit")) {
   test_that(paste("a saved", family, "fit gives its recorded predictions"), {
     old <- saved(family)
     expect_equal(predict(old$fit, old$newdata, type = "link", draws = TRUE), old$draws)
-    expect_equal(predict(old$fit, old$newdata, interval = "credible"), old$intervals)
+    expect_equal(
+      predict(old$fit, old$newdata, interval = "credible"),
+      old$intervals,
+      ignore_attr = "dimnames"
+    )
     expect_equal(predict(old$fit, type = "link", draws = TRUE), old$fit$yhat.train)
   })
 

@@ -32,3 +32,10 @@ for (name in c("matrix", "terms", "classes", "tuned", "ridge", "lasso")) {
     })
   }
 }
+
+test_that("a released fit finds the weights of new rows, and its offset in the model frame", {
+  old <- released("terms")
+  ends <- function(...) predict(old$fit, old$newdata, interval = "prediction", ...)
+  expect_identical(ends(), ends(weights = old$newdata$area))
+  expect_equal(model.frame(old$fit)[["offset(log(area))"]], old$fit$offset)
+})

@@ -21,24 +21,22 @@ test_that("terms are rebuilt with the training constants", {
   expect_replayed(y ~ poly(x, z, degree = 2))
   expect_replayed(y ~ splines::ns(x, 3) + splines::bs(x, knots = knots))
   expect_replayed(y ~ scale(x)[, 1] + I(scale(z)^2))
-  expect_replayed(y ~ I((x - mean(x)) / sd(x)) + I(z > median(z)))
-  expect_replayed(y ~ cut(x, quantile(x), include.lowest = TRUE))
-  expect_replayed(y ~ x + offset(z - mean(z)))
+  expect_replayed(y ~ x + offset(scale(z)))
+  expect_replayed(y ~ base::scale(x, TRUE, FALSE))
+  either <- function(rule) ifelse(eval(rule[[2]], environment(rule)), eval(rule[[3]]), 0)
+  expect_replayed(y ~ either(z > 1.5 ~ 1))
+  column <- "z"
+  expect_replayed(get("y") ~ get(column) + log(eval(as.name(column))))
+  expect_replayed(y ~ factor(x > 0.9, labels = c("low", "high")))
+  expect_replayed(y ~ relevel(factor(as.character(soil)), "sand"))
   expect_replayed(y ~ factor(round(3 * x)) + interaction(soil, z > 1.5))
   expect_replayed(y ~ vapply(x, function(z) z^2, 0))
 })
 
-test_that("a summary that only new rows bring into play is the training one", {
-  fit <- quick_bart(y ~ ifelse(is.na(x), mean(x, na.rm = TRUE), x), field)
-  expect_identical(
-    predict(fit, data.frame(x = c(NA, 1))),
-    predict(fit, data.frame(x = c(mean(field$x), 1)))
-  )
-})
-
 test_that("a spline of only missing values is missing", {
-  fit <- quick_bart(y ~ splines::ns(x, 3), field)
-  expect_equal(predict(fit, data.frame(x = NA)), predict(fit, data.frame(x = c(NA, 0.5)))[[1]])
+  fit <- quick_bart(y ~ splines::ns(x, 3) + z, field)
+  new <- data.frame(x = c(NA, 0.5), z = 1.5)
+  expect_equal(suppressMessages(predict(fit, new[1, ])), suppressMessages(predict(fit, new))[1])
 })
 
 test_that("functions see the training levels, units and time zone", {
@@ -73,23 +71,43 @@ test_that("matrix columns are replayed", {
   expect_refused(predict(fit, list(m = data$m[, 2:1])), "`m` must have the same columns")
 })
 
-test_that("a term that depends on other rows fits, but is not rebuilt", {
-  data <- transform(field, text = as.character(soil))
-  formulas <- list(
-    y ~ rank(x),
-    y ~ cumsum(x),
-    y ~ seq_along(x),
-    y ~ cut(x, 3),
-    y ~ ave(x, soil),
-    y ~ as.integer(factor(rev(text))),
-    y ~ I(1:60),
-    y ~ x + offset(rank(z))
+test_that("a term that depends on other rows, or on R's choice of units, is refused by name", {
+  start <- as.POSIXct("2020-01-01", tz = "UTC")
+  data <- transform(field, text = as.character(soil), end = start + 86400 * (1 + x))
+  elapsed <- function(time) as.numeric(time - start)
+  terms <- expression(
+    rank(x),
+    cumsum(x),
+    cummax(x),
+    seq_along(x),
+    cut(x, 3),
+    ave(x, soil),
+    duplicated(soil),
+    c(NA, diff(x)),
+    I(x - mean(x)),
+    I(x / max(x)),
+    pmin(x, quantile(x, 0.99)),
+    ifelse(is.na(x), mean(x, na.rm = TRUE), x),
+    as.integer(factor(text)),
+    I(1:60),
+    I(x + runif(length(x))),
+    offset(rank(z)),
+    as.numeric(end - start),
+    as.numeric(difftime(end, start)),
+    elapsed(end)
   )
-  for (formula in formulas) {
-    fit <- quick_bart(formula, data)
-    expect_length(predict(fit), 60)
-    expect_refused(predict(fit, data), "one new row at a time")
+  for (term in terms) {
+    formula <- eval(bquote(y ~ z + .(term)))
+    for (model in list(bart, bart_cv, bayes_ridge)) {
+      expect_refused(model(formula, data), paste0(deparse1(term), "` cannot be computed"))
+    }
   }
+  expect_replayed(y ~ I(end - start) + as.numeric(end - start, units = "days"), data)
+})
+
+test_that("dependence that only new rows reveal is refused", {
+  fit <- quick_bart(y ~ I(x / max(x, 1)), field)
+  expect_refused(predict(fit, data.frame(x = c(0.5, 7))), "one row at a time")
 })
 
 test_that("what cannot be rebuilt is refused by name", {

@@ -28,6 +28,38 @@ test_that("a transformed response stays out of the dot", {
   expect_same_draws(quick_bart(field$y ~ ., field), plain)
   expect_same_draws(quick_bart(field[, 4] ~ ., field), plain)
   expect_same_draws(quick_bart(field[["y"]] ~ ., field), plain)
+  copy <- field$y
+  column <- "y"
+  formulas <- c(copy ~ ., exp(copy) ~ ., exp(field[[column]]) ~ ., factor(field[, 4] > 3) ~ .)
+  for (formula in formulas) {
+    expect_identical(quick_bart(formula, field)$encoding$names, c("x", "z", "soil"))
+  }
+  expect_refused(bart(exp(rev(field)[[1]]) ~ ., field), "reads a whole table")
+  expect_refused(bart(field$y ~ x + y, field), "also among the predictors")
+})
+
+test_that("terms are those of stats::terms()", {
+  set.seed(1)
+  draw <- function(depth) {
+    if (depth == 0 || runif(1) < 0.2) {
+      return(as.name(sample(letters[1:4], 1)))
+    }
+    by <- sample(c("+", "+", "-", "*", ":", "/", "%in%", "^"), 1)
+    call("(", call(by, draw(depth - 1), if (by == "^") 2 else draw(depth - 1)))
+  }
+  for (case in 1:200) {
+    rhs <- call("+", quote(e:f), call(sample(c("+", "*"), 1), quote(g), draw(2)))
+    labels <- labels(terms(as.formula(call("~", rhs))))
+    found <- read_terms(rhs, letters, linear = TRUE)$products
+    expect_setequal(lapply(found, sort), lapply(strsplit(labels, ":"), sort))
+  }
+})
+
+test_that("what follows a minus must be a term", {
+  expect_refused(bart(y ~ . - "z", field), "without quotes")
+  expect_refused(bart(y ~ . - c(x, z), field), "c(x, z)")
+  expect_refused(bart(y ~ . - field$z, field), "field$z")
+  expect_message(quick_bart(y ~ x * z - z, field), "still get from an interaction")
 })
 
 test_that("variables can come from outside the data", {
@@ -50,7 +82,7 @@ test_that("`subset` takes logical values, numbers and names", {
 test_that("`subset` can empty a level of a predictor or of the response", {
   fit <- quick_bart(y ~ ., field, subset = soil != "sand")
   expect_true(all(fit$varcount[, "soil.sand"] == 0))
-  expect_length(predict(fit, field), 60)
+  expect_message(expect_length(predict(fit, field), 60), "sand")
   fit <- quick_bart(soil ~ ., field, subset = soil != "clay")
   expect_identical(fit$classes, c("loam", "sand"))
 })
@@ -85,10 +117,14 @@ test_that("na.exclude pads what is given for the training rows", {
   )
   for (fit in fits) {
     for (values in list(fitted(fit), residuals(fit), simulate(fit)$sim_1)) {
-      expect_identical(is.na(values), is.na(holes$y))
+      expect_identical(is.na(values), is.na(holes$y), ignore_attr = "names")
     }
   }
-  expect_identical(is.na(predict(fits[[1]], interval = "credible")[, "lwr"]), is.na(holes$y))
+  expect_identical(
+    is.na(predict(fits[[1]], interval = "credible")[, "lwr"]),
+    is.na(holes$y),
+    ignore_attr = "names"
+  )
   expect_false(anyNA(predict(fits[[1]], holes)))
 })
 
@@ -103,7 +139,7 @@ test_that("offset() and the argument add up, in the fit and in new rows", {
   fit <- quick_bart(y ~ x + offset(z), field, offset = x, x.test = field, offset.test = field$x)
   expect_equal(fit$offset, field$z + field$x)
   expect_equal(predict(fit, field, offset = field$x), fitted(fit), tolerance = 1e-6)
-  expect_equal(fit$yhat.test.mean, fitted(fit), tolerance = 1e-6)
+  expect_equal(fit$yhat.test.mean, fitted(fit), tolerance = 1e-6, ignore_attr = "names")
   expect_refused(predict(fit, field), "needs one too")
 })
 

@@ -15,7 +15,7 @@ test_that("a fit holds none of the workspace", {
     fits <- list(
       quick_bart(formula, field, weights = z, subset = x > 0, offset = z),
       do.call(bart, arguments),
-      do.call(update, list(do.call(bart, arguments), . ~ . + soil)),
+      do.call(update, list(do.call(bart, arguments), . ~ . + soil, data = field)),
       quick_bart(model.frame(formula, field)[-1], field$y)
     )
     length(serialize(fits, NULL))
@@ -94,4 +94,27 @@ test_that("a name is free unless the code is sure to have bound it", {
   replaced <- free_names(expression(label(x)[1] <- make(k)(2)))
   expect_setequal(replaced$variables, c("x", "k"))
   expect_setequal(replaced$functions, c("<-", "[", "[<-", "label", "label<-", "make"))
+})
+
+test_that("a fit holds no column that it does not use", {
+  d <- cbind(field, person = sprintf("PRIVATE-%02d", 1:60))
+  text <- as.matrix(d[c("soil", "person")])
+  settings <- list(shift = 0.5, key = "PRIVATE")
+  rates <- data.frame(soil = levels(d$soil), rate = 1:3, owner = "PRIVATE")
+  centred <- function(v) v - mean(d$x)
+  rate <- function(of) rates[match(of, rates$soil), "rate"]
+  fits <- list(
+    quick_bart(d$y ~ d$x + log(d[, 2]) + text[, 1], weights = d$z),
+    quick_bart(y ~ centred(x) + rate(soil) + I(x > settings$shift), d),
+    quick_bart(y ~ . - person, d, x.test = d),
+    do.call(bart, list(y ~ x, d, x.test = d, ntree = 2)),
+    bart_cv(d$y ~ d$x + scale(d$z), grid = list(ntree = 2), ndpost = 4),
+    bayes_ridge(d[["y"]] ~ d[["x"]])
+  )
+  for (fit in fits) {
+    expect_length(grepRaw("PRIVATE", serialize(fit, NULL)), 0)
+  }
+  restored <- unserialize(serialize(fits[[2]], NULL, xdr = FALSE))
+  expect_equal(predict(restored, field), fitted(fits[[2]]), tolerance = 1e-6)
+  expect_refused(update(fits[[4]], ntree = 3), "does not store")
 })

@@ -66,3 +66,35 @@ test_that("what cannot fit in memory is refused before sampling", {
   sparse <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(1e5, 1e5))
   expect_refused(bart(sparse, x), "80 GB")
 })
+
+test_that("no argument is completed from part of its name", {
+  fit <- quick_bart(y ~ x, field)
+  for (model in list(bart, bart_cv, bart_prior, bayes_ridge, bayes_lasso)) {
+    expect_refused(model(field["x"], field$y, w = field$z), "1 / w^2")
+    expect_refused(model(y ~ x, field, w = field$z), "`w`")
+    expect_refused(model(field["x"], field$y, weight = field$z), "`weight`")
+    expect_refused(model(y ~ x, field, off = field$z), "`off`")
+    expect_refused(model(y ~ x, field, sub = 1:30), "`sub`")
+  }
+  expect_refused(quick_bart(y ~ x, field, wei = z), "Did you mean `weights`?")
+  expect_refused(predict(fit, newd = field), "`newd`")
+  expect_refused(pdbart(fit, xi = 1), "`xi`")
+  expect_refused(laplace_approx(function(x, u) -(x - u)^2, 0, u = 2), "`u`")
+})
+
+test_that("an argument that would have no effect is refused", {
+  expect_refused(bart(y ~ x, field, binaryOffset = 1), "`binaryOffset`")
+  expect_refused(bart(y > 3 ~ x, field, sigest = 1), "`sigest`")
+  expect_refused(bart_cv(y > 3 ~ x, field, list(sigdf = 3:4)), "`sigdf`")
+  expect_refused(bart(y ~ x, field, y.train = field$z), "response is in the formula")
+  fit <- quick_bart(y ~ x, field)
+  expect_refused(predict(fit, weights = 2), "`weights`")
+  expect_refused(predict(fit, level = 0.5), "`level`")
+})
+
+test_that("named values are matched by name", {
+  fit <- quick_bart(y ~ x + z, field, numcut = c(z = 2, x = 9))
+  expect_same_draws(fit, quick_bart(y ~ x + z, field, numcut = c(9, 2)))
+  peak <- laplace_approx(function(p) -sum((p - c(-3, 9))^2), c(a = 1, b = 1), lower = c(b = 0))
+  expect_equal(peak$mode, c(a = -3, b = 9), tolerance = 1e-6)
+})

@@ -8,15 +8,23 @@ test_that("columns are matched by name", {
   for (fit in list(by_formula, by_frame, by_matrix)) {
     expect_identical(predict(fit, shuffled), predict(fit, field))
   }
-  expect_identical(predict(by_matrix, as.matrix(field[c(4, 2, 1)])), predict(by_matrix, field))
-  expect_identical(predict(by_matrix, unlist(field[1, 2:1])), predict(by_matrix, field[1, ]))
+  expect_identical(
+    predict(by_matrix, as.matrix(field[c(4, 2, 1)])),
+    predict(by_matrix, field),
+    ignore_attr = "names"
+  )
+  expect_identical(
+    predict(by_matrix, unlist(field[1, 2:1])),
+    predict(by_matrix, field[1, ]),
+    ignore_attr = "names"
+  )
 })
 
 test_that("columns are matched by position when a side lacks names", {
   x <- unname(as.matrix(field[1:2]))
   expected <- predict(by_matrix, field)
-  expect_identical(predict(by_matrix, x), expected)
-  expect_identical(predict(by_matrix, cbind(x[, 1], z = x[, 2])), expected)
+  expect_identical(predict(by_matrix, x), expected, ignore_attr = "names")
+  expect_identical(predict(by_matrix, cbind(x[, 1], z = x[, 2])), expected, ignore_attr = "names")
   expect_identical(predict(quick_bart(x, field$y), field[1:2]), expected)
 })
 
@@ -47,24 +55,26 @@ test_that("a time difference is converted to the training units", {
 
 test_that("a new level is missing on request, and in x.test", {
   peat <- transform(field[1:2, ], soil = "peat")
-  expected <- predict(by_formula, transform(peat, soil = NA))
+  expected <- suppressMessages(predict(by_formula, transform(peat, soil = NA)))
   expect_identical(predict(by_formula, peat, new.levels = "missing"), expected)
   expect_message(fit <- quick_bart(y ~ ., field, x.test = peat), "peat", class = "rustbart_message")
-  expect_identical(fit$yhat.test.mean, expected)
+  expect_identical(fit$yhat.test.mean, expected, ignore_attr = "names")
 })
 
-test_that("a level that was declared but unused is known", {
+test_that("a level that was declared but unused is known, and named", {
   fit <- quick_bart(y ~ ., field[field$soil != "sand", ])
-  expect_true(all(is.finite(predict(fit, field))))
+  expect_message(expect_true(all(is.finite(predict(fit, field)))), "sand")
+  expect_silent(predict(fit, field[1:2, ]))
+  expect_message(predict(quick_bart(y ~ ., field, weights = 0 + (soil != "clay")), field), "clay")
 })
 
 test_that("a value that is missing only in new rows averages over the column", {
   fit <- quick_bart(y ~ ., field, ndpost = 400)
   new <- data.frame(x = c(0, NA, 1), z = 1.5, soil = "clay")
-  ends <- predict(fit, new, interval = "credible")
+  expect_message(ends <- predict(fit, new, interval = "credible"), "`x` is missing")
   expect_equal(ends[[2, "fit"]], 4 * mean(field$x), tolerance = 0.1)
-  expect_identical(which.max(ends[, "upr"] - ends[, "lwr"]), 2L)
-  expect_equal(predict(fit, new[2, ]), ends[[2, "fit"]])
+  expect_identical(which.max(ends[, "upr"] - ends[, "lwr"]), 2L, ignore_attr = "names")
+  expect_equal(suppressMessages(predict(fit, new[2, ])), ends[[2, "fit"]], ignore_attr = "names")
 })
 
 test_that("one row and no rows give the usual shapes", {
@@ -100,4 +110,48 @@ test_that("new rows that do not match are refused by name", {
     refusal(predict(by_formula, 1:3))
     refusal(predict(by_formula, list(x = 1:2, z = 1, soil = "clay")))
   })
+})
+
+test_that("a row with nothing in it gets NA, unless a training row was as empty", {
+  new <- field[c(NA, 1), ]
+  weighted <- quick_bart(y ~ log(x) + soil + offset(z), field, weights = z)
+  for (fit in list(by_formula, by_frame, by_matrix, weighted, bayes_ridge(y ~ ., field))) {
+    ends <- expect_silent(predict(fit, new, interval = "prediction"))
+    expect_true(all(is.na(ends[1, ])))
+    expect_identical(ends[2, ], predict(fit, new[2, ], interval = "prediction")[1, ])
+    expect_true(all(is.na(predict(fit, new[1, ], draws = TRUE))))
+  }
+  expect_identical(is.na(quick_bart(y ~ ., field, x.test = new)$yhat.test.mean), c(TRUE, FALSE))
+  holes <- field
+  holes[1, 1:3] <- NA
+  fit <- quick_bart(y ~ ., holes)
+  expect_equal(predict(fit, new)[[1]], fitted(fit)[[1]], tolerance = 1e-6)
+})
+
+test_that("results keep the row names, as those of lm() do", {
+  cars <- transform(mtcars, mpg = replace(mpg, 2, NA))
+  fit <- quick_bart(mpg ~ wt, cars, subset = cyl > 4, na.action = na.exclude)
+  linear <- lm(mpg ~ wt, cars, subset = cyl > 4, na.action = na.exclude)
+  expect_named(fitted(fit), names(fitted(linear)))
+  expect_named(residuals(fit), names(residuals(linear)))
+  expect_named(predict(fit, cars[5:3, ]), rownames(cars)[5:3])
+  expect_identical(rownames(predict(fit, as.matrix(cars), interval = "credible")), rownames(cars))
+  expect_named(predict(quick_bart(am ~ wt, cars), cars, "class"), rownames(cars))
+})
+
+test_that("a prediction interval uses the row's own weight, or asks for it", {
+  ends <- function(fit, ...) unname(predict(fit, ..., interval = "prediction"))
+  fit <- quick_bart(y ~ x, field, weights = 1 / z^2)
+  expected <- ends(fit, field, weights = 1 / field$z^2)
+  expect_equal(ends(fit), expected)
+  expect_equal(ends(fit, field[9:7, ]), expected[9:7, ])
+  expect_refused(ends(fit, field["x"]), "Or add `z`")
+  expect_refused(ends(quick_bart(y ~ x, field, weights = z / mean(z)), field), "`weights`")
+  expect_refused(ends(quick_bart(field["x"], field$y, weights = field$z), field), "`weights`")
+  equal <- quick_bart(field["x"], field$y, weights = rep(4, 60))
+  expect_equal(ends(equal, field), ends(equal, field, weights = 4))
+  expect_same_draws(
+    quick_bart(y > 3 ~ x, field, weights = rep(1, 60)),
+    quick_bart(y > 3 ~ x, field)
+  )
 })

@@ -5,7 +5,7 @@ test_that("every container of the same numbers gives the same draws", {
   plain <- quick_bart(x + 0, y)
   expect_container <- function(held) {
     expect_same_draws(quick_bart(held, y), plain)
-    expect_identical(predict(plain, held), predict(plain, x + 0))
+    expect_identical(predict(plain, held), predict(plain, x + 0), ignore_attr = "names")
   }
   expect_container(x)
   expect_container(x == 1)

@@ -98,7 +98,12 @@ test_that("an offset is added to a fit of what remains", {
   fit <- quick_bart(x, field$y + known, x[1:2, ], offset = known, offset.test = 5)
   plain <- quick_bart(x, field$y)
   expect_equal(fitted(fit) - known, fitted(plain), tolerance = 1e-6)
-  expect_equal(fit$yhat.test.mean - 5, predict(plain, x[1:2, ]), tolerance = 1e-6)
+  expect_equal(
+    fit$yhat.test.mean - 5,
+    predict(plain, x[1:2, ]),
+    tolerance = 1e-6,
+    ignore_attr = "names"
+  )
   expect_equal(predict(fit, x, offset = known), fitted(fit))
 })
 

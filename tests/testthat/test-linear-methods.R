@@ -6,25 +6,29 @@ test_that("predictions are those of the coefficients' draws", {
   x <- cbind(1, rows$wt, rows$hp, outer(rows$cyl, c(4, 6, 8), "=="))
   draws <- tcrossprod(cbind(fit$intercept, fit$beta), x)
   expect_equal(predict(fit, rows, draws = TRUE), draws)
-  expect_equal(predict(fit, rows), c(x %*% coef(fit)))
+  expect_equal(predict(fit, rows), c(x %*% coef(fit)), ignore_attr = "names")
   expect_equal(predict(fit, rows[1, ], draws = TRUE), draws[, 1, drop = FALSE])
   expect_length(predict(fit, rows[0, ]), 0)
   credible <- predict(fit, rows, interval = "credible", level = 0.8)
-  expect_equal(credible[, "lwr"], apply(draws, 2, quantile, 0.1, names = FALSE))
+  expect_equal(
+    credible[, "lwr"],
+    apply(draws, 2, quantile, 0.1, names = FALSE),
+    ignore_attr = "names"
+  )
   upper <- predict(fit, rows, interval = "prediction")[[1, "upr"]]
   expect_equal(mean(pnorm(upper, draws[, 1], fit$sigma)), 0.975, tolerance = 1e-5)
 })
 
 test_that("the standard methods work, also on a saved fit", {
   fit <- unserialize(serialize(fit, NULL))
-  expect_equal(fitted(fit) + residuals(fit), mtcars$mpg)
+  expect_equal(fitted(fit) + residuals(fit), mtcars$mpg, ignore_attr = "names")
   expect_equal(c(nobs(fit), sigma(fit)), c(32, mean(fit$sigma)))
   expect_equal(dim(simulate(fit, 3)), c(32, 3))
   expect_named(model.frame(fit), c("mpg", "wt", "hp", "factor(cyl)"))
   smaller <- update(fit, . ~ . - factor(cyl), lambda = 1)
   expect_s3_class(smaller, "bayes_lasso")
   expect_named(coef(smaller), c("(Intercept)", "wt", "hp"))
-  expect_error(update(fit, . ~ . + wt:hp), "takes only sums of terms")
+  expect_true("wt:hp" %in% names(coef(update(fit, . ~ . + wt:hp))))
   expect_error(update(fit, . ~ . - 1), "removes the intercept")
   fit$format <- 99
   expect_error(coef(fit), "has format 99")

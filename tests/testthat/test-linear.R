@@ -25,7 +25,7 @@ test_that("with lambda fixed, the ridge's mean is the penalised least-squares so
     fit <- seeded(bayes_ridge, x, cars_y, lambda = 3)
     exact <- penalised_solution(x, cars_y, 3 * apply(x, 2, var))$mean
     expect_equal(unname(coef(fit)), exact, tolerance = 1e-9)
-    expect_equal(fitted(fit), c(cbind(1, x) %*% exact), tolerance = 1e-9)
+    expect_equal(fitted(fit), c(cbind(1, x) %*% exact), tolerance = 1e-9, ignore_attr = "names")
     weights <- runif(32, 1, 5)
     raw <- seeded(bayes_ridge, x, cars_y, lambda = 3, standardize = FALSE, weights = weights)
     exact <- penalised_solution(x, cars_y, rep(3, ncol(x)), weights)$mean
@@ -121,7 +121,7 @@ for (name in c("bayes_ridge", "bayes_lasso")) {
     twins <- quick(cbind(cars_x, again = mtcars$wt), cars_y)
     expect_lt(max(abs(fitted(twins) - fitted(fit))), 0.5)
     exact <- quick(cbind(cars_x, again = mtcars$wt), 1 + 2 * mtcars$hp)
-    expect_equal(fitted(exact), 1 + 2 * mtcars$hp)
+    expect_equal(fitted(exact), 1 + 2 * mtcars$hp, ignore_attr = "names")
     expect_true(all(is.finite(coef(quick(1:2, c(3, 5))))))
     set.seed(1)
     x <- matrix(rnorm(40 * 300), 40)
@@ -143,15 +143,33 @@ for (name in c("bayes_ridge", "bayes_lasso")) {
 }
 
 test_that("a formula is never read as another model than the one written", {
-  for (formula in c(mpg ~ wt * hp, mpg ~ qsec + (wt + wt:hp), mpg ~ wt + hp^2, mpg ~ wt / hp)) {
-    expect_error(bayes_ridge(formula, mtcars), "takes only sums of terms")
+  cars <- transform(mtcars, cyl = factor(cyl), am = factor(am), vs = vs == 1)
+  formulas <- c(
+    mpg ~ wt * hp,
+    mpg ~ (wt + hp + am)^2 - wt:am,
+    mpg ~ wt:am,
+    mpg ~ vs:am,
+    mpg ~ cyl / wt + offset(qsec),
+    mpg ~ poly(wt, 2) * am
+  )
+  for (formula in formulas) {
+    fit <- bayes_ridge(formula, cars, lambda = 1e-9)
+    exact <- lm(formula, cars)
+    expect_equal(predict(fit, cars[5:1, ]), fitted(exact)[5:1], tolerance = 1e-6)
+    expect_equal(fitted(lm(formula(fit), cars)), fitted(exact))
+    expect_length(labels(terms(fit)), length(labels(terms(exact))))
   }
+  expect_equal(
+    coef(bayes_ridge(mpg ~ wt * hp, cars, lambda = 1e-9)),
+    coef(lm(mpg ~ wt * hp, cars)),
+    tolerance = 1e-6
+  )
   for (formula in c(mpg ~ wt - 1, mpg ~ 0 + wt, mpg ~ -1 + wt, mpg ~ (wt + 0) + hp)) {
     expect_error(bayes_lasso(formula, mtcars), "removes the intercept")
   }
   formula <- mpg ~ 1 + I(wt * hp) + poly(qsec, 2) + ordered(cyl) + drat - drat
   fit <- bayes_ridge(formula, mtcars, lambda = 1e-9)
-  expect_equal(predict(fit, mtcars[1:5, ]), unname(fitted(lm(formula, mtcars))[1:5]))
+  expect_equal(predict(fit, mtcars[1:5, ]), fitted(lm(formula, mtcars))[1:5])
 })
 
 test_that("chains on a future's workers give the same draws", {

@@ -1,0 +1,67 @@
+# Finds what new rows lack that the training rows had, and the reverse.
+
+# What the training rows of a `fit` cover: for each predictor, whether it has `gaps` and which
+# levels are `unused`, and whether any row is `empty`.
+describe_coverage <- function(fit) {
+  x <- training_rows(fit)$x
+  inputs <- if (is.null(fit$recipe)) x else fit$x.train[predictor_inputs(fit$recipe)]
+  if (any(fit$weights == 0)) {
+    x <- take_rows(x, weighted_rows(fit))
+  }
+  unused <- fit$encoding$levels
+  for (j in which(lengths(unused) > 0)) {
+    unused[[j]] <- setdiff(unused[[j]], as.character(unique(x[[j]])))
+  }
+  list(gaps = has_gaps(x), unused = unused, empty = !is.null(empty_rows(inputs)))
+}
+
+predictor_inputs <- function(recipe) {
+  unique(unlist(recipe$reads[seq_along(recipe$terms)], use.names = FALSE))
+}
+
+has_gaps <- function(x) {
+  if (!is.matrix(x)) {
+    return(vapply(x, anyNA, NA, USE.NAMES = FALSE))
+  }
+  if (anyNA(x)) unname(colSums(is.na(x)) > 0) else logical(ncol(x))
+}
+
+# Whether each row is missing throughout, or NULL if none is.
+empty_rows <- function(x) {
+  is_empty <- function(x) {
+    if (is.data.frame(x)) {
+      Reduce(function(empty, column) empty & is_empty(column), x, TRUE)
+    } else if (is.matrix(x)) {
+      rowSums(!is.na(x)) == 0
+    } else {
+      is.na(x)
+    }
+  }
+  possible <- if (is.matrix(x)) anyNA(x) else length(x) > 0 && anyNA(x[[1]], recursive = TRUE)
+  empty <- if (possible) unname(is_empty(x))
+  if (any(empty)) empty
+}
+
+# Says where the predictors `x` hold what no training row did, other than in the `empty` rows.
+inform_uncovered <- function(x, object, empty) {
+  names <- object$encoding$names
+  gaps <- if (anyNA(unclass(x), recursive = TRUE)) has_gaps(x) & !object$coverage$gaps
+  if (any(gaps) && !is.null(empty)) {
+    gaps <- gaps & has_gaps(take_rows(x, which(!empty)))
+  }
+  if (any(gaps) && inherits(object, "rustbart")) {
+    inform(
+      "{.var {names[gaps]}} {?is/are} missing in some new rows, but in no training row.",
+      i = "Those predictions average over the training values."
+    )
+  }
+  for (j in which(lengths(object$coverage$unused) > 0)) {
+    levels <- intersect(object$coverage$unused[[j]], as.character(unique(x[[j]])))
+    if (length(levels) > 0) {
+      inform(
+        "Column {.var {names[[j]]}} has {.val {levels}}, which no training row had.",
+        i = "The fit has learned nothing about {cli::qty(length(levels))}{?that level/those levels}."
+      )
+    }
+  }
+}

@@ -1,0 +1,58 @@
+# Which rows of the data a fit uses, and what they are called.
+
+# The row names of a data frame or matrix. Automatic ones stay numbers, which take no memory.
+row_labels <- function(data) {
+  if (is.data.frame(data)) {
+    attr(data, "row.names")
+  } else if (length(dim(data)) == 2) {
+    rownames(data)
+  }
+}
+
+named_rows <- function(columns, rows, labels) {
+  frame <- new_frame(columns, rows)
+  if (is.null(labels) || anyDuplicated(labels)) frame else structure(frame, row.names = labels)
+}
+
+# `values`, a vector or a matrix, with `labels` as the names of its rows.
+with_row_names <- function(values, labels) {
+  if (is.matrix(values)) `rownames<-`(values, labels) else stats::setNames(values, labels)
+}
+
+# The `rows` that `subset` chooses and `na.action` keeps, and their `labels`. `na.action` sees the
+# response alone.
+select_rows <- function(y, subset, na.action, labels) {
+  labels <- if (length(labels) == NROW(y)) labels
+  rows <- if (is.null(subset)) seq_len(NROW(y)) else subset_rows(subset, NROW(y), labels)
+  omitted <- NULL
+  if (anyNA(y) && NCOL(y) == 1) {
+    response <- data.frame(y = ifelse(as.vector(is.na(y))[rows], NA, 0), row = rows)
+    kept <- match.fun(na.action %||% getOption("na.action", "na.omit"))(response)
+    omitted <- attr(kept, "na.action")
+    if (!is.null(omitted) && !is.null(labels)) {
+      names(omitted) <- labels[rows[omitted]]
+    }
+    rows <- kept$row
+  }
+  list(rows = rows, na.action = omitted, labels = labels[rows])
+}
+
+subset_rows <- function(subset, count, row_names) {
+  if (is.logical(subset)) {
+    if (length(subset) != count) {
+      abort("{.arg subset} has {length(subset)} value{?s}, but there are {count} rows.")
+    }
+    return(unname(which(subset)))
+  }
+  rows <- if (is.character(subset)) {
+    match(subset, row_names)
+  } else if (is.numeric(subset) && !anyNA(subset) && (all(subset >= 0) || all(subset <= 0))) {
+    seq_len(count)[subset]
+  } else {
+    abort("{.arg subset} must be logical values, row numbers or row names, not {describe(subset)}.")
+  }
+  if (anyNA(rows)) {
+    abort("{.arg subset} names rows that are not in the data.")
+  }
+  rows
+}
