@@ -1,4 +1,4 @@
-# Marginal means through emmeans. Each point of its grid is a parameter, with the draws there.
+# Marginal means through emmeans. For trees, each point of its grid is a parameter of its own.
 
 #' @exportS3Method emmeans::recover_data
 recover_data.rustbart <- function(object, data = NULL, ...) {
@@ -29,19 +29,24 @@ grid_formula <- function(object) {
 #' @exportS3Method emmeans::emm_basis
 emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
   object <- open_fit(object)
-  if (inherits(object, "rustbart")) {
-    refuse_trends()
-  }
-  check_memory(24 * nrow(grid)^2, "The grid", "Hold some variables at fewer values with {.arg at}.")
+  refuse_counterfactuals()
   several <- length(object$classes) > 2
-  draws <- grid_draws(object, grid, if (several) "response" else "link")
+  if (inherits(object, "rustbart_linear")) {
+    x <- model.matrix.rustbart(object, model_columns(object, grid))
+    draws <- coefficient_draws(object)
+  } else {
+    refuse_trends()
+    check_memory(24 * nrow(grid)^2, "The grid", "Hold variables at fewer values with {.arg at}.")
+    draws <- grid_draws(object, grid, if (several) "response" else "link")
+    x <- diag(ncol(draws))
+  }
   misc <- if (several) {
     list(ylevs = stats::setNames(list(object$classes), response_name(object)))
   } else {
     emmeans::.std.link.labels(stats::family(object), list())
   }
   list(
-    X = diag(ncol(draws)),
+    X = x,
     bhat = colMeans(draws),
     nbasis = matrix(NA),
     V = stats::cov(draws),
@@ -50,6 +55,17 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
     misc = misc,
     post.beta = draws
   )
+}
+
+# emmeans works these out from the posterior mean, and leaves the draws as they were.
+refuse_counterfactuals <- function() {
+  frame <- running_frame(emmeans::ref_grid)
+  if (!is.null(frame) && !eval(quote(missing(counterfactuals)), frame)) {
+    abort(
+      "emmeans does not carry posterior draws through {.arg counterfactuals}.",
+      i = "Use {.fn bart_scenarios} or {.fn marginaleffects::avg_predictions}."
+    )
+  }
 }
 
 # emmeans adds the offset itself, or the one that its user gives instead.

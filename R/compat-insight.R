@@ -80,3 +80,38 @@ find_weights.rustbart <- function(x, ...) {
 model_info.rustbart <- function(x, ...) {
   replace(NextMethod(), "is_bayesian", TRUE)
 }
+
+# insight's default would undo the link after averaging the draws, where it has to come before.
+#' @exportS3Method insight::get_predicted
+get_predicted.rustbart <- function(
+  x,
+  data = NULL,
+  predict = c("expectation", "link", "prediction", "classification"),
+  ci = NULL,
+  verbose = TRUE,
+  ...
+) {
+  types <- c(
+    expectation = "response",
+    link = "link",
+    prediction = "response",
+    classification = "class"
+  )
+  predict <- check_choice(
+    if (identical(predict, "response")) "expectation" else predict,
+    names(types),
+    "predict"
+  )
+  ask <- function(...) stats::predict(x, data, types[[predict]], ..., verbose = verbose)
+  values <- ask(...)
+  ends <- if (!is.null(ci)) {
+    ask(..., interval = if (predict == "prediction") "prediction" else "credible", level = ci)
+  }
+  structure(
+    values,
+    ci_data = if (!is.null(ci)) {
+      data.frame(CI_low = interval_part(ends, "lwr"), CI_high = interval_part(ends, "upr"))
+    },
+    class = c("get_predicted", class(values))
+  )
+}

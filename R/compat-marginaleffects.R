@@ -51,12 +51,18 @@ frame_draws <- function(model, newdata, type, ndraws = NULL, ...) {
     args$offset <- newdata[[".offset"]] %||%
       abort("The model has an offset, so {.arg newdata} needs a column {.var .offset}.")
   }
-  if (is.null(model$recipe)) {
-    newdata <- newdata[match_names(names(newdata), model$encoding$names, "newdata")]
-  }
   args[c("type", "draws", "verbose")] <- list(type, TRUE, FALSE)
-  draws <- do.call(function(...) stats::predict(model, newdata, ...), args)
+  draws <- do.call(function(...) stats::predict(model, model_columns(model, newdata), ...), args)
   lapply(draws_by_value(draws), function(one) one[spaced_draws(model, ndraws), , drop = FALSE])
+}
+
+# A fit without a formula could match its columns by position, and would then count the others.
+model_columns <- function(model, frame) {
+  if (is.null(model$recipe)) {
+    frame[match_names(names(frame), model$encoding$names, "newdata")]
+  } else {
+    frame
+  }
 }
 
 # A row for each row of `newdata` and each of the matrices in `draws`.

@@ -7,6 +7,11 @@
 #' A factor, or any column with two values, is imputed by those values. Other numbers get normal
 #' noise, so they need not be whole or within the observed range.
 #'
+#' In 200 simulated tables of 200 rows, with about 30% of a number and of a two-level factor missing
+#' at random and five imputations, pooled 95% intervals for their means covered the truth 94% and
+#' 93% of the time, each with a standard error of 2 points. The source's `bench/imputation.R`
+#' repeats this.
+#'
 #' @param y Vector to impute.
 #' @param ry Logical vector, the elements of `y` to fit to.
 #' @param x Numeric matrix of predictors, with a row for each element of `y`.

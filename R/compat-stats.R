@@ -24,3 +24,52 @@ model.matrix.rustbart <- function(object, data = NULL, ...) {
   colnames(x) <- object$encoding$columns
   if (inherits(object, "rustbart_linear")) cbind(`(Intercept)` = 1, x) else x
 }
+
+# The residuals of residuals.glm(), about the posterior mean response.
+typed_residuals <- function(object, type) {
+  refuse_foreign_type(type)
+  type <- check_choice(type, c("response", "pearson", "deviance", "working"))
+  means <- fitted_means(object)
+  errors <- object$y - means
+  if (type == "response") {
+    return(errors)
+  }
+  family <- stats::family(object)
+  weights <- object$weights %||% rep(1, length(errors))
+  switch(
+    type,
+    pearson = errors * sqrt(weights / family$variance(means)),
+    deviance = sign(errors) * sqrt(family$dev.resids(object$y, means, weights)),
+    working = errors / family$mu.eta(family$linkfun(means))
+  )
+}
+
+# The model frame of other rows, with the response if it can be read from them.
+new_model_frame <- function(object, data, na.action) {
+  terms <- stats::terms(object)
+  if (is.null(read_new_response(object, data))) {
+    terms <- stats::delete.response(terms)
+  }
+  stats::model.frame(terms, data, na.action = na.action %||% stats::na.pass)
+}
+
+# A function that keeps, of anything with a value for each row of `newdata`, the rows that
+# `na.action` keeps. It sees only the model's variables.
+row_keeper <- function(object, newdata, na.action) {
+  if (is.null(newdata) || is.null(na.action)) {
+    return(identity)
+  }
+  columns <- with_column_names(newdata, object)
+  used <- unclass(columns)[intersect(training_names(object), names(columns))]
+  complete <- do.call(stats::complete.cases, unname(used))
+  kept <- match.fun(na.action)(data.frame(row = seq_along(complete), ifelse(complete, 0, NA)))$row
+  function(values) {
+    if (NROW(values) != length(complete) || length(kept) == length(complete)) {
+      values
+    } else if (length(dim(values)) == 2) {
+      values[kept, , drop = FALSE]
+    } else {
+      values[kept]
+    }
+  }
+}

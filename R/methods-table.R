@@ -15,7 +15,10 @@ shared_generics <- list(
   DALEX = "yhat",
   emmeans = c("emm_basis", "recover_data"),
   generics = c("augment", "glance", "tidy"),
-  insight = c("find_predictors", "find_response", "find_weights", "get_data", "model_info"),
+  insight = c(
+    c("find_predictors", "find_response", "find_weights"),
+    c("get_data", "get_predicted", "model_info")
+  ),
   loo = c("loo", "waic"),
   marginaleffects = c("get_predict", "get_vcov", "sanitize_model_specific"),
   posterior = c(

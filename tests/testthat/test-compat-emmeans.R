@@ -52,3 +52,9 @@ test_that("a linear model's trend is its slope, and trees have none", {
   expect_equal(trend$wt.trend, coef(ridge)[["wt"]])
   expect_error(emmeans::emtrends(quick_bart(mpg ~ wt, mtcars), ~1, "wt"), "no trend")
 })
+
+test_that("a linear model's grid has its coefficients, and counterfactuals are refused", {
+  ridge <- quick_linear(bayes_ridge, y ~ x * soil, field_data())
+  expect_equal(grid_means(ridge, "soil", at = list(x = 0.5)), unname(predict(ridge, soils)))
+  expect_error(emmeans::emmeans(ridge, "soil", counterfactuals = "soil"), "does not carry")
+})

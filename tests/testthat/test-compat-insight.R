@@ -17,3 +17,15 @@ test_that("model_info() tells the families apart", {
   ridge <- quick_linear(bayes_ridge, mpg ~ wt, mtcars)
   expect_equal(unname(flags(ridge)), c(TRUE, FALSE, FALSE, TRUE))
 })
+
+test_that("get_predicted() gives the posterior mean probability", {
+  fit <- quick_bart(am ~ wt, mtcars)
+  found <- as.data.frame(insight::get_predicted(fit, mtcars, ci = 0.8))
+  expected <- predict(fit, mtcars, interval = "credible", level = 0.8)
+  expect_equal(as.matrix(found), expected, ignore_attr = TRUE)
+  expect_equal(
+    as.numeric(insight::get_predicted(fit, predict = "link")),
+    unname(colMeans(fit$yhat.train)),
+    tolerance = 1e-6
+  )
+})
