@@ -65,7 +65,7 @@
 #' @param ... For the formula method, any argument from `x.test` on. An unknown or shortened name
 #'   is an error, and so is a setting that the family does not use.
 #'
-#' @return A list of class `c("rustbart", "bart")` that [saveRDS()] stores whole.
+#' @return A list of class `c("rustbart", "bart")` that [base::saveRDS()] stores whole.
 #'
 #' | Component | Content |
 #' |---|---|
@@ -154,6 +154,7 @@
 #' head(fitted(manual))
 #' @export
 bart <- function(x.train, ...) {
+  refuse_foreign_call(...)
   # R's own error for the start of several names, such as `off`, would not say which was typed.
   check_exact_names()
   known <- names(c(formals(bart.default), formals(bart.formula)))

@@ -49,7 +49,8 @@
 #'
 #' Predictions can be of type `"numeric"`, `"class"`, `"prob"`, `"conf_int"`, `"pred_int"` and
 #' `"raw"`, whose `opts` go to [predict()][predict.bart]. A class's prediction interval is for its
-#' indicator, so each end is 0 or 1.
+#' indicator, so each end is 0 or 1. After unequal importance weights a prediction interval needs
+#' the new rows' weights, which only `"raw"` can pass.
 #'
 #' Both packages export a `bart()`, and the one attached last masks the other. If that is rustbart,
 #' a call with only parsnip's arguments, such as `bart(trees = 50)`, is handed to parsnip, so both

@@ -120,7 +120,8 @@ credible_columns <- function(result, object) {
 }
 
 prediction_columns <- function(result, object) {
-  noise <- mean(object$fit$sigma^2) / mean_weight(object$fit)
+  # There is an interval only if the rows had one weight.
+  noise <- mean(object$fit$sigma^2) / max(object$fit$weights %||% 1)
   spread <- sqrt(result$se.fit^2 + noise)
   interval_columns(result$fit[, "lwr"], result$fit[, "upr"], spread, object, "pred_int")
 }

@@ -21,8 +21,11 @@ model.matrix.rustbart <- function(object, data = NULL, ...) {
     prepare_rows(object, data, offset = 0, name = "data")
   }
   x <- encode(rows$x, object$encoding)
-  colnames(x) <- object$encoding$columns
-  if (inherits(object, "rustbart_linear")) cbind(`(Intercept)` = 1, x) else x
+  if (inherits(object, "rustbart_linear")) {
+    x <- cbind(1, linear_design(x, object))
+    return(structure(x, dimnames = list(NULL, names(stats::coef(object)))))
+  }
+  structure(x, dimnames = list(NULL, object$encoding$columns))
 }
 
 # The residuals of residuals.glm(), about the posterior mean response.

@@ -11,6 +11,10 @@
 #' * `formula()`, `terms()` and `model.frame()` need a fit made from a formula.
 #'
 #' @param object,x,formula A fit from [bart()].
+#' @param type String: `"response"`, or as in [residuals.glm()] `"pearson"`, `"deviance"` or
+#'   `"working"`.
+#' @param data Data frame of rows. The default is the training rows.
+#' @param na.action Function such as [stats::na.omit()]. By default no row is left out.
 #' @param nsim Whole number of responses to simulate.
 #' @param seed Whole number for [set.seed()], or `NULL` to go on with the current stream.
 #' @param formula. Formula of changes, in which a dot stands for that side of the fit's formula.
@@ -38,10 +42,10 @@ fitted.rustbart <- function(object, ...) {
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::residuals
-residuals.rustbart <- function(object, ...) {
+residuals.rustbart <- function(object, type = "response", ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  by_training_row(object$y - fitted_means(object), object)
+  by_training_row(typed_residuals(object, type), object)
 }
 
 # Names the training rows, and pads those that na.exclude() left out.
@@ -204,9 +208,12 @@ terms.rustbart <- function(x, ...) {
 
 #' @rdname rustbart-methods
 #' @exportS3Method stats::model.frame
-model.frame.rustbart <- function(formula, ...) {
-  check_dots_empty(..., .known = NULL)
+model.frame.rustbart <- function(formula, data = NULL, na.action = NULL, ...) {
+  check_dots_empty(..., .known = c("data", "na.action"))
   formula <- open_fit(formula)
+  if (!is.null(data) || !is.null(na.action)) {
+    return(new_model_frame(formula, data %||% training_frame(formula), na.action))
+  }
   recipe <- stored_recipe(formula)
   terms <- Map(
     function(label, columns) {

@@ -10,7 +10,8 @@
 #'
 #' @param x.train A fit from [bart()]; or predictors or a formula, as for [bart()].
 #' @param y.train Vector, the response; or the data frame that goes with a formula.
-#' @param xind Vector of variables, by name or position; a factor is one variable. The default is
+#' @param xind Vector of variables, by name or position; a factor is one variable, and negative
+#'   positions leave variables out. The default is
 #'   all for `pdbart()` and the first two for `pd2bart()`. In `plot()`, it chooses among those
 #'   computed.
 #' @param levs List with a vector of values for each of `xind`. `NULL`, for the list or an element,
@@ -73,11 +74,12 @@ pd2bart <- function(
 ) {
   check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
-  if (length(xind) != 2) {
-    abort("{.arg xind} must give two variables, not {length(xind)}.")
+  if (!leaves_out(xind)) {
+    check_pair(xind)
   }
   fit <- dependence_fit(match.call(), x.train, y.train, ...)
   values <- choose_values(fit, xind, levs, levquants, length(levquants))
+  check_pair(values)
   if (anyDuplicated(names(values))) {
     abort("{.arg xind} must give two different variables, not {.var {names(values)[[1]]}} twice.")
   }
@@ -133,8 +135,19 @@ dependence_fit <- function(request, x.train, y.train, ...) {
 # Reads one argument without evaluating the others, which may name columns of the data.
 dependence_threads <- function(..., nthread = NULL) nthread
 
+check_pair <- function(variables) {
+  if (length(variables) != 2) {
+    abort("{.arg xind} must give two variables, not {length(variables)}.")
+  }
+}
+
+leaves_out <- function(xind) is.numeric(xind) && length(xind) > 0 && isTRUE(all(xind < 0))
+
 # The `names` that `xind` picks, as positions in them.
 pick_variables <- function(xind, names) {
+  if (leaves_out(xind)) {
+    xind <- seq_along(names)[-check_positions(-xind, length(names), "-xind")]
+  }
   if (!is.character(xind)) {
     return(check_positions(xind, length(names), "xind"))
   }

@@ -32,6 +32,8 @@
 #'   from each row of `newdata`, or the training weight if all were equal. Otherwise it is needed.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
 #'   `"missing"`?
+#' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable
+#'   of the model. By default every row is predicted.
 #' @inheritParams bart
 #' @param ... Must be empty. `predict.bart()` passes its arguments on, and hands a fit from another
 #'   package to that package.
@@ -59,6 +61,7 @@ predict.rustbart <- function(
   new.levels = c("error", "missing"),
   nthread = NULL,
   verbose = TRUE,
+  na.action = NULL,
   ...
 ) {
   check_dots_empty(...)
@@ -67,6 +70,10 @@ predict.rustbart <- function(
   if (!is.null(weights) && request$interval != "prediction") {
     abort("{.arg weights} is used only with {.code interval = \"prediction\"}.")
   }
+  keep <- row_keeper(object, newdata, na.action)
+  newdata <- keep(newdata)
+  offset <- keep(offset)
+  weights <- keep(weights)
   new.levels <- check_choice(new.levels, c("error", "missing"))
   rows <- if (is.null(newdata)) {
     training_rows(object)
@@ -123,11 +130,8 @@ other_method <- function(generic, object) {
     )
 }
 
-mean_weight <- function(object) {
-  if (is.null(object$weights)) 1 else mean(object$weights[object$weights > 0])
-}
-
 check_request <- function(object, type, interval, level, draws, se.fit) {
+  refuse_foreign_type(type)
   type <- check_choice(type, c("response", "link", "class"))
   # "confidence" is what predict.lm() has taught everyone to type.
   interval <- check_choice(

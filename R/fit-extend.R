@@ -1,7 +1,7 @@
 #' Run a fit's chains for longer
 #'
-#' Each chain goes on from the state in which it ended, also after [readRDS()]. The result is a
-#' valid longer run, though not the same draws as one long run from the start.
+#' Each chain goes on from the state in which it ended, also after [base::readRDS()]. The result is
+#' a valid longer run, though not the same draws as one long run from the start.
 #'
 #' @param fit A fit from [bart()] that kept its trees.
 #' @param ndpost Whole number of further sweeps for each chain. They add `ndpost %/% keepevery`

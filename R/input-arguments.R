@@ -153,31 +153,12 @@ abort_unknown_argument <- function(name, known) {
   }
   # A method's first argument is the fit, which nobody misspells.
   known <- setdiff(as.character(known), c("...", "object"))
-  meant <- c(
-    intersect(dbarts_names[name], known),
-    nearest(name, known),
-    known[startsWith(known, name)]
-  )
+  meant <- c(nearest(name, known), known[startsWith(known, name)])
   abort(
     "There is no argument {.arg {name}}.",
-    i = if (name == "seed") {
-      "Call {.fn set.seed} first."
-    } else if (name == "w" && "weights" %in% known) {
-      "{.arg weights} are precisions. For standard deviations, give {.code weights = 1 / w^2}."
-    } else if (length(meant) > 0) {
-      "Did you mean {.arg {meant[[1]]}}?"
-    }
+    i = foreign_hint(name, known) %||% if (length(meant) > 0) "Did you mean {.arg {meant[[1]]}}?"
   )
 }
-
-# Arguments of dbarts whose spelling is no guide to ours.
-dbarts_names <- c(
-  n.burn = "nskip",
-  n.samples = "ndpost",
-  n.thin = "keepevery",
-  n.cuts = "numcut",
-  test = "x.test"
-)
 
 # The known name that takes the fewest edits, if it takes few enough to be a slip.
 nearest <- function(name, known) {

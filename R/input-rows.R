@@ -38,6 +38,7 @@ select_rows <- function(y, subset, na.action, labels) {
 }
 
 subset_rows <- function(subset, count, row_names) {
+  refuse_test_rows(subset)
   if (is.logical(subset)) {
     if (length(subset) != count) {
       abort("{.arg subset} has {length(subset)} value{?s}, but there are {count} rows.")

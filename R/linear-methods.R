@@ -12,6 +12,7 @@
 #' @param object,x A fit from [bayes_ridge()] or [bayes_lasso()].
 #' @param parm Vector of the names or positions of coefficients. The default is all of them, but
 #'   for `plot()` the 30 slopes whose means are the most standard deviations from zero.
+#' @param complete Logical: include aliased coefficients? The prior leaves none, so both agree.
 #' @param level Number, the probability inside each interval.
 #' @param ... For `plot()`, graphical arguments such as `main`. `print()` ignores it. Otherwise
 #'   it must be empty.
@@ -25,8 +26,9 @@
 #' plot(fit)
 #' @name linear-methods
 #' @exportS3Method stats::coef
-coef.rustbart_linear <- function(object, ...) {
+coef.rustbart_linear <- function(object, complete = TRUE, ...) {
   check_dots_empty(...)
+  check_flag(complete)
   colMeans(coefficient_draws(object))
 }
 
@@ -51,8 +53,9 @@ confint.rustbart_linear <- function(object, parm = NULL, level = 0.95, ...) {
 
 #' @rdname linear-methods
 #' @exportS3Method stats::vcov
-vcov.rustbart_linear <- function(object, ...) {
+vcov.rustbart_linear <- function(object, complete = TRUE, ...) {
   check_dots_empty(...)
+  check_flag(complete)
   stats::cov(coefficient_draws(object))
 }
 

@@ -55,7 +55,7 @@
 #' @inheritParams bart
 #'
 #' @return A list of class `c("bayes_ridge", "rustbart_linear")` or
-#' `c("bayes_lasso", "rustbart_linear")` that [saveRDS()] stores whole.
+#' `c("bayes_lasso", "rustbart_linear")` that [base::saveRDS()] stores whole.
 #'
 #' | Component | Content |
 #' |---|---|

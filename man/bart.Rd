@@ -136,7 +136,7 @@ factors are always split by their order.}
 \code{getOption("na.action")}. A missing predictor never removes a row.}
 }
 \value{
-A list of class \code{c("rustbart", "bart")} that \code{\link[=saveRDS]{saveRDS()}} stores whole.\tabular{ll}{
+A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base::saveRDS()}} stores whole.\tabular{ll}{
    Component \tab Content \cr
    \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr

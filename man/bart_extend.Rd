@@ -36,8 +36,8 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 The fit, with its new draws.
 }
 \description{
-Each chain goes on from the state in which it ended, also after \code{\link[=readRDS]{readRDS()}}. The result is a
-valid longer run, though not the same draws as one long run from the start.
+Each chain goes on from the state in which it ended, also after \code{\link[base:readRDS]{base::readRDS()}}. The result is
+a valid longer run, though not the same draws as one long run from the start.
 }
 \examples{
 set.seed(1)

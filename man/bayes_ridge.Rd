@@ -118,7 +118,7 @@ There is always an intercept.}
 }
 \value{
 A list of class \code{c("bayes_ridge", "rustbart_linear")} or
-\code{c("bayes_lasso", "rustbart_linear")} that \code{\link[=saveRDS]{saveRDS()}} stores whole.\tabular{ll}{
+\code{c("bayes_lasso", "rustbart_linear")} that \code{\link[base:saveRDS]{base::saveRDS()}} stores whole.\tabular{ll}{
    Component \tab Content \cr
    \code{beta} \tab The draws of the coefficients, draws by columns. \cr
    \code{intercept}, \code{sigma}, \code{lambda} \tab Their draws; a fixed value is repeated. \cr

@@ -11,11 +11,11 @@
 \alias{as_draws.rustbart_linear}
 \title{Methods for a ridge or lasso fit}
 \usage{
-\method{coef}{rustbart_linear}(object, ...)
+\method{coef}{rustbart_linear}(object, complete = TRUE, ...)
 
 \method{confint}{rustbart_linear}(object, parm = NULL, level = 0.95, ...)
 
-\method{vcov}{rustbart_linear}(object, ...)
+\method{vcov}{rustbart_linear}(object, complete = TRUE, ...)
 
 \method{summary}{rustbart_linear}(object, level = 0.95, ...)
 
@@ -27,6 +27,8 @@
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=bayes_ridge]{bayes_ridge()}} or \code{\link[=bayes_lasso]{bayes_lasso()}}.}
+
+\item{complete}{Logical: include aliased coefficients? The prior leaves none, so both agree.}
 
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}. \code{print()} ignores it. Otherwise
 it must be empty.}

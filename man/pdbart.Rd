@@ -32,7 +32,8 @@ pd2bart(
 
 \item{y.train}{Vector, the response; or the data frame that goes with a formula.}
 
-\item{xind}{Vector of variables, by name or position; a factor is one variable. The default is
+\item{xind}{Vector of variables, by name or position; a factor is one variable, and negative
+positions leave variables out. The default is
 all for \code{pdbart()} and the first two for \code{pd2bart()}. In \code{plot()}, it chooses among those
 computed.}
 

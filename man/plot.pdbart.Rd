@@ -26,7 +26,8 @@
 \arguments{
 \item{x}{The result of \code{\link[=pdbart]{pdbart()}} or \code{\link[=pd2bart]{pd2bart()}}.}
 
-\item{xind}{Vector of variables, by name or position; a factor is one variable. The default is
+\item{xind}{Vector of variables, by name or position; a factor is one variable, and negative
+positions leave variables out. The default is
 all for \code{pdbart()} and the first two for \code{pd2bart()}. In \code{plot()}, it chooses among those
 computed.}
 

@@ -233,7 +233,8 @@ weights are the \code{weights} of \code{\link[=bart]{bart()}}. An offset is \cod
 
 Predictions can be of type \code{"numeric"}, \code{"class"}, \code{"prob"}, \code{"conf_int"}, \code{"pred_int"} and
 \code{"raw"}, whose \code{opts} go to \link[=predict.bart]{predict()}. A class's prediction interval is for its
-indicator, so each end is 0 or 1.
+indicator, so each end is 0 or 1. After unequal importance weights a prediction interval needs
+the new rows' weights, which only \code{"raw"} can pass.
 
 Both packages export a \code{bart()}, and the one attached last masks the other. If that is rustbart,
 a call with only parsnip's arguments, such as \code{bart(trees = 50)}, is handed to parsnip, so both

@@ -16,7 +16,7 @@
 \usage{
 \method{fitted}{rustbart}(object, ...)
 
-\method{residuals}{rustbart}(object, ...)
+\method{residuals}{rustbart}(object, type = "response", ...)
 
 \method{sigma}{rustbart}(object, ...)
 
@@ -30,7 +30,7 @@
 
 \method{terms}{rustbart}(x, ...)
 
-\method{model.frame}{rustbart}(formula, ...)
+\method{model.frame}{rustbart}(formula, data = NULL, na.action = NULL, ...)
 
 \method{print}{rustbart}(x, ...)
 }
@@ -40,6 +40,9 @@
 \item{...}{For \code{update()}, arguments of \code{\link[=bart]{bart()}}. \code{print()}, \code{nobs()}, \code{formula()} and \code{terms()}
 ignore what other packages pass here. Otherwise it must be empty.}
 
+\item{type}{String: \code{"response"}, or as in \code{\link[=residuals.glm]{residuals.glm()}} \code{"pearson"}, \code{"deviance"} or
+\code{"working"}.}
+
 \item{nsim}{Whole number of responses to simulate.}
 
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, or \code{NULL} to go on with the current stream.}
@@ -47,6 +50,10 @@ ignore what other packages pass here. Otherwise it must be empty.}
 \item{formula.}{Formula of changes, in which a dot stands for that side of the fit's formula.}
 
 \item{evaluate}{Logical: fit the model? If \code{FALSE}, \code{update()} returns the call.}
+
+\item{data}{Data frame of rows. The default is the training rows.}
+
+\item{na.action}{Function such as \code{\link[stats:na.omit]{stats::na.omit()}}. By default no row is left out.}
 }
 \value{
 As the generic describes.

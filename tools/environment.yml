@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - pandoc
+  - r-bart
   - r-base=4.5
   - r-bayesplot
   - r-bit64
