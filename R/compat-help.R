@@ -114,7 +114,7 @@
 #' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
 #'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
 #' @param weights Numeric vector, the precision of each row. The default is a training row's own
-#'   weight, and the mean training weight for a row of `newdata`.
+#'   weight. For `newdata` it is found as in [predict.bart()].
 #' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
 #'   is `"dens_overlay"`, or `"bars"` for probit.
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?

@@ -151,7 +151,7 @@ formula's \code{offset()} can be read from \code{newdata}, which it then replace
 \code{offset()} and the argument, the two are added for new rows too.}
 
 \item{weights}{Numeric vector, the precision of each row. The default is a training row's own
-weight, and the mean training weight for a row of \code{newdata}.}
+weight. For \code{newdata} it is found as in \code{\link[=predict.bart]{predict.bart()}}.}
 
 \item{type.predict}{String, the scale of \code{.fitted} and its interval.}
 

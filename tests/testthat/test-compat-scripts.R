@@ -40,3 +40,23 @@ test_that("a negative `xind` leaves variables out", {
 test_that("dbarts' prior on k says what to write", {
   expect_refused(bart(mtcars["wt"], mtcars$mpg, k = chi(1.25, Inf)), "`k = NA`")
 })
+
+test_that("the help examples of BART and dbarts run with the call renamed", {
+  skip_on_cran()
+  skip_if_not_installed("BART")
+  skip_if_not_installed("dbarts")
+  run_example <- function(topic, package) {
+    code <- utils::example(topic, package, character.only = TRUE, give.lines = TRUE)
+    env <- new.env()
+    env$wbart <- env$pbart <- env$bart <- function(...) bart(..., ntree = 20, nthread = 1)
+    env$data <- function(...) utils::data(..., package = package, envir = env)
+    on_null_device(utils::capture.output(eval(str2expression(code), env)))
+    env
+  }
+  for (topic in c("wbart", "gbart")) {
+    expect_identical(dim(run_example(topic, "BART")$bartFit$yhat.train), c(5L, 100L))
+  }
+  trial <- run_example("pbart", "BART")
+  expect_length(trial$post$prob.test.mean, 4 * trial$N)
+  expect_gt(cor(run_example("bart", "dbarts")$fitmat)["Ey", "bart"], 0.9)
+})
