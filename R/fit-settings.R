@@ -118,7 +118,7 @@ check_numcut <- function(numcut) {
   stats::setNames(as.integer(numcut), names(numcut))
 }
 
-# Names are matched. Without them, and where both lengths agree, the numbers follow the user's own columns.
+# Unnamed numbers follow the user's own columns where both lengths agree.
 numcut_by_column <- function(numcut, encoding) {
   if (length(numcut) > 1 && !is.null(names(numcut))) {
     by_column <- all(encoding$columns %in% names(numcut))
@@ -157,9 +157,9 @@ column_cuts <- function(settings, encoding, rows) {
 family_settings <- list(gaussian = c("sigest", "sigdf", "sigquant"), probit = "binaryOffset")
 
 check_family_settings <- function(settings, family) {
-  others <- setdiff(unlist(family_settings), family_settings[[family]])
-  defaults <- lapply(formals(bart.default)[others], as.double)
-  given <- others[!mapply(identical, lapply(settings[others], as.double), defaults)]
+  others <- unlist(family_settings[names(family_settings) != family], use.names = FALSE)
+  defaults <- formals(bart.default)
+  given <- Filter(function(name) !settings[[name]] %in% defaults[[name]], others)
   if (length(given) > 0) {
     abort(
       "{.arg {given}} {?has/have} no part in a model of family {.val {family}}.",

@@ -3,8 +3,8 @@
 # The layout of a fit. Raise it with any change that an older release could misread.
 fit_format <- 2L
 
-# What any model's fit keeps of its training data. data.table changes vectors in place, so those that
-# may still be the user's are copied.
+# What any model's fit keeps of its training data. data.table changes vectors in place, so those
+# that may still be the user's are copied.
 training_components <- function(training, response, encoding) {
   x <- training$x
   fit <- list(

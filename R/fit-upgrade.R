@@ -49,6 +49,14 @@ upgrade_recipe <- function(recipe, weights) {
     )
   )
   recipe$reads <- unname(lapply(reads, intersect, recipe$needs))
+  # Functions saw a Duration as its number of seconds.
+  timed <- names(Filter(function(anchor) inherits(anchor, "Duration"), recipe$anchors))
+  seconds <- sapply(timed, function(name) call("as.numeric", as.name(name)), simplify = FALSE)
+  for (j in which(is_computed(recipe) & length(timed) > 0)) {
+    recipe$replay[[j]] <- do.call(substitute, list(recipe$replay[[j]], seconds))
+    made <- recipe$origin == j & vapply(recipe$predictors, isS4, NA)
+    recipe$predictors[made] <- lapply(recipe$predictors[made], as.numeric)
+  }
   refusal <- "it depends on other rows. Make it a column of the data, and fit again."
   recipe$replay[recipe$unstable] <- list(call("stop", refusal))
   recipe[c("anchors", "predictors")] <- lapply(recipe[c("anchors", "predictors")], upgrade_columns)

@@ -12,7 +12,9 @@ replay_values <- function(recipe, positions, variables, rows, root = baseenv()) 
     ahead <- nrow(recipe$anchors)
     found <- term_values(recipe, positions[calls], list(), scope, ahead + rows)
     for (label in intersect(names(found), names(recipe$expected))) {
-      if (!same_values(take_rows(found[[label]], seq_len(ahead)), recipe$expected[[label]])) {
+      # The anchors must keep their values, though a fit saved as text has lost some digits.
+      anchored <- take_rows(found[[label]], seq_len(ahead))
+      if (!same_values(anchored, recipe$expected[[label]], 1e-6)) {
         abort_unstable(label)
       }
     }

@@ -139,8 +139,8 @@ check_exact_names <- function(frame = sys.parent()) {
   caller <- do.call(parent.frame, list(), envir = sys.frame(frame))
   given <- names(match.call(function(...) NULL, call, envir = caller))
   formals <- names(formals(sys.function(frame)))
-  open <- setdiff(formals[cumsum(formals == "...") == 0], given)
-  for (name in setdiff(given, c(formals, ""))) {
+  open <- formals[cumsum(formals == "...") == 0 & !formals %in% given]
+  for (name in given[!given %in% c(formals, "")]) {
     if (any(startsWith(open, name))) {
       abort_unknown_argument(name, open[startsWith(open, name)])
     }

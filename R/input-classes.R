@@ -124,7 +124,7 @@ comparable <- function(x) {
 }
 
 # Whether two columns agree to within rounding.
-same_values <- function(a, b) {
+same_values <- function(a, b, tolerance = 1e-12) {
   a <- comparable(a)
   b <- comparable(b)
   if (identical(a, b)) {
@@ -134,8 +134,8 @@ same_values <- function(a, b) {
     return(FALSE)
   }
   differ <- which(a != b)
-  length(differ) == 0 ||
-    (is.double(a) &&
-      is.double(b) &&
-      all(abs(a - b)[differ] <= 1e-12 * max(abs(a[is.finite(a)]), 0)))
+  if (!is.double(a) || !is.double(b)) {
+    return(length(differ) == 0)
+  }
+  all(abs(a - b)[differ] <= tolerance * max(abs(a[is.finite(a)]), 0))
 }

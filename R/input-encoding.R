@@ -31,8 +31,8 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
   columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
   c(
-    mget(c("names", "given", "types", "levels", "units", "dummies", "columns", "variable")),
-    list(subsets = ifelse(types == "factor" & !dummies, counts, 0L)[variable])
+    mget(c("names", "given", "types", "levels", "dummies", "columns", "variable")),
+    list(units = units, subsets = ifelse(types == "factor" & !dummies, counts, 0L)[variable])
   )
 }
 

@@ -44,14 +44,13 @@ empty_rows <- function(x) {
 
 # Says where the predictors `x` hold what no training row did, other than in the `empty` rows.
 inform_uncovered <- function(x, object, empty) {
-  names <- object$encoding$names
   gaps <- if (anyNA(unclass(x), recursive = TRUE)) has_gaps(x) & !object$coverage$gaps
   if (any(gaps) && !is.null(empty)) {
     gaps <- gaps & has_gaps(take_rows(x, which(!empty)))
   }
   if (any(gaps) && inherits(object, "rustbart")) {
     inform(
-      "{.var {names[gaps]}} {?is/are} missing in some new rows, but in no training row.",
+      "{.var {object$encoding$names[gaps]}} {?is/are} missing in new rows, but in no training row.",
       i = "Those predictions average over the training values."
     )
   }
@@ -59,8 +58,8 @@ inform_uncovered <- function(x, object, empty) {
     levels <- intersect(object$coverage$unused[[j]], as.character(unique(x[[j]])))
     if (length(levels) > 0) {
       inform(
-        "Column {.var {names[[j]]}} has {.val {levels}}, which no training row had.",
-        i = "The fit has learned nothing about {cli::qty(length(levels))}{?that level/those levels}."
+        "{.var {object$encoding$names[[j]]}} has {.val {levels}}, which no training row had.",
+        i = "The fit knows nothing of {cli::qty(length(levels))}{?that level/those levels}."
       )
     }
   }

@@ -96,7 +96,9 @@ match_predictors <- function(newdata, encoding, name) {
     newdata <- t(newdata)
   }
   x <- as_predictors(newdata, name)
-  positions <- match_columns(column_names(x), encoding, name)
+  found <- column_names(x)
+  same <- identical(found, encoding$given)
+  positions <- if (same) seq_along(found) else match_columns(found, encoding, name)
   if (is.matrix(x) && all(encoding$types %in% c("numeric", "logical"))) {
     return(if (identical(positions, seq_len(ncol(x)))) x else x[, positions, drop = FALSE])
   }

@@ -10,7 +10,7 @@ new_training <- function(
   y_name = "y.train",
   x_name = "x.train"
 ) {
-  row.names <- row_labels(x)
+  labels <- row_labels(x)
   x <- as_predictors(x, x_name)
   if (nrow(x) < 2 || ncol(x) == 0) {
     abort(
@@ -35,8 +35,8 @@ new_training <- function(
     abort("{.arg weights} must be above zero in at least 2 rows.")
   }
   offset <- check_by_row(offset, nrow(x), recycle = TRUE, unit = units[["y"]])
-  parts <- mget(c("x", "y", "weights", "offset", "y_name", "units", "row.names"))
-  structure(parts, class = "rustbart_training")
+  parts <- mget(c("x", "y", "weights", "offset", "y_name", "units"))
+  structure(c(parts, list(row.names = labels)), class = "rustbart_training")
 }
 
 # The formula method hands its own training data to the default method.

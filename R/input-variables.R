@@ -86,10 +86,13 @@ is_pick <- function(code, env) {
     return(FALSE)
   }
   from <- code[[2]]
-  (is.name(from) || is_pick(from, env)) &&
-    (operator(code) != "[" ||
-      (length(code) > 3 && identical(code[[3]], rlang::missing_arg())) ||
-      (length(code) == 3 && is.data.frame(try_quietly(eval(from, env)))))
+  if (!is.name(from) && !is_pick(from, env)) {
+    FALSE
+  } else if (operator(code) == "[" && length(code) > 3) {
+    identical(code[[3]], rlang::missing_arg())
+  } else {
+    operator(code) != "[" || is.data.frame(try_quietly(eval(from, env)))
+  }
 }
 
 # The `value` of a formula's response, its `label`, and the `columns` of `data` behind it: those

@@ -118,3 +118,9 @@ save_fixture(
   ),
   new[predictors]
 )
+timed <- transform(complete, wait = lubridate::dhours(rain))
+save_fixture(
+  "durations",
+  bart(yield ~ wait + log(wait) + sun, timed, ntree = 5, ndpost = 12, nchain = 2),
+  timed[5:12, ]
+)

@@ -39,3 +39,10 @@ test_that("a released fit finds the weights of new rows, and its offset in the m
   expect_identical(ends(), ends(weights = old$newdata$area))
   expect_equal(model.frame(old$fit)[["offset(log(area))"]], old$fit$offset)
 })
+
+test_that("a released fit reads durations as it did, also inside a function", {
+  skip_if_not_installed("lubridate")
+  old <- released("durations")
+  expect_equal(predict(old$fit, old$newdata, draws = TRUE), old$draws)
+  expect_equal(predict(old$fit, draws = TRUE), old$fit$yhat.train)
+})
