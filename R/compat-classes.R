@@ -17,7 +17,7 @@ interval_part <- function(interval, part) {
   if (is.matrix(interval)) {
     unname(interval[, part])
   } else {
-    matrix(interval[,, part], nrow(interval))
+    matrix(asplit(interval, 3)[[part]], nrow(interval))
   }
 }
 
