@@ -4,14 +4,14 @@
 //! failure a character vector that R turns into a condition: raised from here, the text of an error
 //! would be read as a printf format.
 
-mod fields;
+mod convert;
 mod fit;
-mod forest;
 mod linear;
 mod memory;
-mod model;
 mod reading;
+mod sampler;
 mod session;
+mod stored;
 mod summary;
 
 use extendr_api::prelude::*;
@@ -19,9 +19,10 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod rustbart;
     use fit;
-    use forest;
     use linear;
     use reading;
+    use sampler;
     use session;
+    use stored;
     use summary;
 }

@@ -2,16 +2,16 @@
 
 use extendr_api::prelude::*;
 use rustbart_core::linear::{self, Lambda, Output, Penalty, Predictions, Prior, Reduced};
-use rustbart_core::{Error, Result};
+use rustbart_core::schedule::Schedule;
+use rustbart_core::value::Value;
+use rustbart_core::{Error, Result, record};
 
-use crate::fields::Fields;
-use crate::model::read_schedule;
 use crate::session::Session;
 use crate::summary::summarise;
 
 #[extendr]
 fn rust_sample_linear(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
+    Session::compute(args, poll, |args, monitor| {
         let data = Reduced::new(
             args.matrix("x")?,
             args.doubles("y")?,
@@ -20,31 +20,30 @@ fn rust_sample_linear(args: Robj, poll: Robj) -> Robj {
         )?;
         let prior = read_prior(args.get("prior")?)?;
         let schedules =
-            args.get("plans")?.elements().iter().map(read_schedule).collect::<Result<Vec<_>>>()?;
-        let outputs = session.run(|monitor| linear::run(&data, prior, &schedules, monitor))?;
+            args.get("plans")?.elements().map(Schedule::read).collect::<Result<Vec<_>>>()?;
         let write = |Output { beta, level, sigma, lambda }| {
-            list!(beta = beta, level = level, sigma = sigma, lambda = lambda)
+            record!(beta = beta, level = level, sigma = sigma, lambda = lambda)
         };
-        Ok(List::from_values(outputs.into_iter().map(write)).into())
+        Ok(Value::list(linear::run(&data, prior, &schedules, monitor)?.into_iter().map(write)))
     })
 }
 
-fn read_prior(prior: &Fields) -> Result<Prior> {
+fn read_prior(prior: &Value<'_>) -> Result<Prior> {
     let lambda = match *prior.doubles("lambda")? {
         [value] => Lambda::Fixed(value),
         [shape, rate] => Lambda::Gamma(shape, rate),
         _ => return Err(Error::Invalid("lambda is a value, or a shape and a rate")),
     };
     Ok(Prior {
-        penalty: if prior.flag("lasso")? { Penalty::Lasso } else { Penalty::Ridge },
+        penalty: if prior.flag("lasso") { Penalty::Lasso } else { Penalty::Ridge },
         lambda,
-        sigma: prior.optional("sigma").map(|_| prior.number("sigma")).transpose()?,
+        sigma: prior.optional("sigma", Value::number)?,
     })
 }
 
 #[extendr]
 fn rust_predict_linear(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
+    Session::answer(args, poll, |session @ &Session { args, .. }| {
         let (intercept, beta) = (args.doubles("intercept")?, args.doubles("beta")?);
         summarise(session, &Predictions::new(intercept, beta, args.matrix("x")?)?)
     })

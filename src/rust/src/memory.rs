@@ -1,9 +1,12 @@
-//! Asks Linux to back large buffers with huge pages.
+//! The allocator: the system's, with huge pages and a reserve for when memory runs out.
 //!
 //! Touching 80 MB for the first time takes 20,000 faults of 4 KB pages, which in a virtual machine
 //! can cost as much as the sampling that fills them. With 2 MB pages it takes 40.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::Mutex;
+
+use rustbart_core::memory::set_short;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -29,31 +32,66 @@ pub fn prefer_huge_pages<T>(buffer: *const [T]) {
     let _ = (buffer, HUGE_PAGE);
 }
 
-/// The system's allocator, with that advice.
-struct Advising;
+/// Address space that is never touched. Giving it back lets the small allocations succeed that
+/// come between the first failure and the end of the call, each of which would abort R.
+static RESERVE: Mutex<Option<usize>> = Mutex::new(None);
+const RESERVE_LAYOUT: Layout = Layout::new::<[u8; 64 << 20]>();
+
+/// Starts a call with the reserve in hand, or else short of memory.
+pub fn hold_reserve() {
+    let Ok(mut reserve) = RESERVE.lock() else { return };
+    if reserve.is_none() {
+        // SAFETY: the layout is not empty.
+        let start = unsafe { System.alloc(RESERVE_LAYOUT) };
+        *reserve = (!start.is_null()).then(|| start.expose_provenance());
+    }
+    set_short(reserve.is_none());
+}
+
+#[cold]
+fn release_reserve() {
+    set_short(true);
+    // The lock makes a second thread that has failed wait until the space is free.
+    if let Ok(mut reserve) = RESERVE.lock()
+        && let Some(start) = reserve.take()
+    {
+        // SAFETY: `hold_reserve` allocated this, and `take` has left no other copy.
+        unsafe { System.dealloc(std::ptr::with_exposed_provenance_mut(start), RESERVE_LAYOUT) };
+    }
+}
+
+struct Allocator;
 
 #[global_allocator]
-static ALLOCATOR: Advising = Advising;
+static ALLOCATOR: Allocator = Allocator;
 
-fn advised(start: *mut u8, size: usize) -> *mut u8 {
-    if size >= HUGE_PAGE && !start.is_null() {
+#[inline]
+fn obtain(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    let mut start = allocate();
+    if start.is_null() {
+        release_reserve();
+        // A large request would leave too little for the small ones.
+        if size <= RESERVE_LAYOUT.size() / 2 {
+            start = allocate();
+        }
+    } else if size >= HUGE_PAGE {
         prefer_huge_pages(std::ptr::slice_from_raw_parts(start, size));
     }
     start
 }
 
 // SAFETY: each method passes its caller's guarantees to `System`, and returns what that returns.
-unsafe impl GlobalAlloc for Advising {
+unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc(layout) }, layout.size())
+        obtain(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        obtain(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, start: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advised(unsafe { System.realloc(start, layout, size) }, size)
+        obtain(size, || unsafe { System.realloc(start, layout, size) })
     }
 
     unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {

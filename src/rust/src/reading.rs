@@ -1,90 +1,86 @@
-//! Answers questions about stored trees: partial dependence, pairs of variables, and nodes.
+//! Answers questions about stored trees: partial dependence, pairs of variables, sizes and nodes.
 
 use extendr_api::prelude::*;
-use rustbart_core::Result;
 use rustbart_core::forest::{Focus, ListedRule, Listing};
+use rustbart_core::value::Value;
+use rustbart_core::{Result, memory, record};
 
-use crate::fields::Fields;
-use crate::forest::StoredForest;
 use crate::session::{Session, kernels};
+use crate::stored::open_chosen;
 
 // For each focus, a settings by draws matrix without its dimensions.
 #[extendr]
 fn rust_dependence(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
-        let (stored, mut storage) = (StoredForest::read(args.get("trees")?)?, Vec::new());
-        let forest = stored.open_for(args, &mut storage)?;
-        let read = |focus| {
-            Ok(Focus {
-                columns: Fields::positions(focus, "columns")?,
-                settings: focus.matrix("settings")?,
-            })
-        };
-        let foci = args.get("foci")?.elements().iter().map(read).collect::<Result<Vec<_>>>()?;
-        let (x, kernels) = (args.matrix("x")?, kernels()?);
-        Ok(List::from_values(
-            session.run(|monitor| forest.partial_dependence(x, &foci, kernels, monitor))?,
-        )
-        .into())
+    Session::compute(args, poll, |args, monitor| {
+        let stored = open_chosen(args)?;
+        let read = |focus| Focus::read(focus, stored.grid.len());
+        let foci = args.get("foci")?.elements().map(read).collect::<Result<Vec<_>>>()?;
+        stored
+            .at_rows(args, kernels()?, |rows| Ok(Value::list(rows.dependence(0, &foci, monitor)?)))
     })
 }
 
-// A row for each pair of variables and draw in which they meet.
+// For the first chosen term, a row for each pair of variables and draw in which they meet.
 #[extendr]
 fn rust_pairs(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
-        let stored = StoredForest::read(args.get("trees")?)?;
-        let (forest, variables) = (stored.open()?, args.positions("variables")?);
-        let pairs = session.run(|monitor| forest.count_pairs(&variables, monitor))?;
-        Ok(list!(
+    Session::compute(args, poll, |args, monitor| {
+        let draws = &open_chosen(args)?.terms[0].draws;
+        let pairs = draws.count_pairs(&args.positions("variables")?, monitor)?;
+        Ok(record!(
             first = positions(&pairs, |pair| Some(pair.variables[0])),
             second = positions(&pairs, |pair| Some(pair.variables[1])),
-            trees = pairs.iter().map(|pair| pair.trees as i32).collect_robj()
-        )
-        .into())
+            trees = memory::collect(pairs.iter().map(|pair| pair.trees as i32))
+        ))
     })
 }
 
-// The nodes of the chosen trees in the chosen draws, and the distinct rules that they point to.
+// For the first chosen term, the share of trees with 1, 2, ... leaves.
+#[extendr]
+fn rust_tree_sizes(args: Robj, poll: Robj) -> Robj {
+    Session::compute(args, poll, |args, _| {
+        Ok(open_chosen(args)?.terms[0].draws.tree_sizes().into())
+    })
+}
+
+// The nodes of the chosen trees of the first chosen term, and the distinct rules that they point to.
 #[extendr]
 fn rust_nodes(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
-        let stored = StoredForest::read(args.get("trees")?)?;
-        let forest = stored.open()?;
-        let (draws, trees) = (args.positions("which_draws")?, args.positions("which_trees")?);
+    Session::compute(args, poll, |args, monitor| {
+        let stored = open_chosen(args)?;
+        let (term, trees) = (&stored.terms[0], args.positions("which_trees")?);
         let Listing { nodes, rules } =
-            session.run(|monitor| forest.list(&draws, &trees, monitor))?;
-        Ok(list!(
+            term.draws.list(&trees, stored.scales[term.predictor], monitor)?;
+        Ok(record!(
             node = positions(&nodes, |node| Some(node.number)),
             parent = positions(&nodes, |node| node.parent),
-            depth = nodes.iter().map(|node| node.depth as i32).collect_robj(),
+            depth = memory::collect(nodes.iter().map(|node| node.depth as i32)),
             left = positions(&nodes, |node| node.split.map(|split| split.left)),
             rule = positions(&nodes, |node| node.split.map(|split| split.rule)),
-            value = nodes.iter().map(|node| node.value).collect_robj(),
+            value = memory::collect(nodes.iter().map(|node| node.value)),
             rules = write_rules(&rules)
-        )
-        .into())
+        ))
     })
 }
 
-fn write_rules(rules: &[ListedRule]) -> List {
+/// A rule without a cut has NaN.
+fn write_rules(rules: &[ListedRule]) -> Value<'static> {
     let levels = |rule: &ListedRule| positions(&rule.levels_left, |&level| Some(level));
-    list!(
+    record!(
         column = positions(rules, |rule| Some(rule.column)),
-        cut = rules.iter().map(|rule| rule.cut).collect_robj(),
-        missing_left = rules.iter().map(|rule| rule.missing_left).collect_robj(),
-        levels = List::from_values(rules.iter().map(levels))
+        cut = memory::collect(rules.iter().map(|rule| rule.cut.unwrap_or(f64::NAN))),
+        missing_left = memory::collect(rules.iter().map(|rule| i32::from(rule.missing_left))),
+        levels = Value::list(rules.iter().map(levels))
     )
 }
 
-/// A position from each item, counting from 1 as R does, or NA.
-fn positions<T>(items: &[T], position: impl Fn(&T) -> Option<usize>) -> Robj {
-    items.iter().map(|item| position(item).map(|position| position as i32 + 1)).collect_robj()
+fn positions<T>(items: &[T], position: impl Fn(&T) -> Option<usize>) -> Value<'static> {
+    Value::from_positions(items.iter().map(position))
 }
 
 extendr_module! {
     mod reading;
     fn rust_dependence;
     fn rust_pairs;
+    fn rust_tree_sizes;
     fn rust_nodes;
 }

@@ -2,28 +2,44 @@
 
 use extendr_api::prelude::*;
 use rustbart_core::kernels::Kernels;
+use rustbart_core::value::Value;
 use rustbart_core::workers::{self, Monitor};
-use rustbart_core::{Error, Result};
+use rustbart_core::{Error, Result, memory};
 
-use crate::fields::Fields;
+use crate::convert;
+use crate::memory::hold_reserve;
 
 /// One call from R.
-pub struct Session {
+pub struct Session<'a> {
     /// The arguments.
-    pub args: Fields,
+    pub args: &'a Value<'a>,
     poll: Option<Function>,
 }
 
-impl Session {
+impl Session<'_> {
     /// Answers a call with the result of `body`, or with its failure as a kind and a text.
-    pub fn answer(args: Robj, poll: Robj, body: impl FnOnce(&Self) -> Result<Robj>) -> Robj {
-        body(&Self { args: Fields::new(args), poll: poll.as_function() }).unwrap_or_else(|error| {
+    pub fn answer(args: Robj, poll: Robj, body: impl FnOnce(&Session<'_>) -> Result<Robj>) -> Robj {
+        hold_reserve();
+        let call = || body(&Session { args: &convert::read(&args)?, poll: poll.as_function() });
+        memory::catch(call).unwrap_or_else(|error| {
             let kind = match error {
                 Error::Stopped => "stopped",
                 Error::Damaged => "damaged",
+                Error::Memory => "memory",
                 Error::Invalid(_) | Error::Threads(_) => "failed",
             };
             r!([kind, &error.to_string()])
+        })
+    }
+
+    /// As [`Self::answer`], for `work` that needs nothing of R but its arguments.
+    pub fn compute(
+        args: Robj,
+        poll: Robj,
+        work: impl FnOnce(&Value<'_>, &Monitor) -> Result<Value<'static>> + Send,
+    ) -> Robj {
+        Self::answer(args, poll, |session @ &Session { args, .. }| {
+            convert::write(&session.run(|monitor| work(args, monitor))?)
         })
     }
 
@@ -36,7 +52,7 @@ impl Session {
                 .as_ref()
                 .is_none_or(|poll| answer(poll).is_ok_and(|answer| answer.as_bool() == Some(true)))
         };
-        workers::run(self.args.count("nthread")?, keep_going, work)
+        workers::run(self.args.optional("nthread", Value::count)?.unwrap_or(1), keep_going, work)
     }
 }
 
@@ -66,10 +82,11 @@ fn rust_available_cores() -> f64 {
 // Asks for the memory without touching it, which costs no time.
 #[extendr]
 fn rust_can_allocate(bytes: f64) -> bool {
+    hold_reserve();
     let mut probe = Vec::<u8>::new();
     let granted = probe.try_reserve_exact(bytes as usize).is_ok();
     std::hint::black_box(&mut probe);
-    granted
+    granted && memory::check().is_ok()
 }
 
 extendr_module! {

@@ -1,51 +1,35 @@
-//! Predicts new rows: draws, means, intervals or averages.
+//! Answers questions about the draws at some rows.
 
 use extendr_api::prelude::*;
 use rustbart_core::Result;
-use rustbart_core::forest::Predictions;
-use rustbart_core::summary::{DrawSource, Noise, Summary};
+use rustbart_core::summary::{DrawSource, Summary};
 
-use crate::fields::new_matrix;
-use crate::forest::StoredForest;
 use crate::session::{Session, kernels};
+use crate::{convert, stored};
 
 #[extendr]
 fn rust_predict(args: Robj, poll: Robj) -> Robj {
-    Session::answer(args, poll, |session @ Session { args, .. }| {
-        let (stored, mut storage) = (StoredForest::read(args.get("trees")?)?, Vec::new());
-        let forest = stored.open_for(args, &mut storage)?;
-        summarise(session, &Predictions::new(&forest, args.matrix("x")?, kernels()?)?)
+    Session::answer(args, poll, |session @ &Session { args, .. }| {
+        stored::open_chosen(args)?.at_rows(args, kernels()?, |source| summarise(session, source))
     })
 }
 
-/// The `output` that the call asks for. All but "average" are a matrix with a column for each row.
-pub fn summarise(session: &Session, source: &dyn DrawSource) -> Result<Robj> {
-    let args = &session.args;
-    let summary =
-        Summary { source, offset: args.optional_doubles("offset")?, probit: args.flag("probit")? };
-    let output = args.text("output")?;
-    if output == "average" {
-        return Ok(session.run(|monitor| summary.average(monitor))?.into());
-    }
-    let probabilities = args.optional_doubles("probabilities")?.unwrap_or_default();
-    let noise = args.optional_doubles("sigma")?.zip(args.optional_doubles("weights")?);
-    let noise = noise.map(|(sigma, weights)| Noise { sigma, weights });
-    let width = match output {
-        "draws" => source.draw_count(),
-        "means" => 1,
-        _ => 2 + probabilities.len(),
-    };
-    let mut result = new_matrix(width, source.rows());
-    let out = result.data_mut();
-    session.run(|monitor| match output {
-        "draws" => summary.draws(out, monitor),
-        "means" => summary.means(out, monitor),
-        _ => summary.describe(probabilities, noise, out, monitor),
-    })?;
-    Ok(result.into())
+// The same, from the draws by rows matrix `link`.
+#[extendr]
+fn rust_predict_from_link(args: Robj, poll: Robj) -> Robj {
+    Session::answer(args, poll, |session| summarise(session, &session.args.matrix("link")?))
+}
+
+/// A matrix with a column for each row or group, which holds the output for one value after another.
+pub fn summarise(session: &Session<'_>, source: &dyn DrawSource) -> Result<Robj> {
+    let summary = Summary::read(session.args, source)?;
+    let [numbers, values, rows] = summary.shape();
+    let fill = |out: &mut [f64]| session.run(|monitor| summary.write(out, monitor));
+    Ok(convert::with_matrix([numbers * values, rows], fill)?.0)
 }
 
 extendr_module! {
     mod summary;
     fn rust_predict;
+    fn rust_predict_from_link;
 }

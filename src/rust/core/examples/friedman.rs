@@ -6,15 +6,16 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use rustbart_core::chains::{self, Plan, Schedule};
-use rustbart_core::data::{Grid, Index, Kind, Matrix, Spacing};
-use rustbart_core::forest::{Forest, Frame, Predictions};
+use rustbart_core::data::{Grid, Kind, Matrix, Spacing};
 use rustbart_core::kernels::Kernels;
-use rustbart_core::model::{Gaussian, NoisePrior, Prior, Response};
-use rustbart_core::sampler::Posterior;
-use rustbart_core::summary::Summary;
+use rustbart_core::model::{Data, Model};
+use rustbart_core::run::{self, Plan};
+use rustbart_core::schedule::Schedule;
+use rustbart_core::stored::Stored;
+use rustbart_core::summary::DrawSource;
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
-use rustbart_core::{Result, Rng};
+use rustbart_core::{Result, Rng, record};
 
 const COLUMNS: usize = 10;
 const NEW_ROWS: usize = 1000;
@@ -39,27 +40,29 @@ fn main() -> Result<()> {
     let (x, truth) = simulate(rows, &mut rng);
     let y: Vec<f64> = truth.iter().map(|f| f + rng.sample::<f64, _>(StandardNormal)).collect();
 
-    let (monitor, kernels, prior) = (&Monitor::default(), Kernels::best(), &Prior::default());
-    let x = Matrix::new(&x, rows, COLUMNS)?;
-    let grid = Grid::learn(x, &[Kind::Ordered(100, Spacing::Blend); COLUMNS], monitor)?;
-    let index = &Index::new(x, &grid, kernels, monitor)?;
-    let response = &Gaussian::new(&y, None, NoisePrior { df: 3.0, scale: 1.0 })?;
+    let (monitor, kernels) = (&Monitor::default(), Kernels::best());
+    let kinds = [Kind::Ordered(100, Spacing::Blend); COLUMNS];
+    let description = record!(
+        grid = Grid::learn(Matrix::new(&x, rows, COLUMNS)?, &kinds, monitor)?.write(),
+        x = Value::Matrix(x.into(), [rows, COLUMNS]),
+        family = record!(name = "gaussian", y = y, range = vec![0.0, 30.0], df = 3.0, scale = 1.0),
+        terms =
+            Value::list([record!(name = "hard", ntree = 200, base = 0.95, power = 2.0, k = 2.0)])
+    );
+    let model = Model::read(&description, &Data::read(&description, kernels, monitor)?)?;
     let schedule = Schedule { seed: 2, burn_in: sweeps, sweeps, draws: sweeps.min(1000) };
     let started = Instant::now();
-    let outputs = chains::run(
-        Posterior { grid: &grid, index, response, prior },
-        &[Plan { schedule, start: None }],
-        None,
-        monitor,
-    )?;
+    let chains = run::chains(&model, &[Plan { schedule, start: None }], None, monitor)?;
     let per_sweep = started.elapsed() / (2 * sweeps as u32);
 
-    let frame = Frame { grid, scale: response.scale(), tree_count: prior.tree_count };
-    let forest = Forest::new(&frame, &[outputs[0].trees.records()]);
-    let (new_x, new_truth) = simulate(NEW_ROWS, &mut rng);
-    let source = &Predictions::new(&forest, Matrix::new(&new_x, NEW_ROWS, COLUMNS)?, kernels)?;
+    let (layout, (new_x, new_truth)) = (model.layout(), simulate(NEW_ROWS, &mut rng));
+    let new_rows = record!(x = Value::Matrix(new_x.into(), [NEW_ROWS, COLUMNS]));
     let mut means = vec![0.0; NEW_ROWS];
-    Summary { source, offset: None, probit: false }.means(&mut means, monitor)?;
+    Stored::read(&layout, std::iter::once(chains[0].get("segment")?))?.at_rows(
+        &new_rows,
+        kernels,
+        |draws| draws.means(&mut means, monitor),
+    )?;
     let squares: f64 = means.iter().zip(new_truth).map(|(mean, f)| (mean - f).powi(2)).sum();
     println!(
         "{rows} rows: RMSE {:.3}, {per_sweep:.1?} per sweep",

@@ -11,6 +11,8 @@ pub enum Error {
     Damaged,
     /// The caller asked to stop.
     Stopped,
+    /// Memory ran out.
+    Memory,
     /// The system refused a thread.
     Threads(String),
 }
@@ -31,6 +33,7 @@ impl fmt::Display for Error {
             Self::Invalid(requirement) => f.write_str(requirement),
             Self::Damaged => f.write_str("the stored trees do not match their checksum"),
             Self::Stopped => f.write_str("the work was stopped"),
+            Self::Memory => f.write_str("memory ran out"),
             Self::Threads(cause) => write!(f, "threads could not be started: {cause}"),
         }
     }

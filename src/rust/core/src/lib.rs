@@ -1,9 +1,10 @@
 //! Bayesian Additive Regression Trees (Chipman, George and McCulloch 2010), with no tie to R.
 //!
-//! [`chains::run`] is the way in, and [`sampler::Chain::sweep`] is the method. Each module uses only
-//! those listed before it:
+//! A model is some [`term`]s and a [`family`]. [`run::chains`] is the way in, and
+//! [`chain::Chain::sweep`] is the method. Each module uses only those listed before it:
 //!
-//! `workers`, `kernels`, `data`, `tree`, `model`, `summary`, `forest`, `sampler`, `chains`,
+//! `memory`, `workers`, `kernels`, `value`, `data`, `stats`, `tree`, `working`, `prior`, `moves`,
+//! `draws`, `forest`, `term`, `family`, `summary`, `chain`, `model`, `schedule`, `run`, `stored`,
 //! `validation`, `linear`.
 //!
 //! | Here | In the paper |
@@ -13,18 +14,29 @@
 //! | `base`, `power` | alpha, beta |
 //! | `df`, `scale` of the noise prior | nu, sqrt(lambda) |
 
-pub mod chains;
+pub mod chain;
 pub mod data;
+pub mod draws;
 mod error;
+pub mod family;
 pub mod forest;
 pub mod kernels;
 pub mod linear;
+pub mod memory;
 pub mod model;
-pub mod sampler;
+pub mod moves;
+pub mod prior;
+pub mod run;
+pub mod schedule;
+pub mod stats;
+pub mod stored;
 pub mod summary;
+pub mod term;
 pub mod tree;
 pub mod validation;
+pub mod value;
 pub mod workers;
+pub mod working;
 
 pub use error::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -26,10 +26,10 @@ impl Monitor {
         self.done.0.fetch_add(steps as u64, Relaxed);
     }
 
-    /// Fails once the caller has asked to stop.
+    /// Fails once the caller has asked to stop, or memory has run out.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.stop.load(Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+        if self.stop.load(Relaxed) { Err(Error::Stopped) } else { memory::check() }
     }
 }
 

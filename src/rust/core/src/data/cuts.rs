@@ -46,7 +46,7 @@ fn even(finite: impl Iterator<Item = f64>, limit: usize) -> Vec<f64> {
 /// The sorted distinct values. Sorting integers in the same order is faster than sorting floats.
 fn distinct(finite: impl Iterator<Item = f64>) -> Vec<f64> {
     let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    let mut keys = Vec::with_capacity(finite.size_hint().1.unwrap_or(0));
+    let mut keys = crate::memory::with_capacity(finite.size_hint().1.unwrap_or(0));
     // Adding zero turns -0.0 into 0.0.
     keys.extend(finite.map(|value| flip((value + 0.0).to_bits() as i64)));
     keys.sort_unstable();

@@ -1,11 +1,14 @@
 //! What the training data fix about each column: its cuts or levels, and whether values are missing.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::{Matrix, Spacing, cuts};
 use crate::kernels::PAGE_LEVELS;
+use crate::value::Value;
 use crate::workers::Monitor;
-use crate::{Error, Result};
+use crate::{Error, Result, memory, record};
 
 /// The most cuts that can be asked for in one column.
 pub const MAX_CUTS: usize = 10_000;
@@ -80,9 +83,9 @@ impl Column {
     }
 }
 
-/// The columns of a data set.
+/// The columns of a data set. Clones share them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Grid(Vec<Column>);
+pub struct Grid(Arc<[Column]>);
 
 impl Grid {
     /// Checks the limits on cuts and levels.
@@ -93,7 +96,40 @@ impl Grid {
             Column::Levels { count, .. } => *count <= MAX_LEVELS,
         });
         Error::require(within_limits, "a column has at most 10,000 cuts or 100,000 levels")?;
-        Ok(Self(columns))
+        Ok(Self(columns.into()))
+    }
+
+    /// As four arrays: all `cuts` in one, then each column's number of cuts, number of levels (0 if
+    /// it is ordered) and flag (`missing` or `varies`).
+    pub fn write(&self) -> Value<'static> {
+        let mut cuts = Vec::new();
+        self.iter().for_each(|column| memory::extend(&mut cuts, column.parts().0.iter().copied()));
+        let each = |part: fn((&[f64], usize, bool)) -> usize| {
+            self.iter().map(|column| part(column.parts()) as i32).collect::<Vec<_>>()
+        };
+        record!(
+            cuts = cuts,
+            counts = each(|parts| parts.0.len()),
+            levels = each(|parts| parts.1),
+            flags = each(|parts| parts.2.into())
+        )
+    }
+
+    /// Reads what [`Self::write`] gave.
+    pub fn read(grid: &Value<'_>) -> Result<Self> {
+        let (mut rest, counts) = (grid.doubles("cuts")?, grid.integers("counts")?);
+        let (levels, flags) = (grid.integers("levels")?, grid.integers("flags")?);
+        let columns = counts.iter().zip(levels).zip(flags).map(|((&count, &levels), &flag)| {
+            let cuts = rest.split_off(..count as usize).ok_or(Error::Damaged)?;
+            Ok(match levels {
+                0 => Column::Ordered {
+                    cuts: memory::collect(cuts.iter().copied()),
+                    missing: flag != 0,
+                },
+                _ => Column::Levels { count: levels as usize, varies: flag != 0 },
+            })
+        });
+        Self::new(columns.collect::<Result<_>>()?)
     }
 
     /// Learns each column of `x`.

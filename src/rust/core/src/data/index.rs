@@ -7,9 +7,9 @@
 use rayon::prelude::*;
 
 use super::{Column, Grid, Matrix};
-use crate::Result;
 use crate::kernels::{Kernels, LevelCodes, Mask, MaskPool, Page, Planes, WORD_ROWS, Word};
 use crate::workers::Monitor;
+use crate::{Result, memory};
 
 /// Which rows go left at a split.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,7 +89,7 @@ impl Digits {
         let base = 1 << fine_bits;
         let first_coarse = Self::FINE + base - 1;
         let words = values.len().div_ceil(WORD_ROWS);
-        let mut masks = vec![Word::EMPTY; (first_coarse + cuts.len() / base + 1) * words];
+        let mut masks = memory::filled(Word::EMPTY, (first_coarse + cuts.len() / base + 1) * words);
         for (word, values) in values.chunks(WORD_ROWS).enumerate() {
             let [mut observed, mut fine, mut coarse] = [[u8::MAX; WORD_ROWS]; 3];
             for (row, &value) in values.iter().enumerate() {
@@ -141,11 +141,12 @@ impl Index {
                 Column::Levels { count, .. } => {
                     let codes =
                         |values: &[f64]| LevelCodes::new(values.iter().map(|&v| level(v, *count)));
-                    let codes = x.column(j).chunks(WORD_ROWS).map(codes).collect();
+                    let codes = memory::collect(x.column(j).chunks(WORD_ROWS).map(codes));
                     Indexed::Levels { codes, pages: column.pages() }
                 }
             })
         };
+        crate::Error::require(x.columns() == grid.len(), "the grid has the columns of x")?;
         let columns = grid.par_iter().enumerate().map(index).collect::<Result<_>>()?;
         Ok(Self { columns, rows: x.rows(), kernels })
     }

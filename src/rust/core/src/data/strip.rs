@@ -29,7 +29,7 @@ impl Strip {
         assert!(x.rows() <= STRIP_ROWS);
         let outcomes = |(j, column): (usize, &Column)| match column {
             Column::Ordered { cuts, .. } => {
-                let (mut below, mut missing) = (vec![0; cuts.len() + 2], 0);
+                let (mut below, mut missing) = (crate::memory::filled(0, cuts.len() + 2), 0);
                 for (row, &value) in x.column(j).iter().enumerate() {
                     let bin = cuts.partition_point(|&cut| cut < value);
                     *(if value.is_nan() { &mut missing } else { &mut below[bin + 1] }) |= 1 << row;

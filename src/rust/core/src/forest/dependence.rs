@@ -6,12 +6,13 @@
 
 use rayon::prelude::*;
 
-use super::Forest;
 use super::regions::Regions;
 use crate::data::{Index, Matrix, Rule};
+use crate::draws::Draws;
 use crate::kernels::{Kernels, Mask, MaskPool};
+use crate::value::Value;
 use crate::workers::Monitor;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// The roots that one task walks.
 const TASK_ROOTS: usize = 32;
@@ -24,8 +25,18 @@ pub struct Focus<'a> {
     pub settings: Matrix<'a>,
 }
 
-impl Focus<'_> {
-    fn position(&self, rule: Rule) -> Option<usize> {
+impl<'a> Focus<'a> {
+    /// Reads `columns`, which lie among `count`, and `settings`.
+    pub fn read(focus: &'a Value<'_>, count: usize) -> Result<Self> {
+        let (columns, settings) = (focus.positions("columns")?, focus.matrix("settings")?);
+        let known = columns.iter().all(|&column| column < count);
+        let shaped = settings.rows() > 0 && settings.columns() == columns.len();
+        Error::require(known && shaped, "each held column has values")?;
+        Ok(Self { columns, settings })
+    }
+
+    /// Where the column of `rule` lies among those held.
+    pub fn position(&self, rule: Rule) -> Option<usize> {
         self.columns.iter().position(|&column| column == rule.column as usize)
     }
 }
@@ -61,6 +72,7 @@ impl Counter<'_> {
         while let Some((region, parent)) = walk.next(pool) {
             self.monitor.check()?;
             pool.recycle();
+            memory::reserve(counts, 1);
             let rule = self.regions.list[region].rule;
             if focus.is_some_and(|focus| self.foci[focus].position(rule).is_some()) {
                 counts.push(Count {
@@ -82,7 +94,7 @@ impl Counter<'_> {
                 }
             }
             let (pair, rows) = self.index.split::<true>(pool, parent, rule, &self.regions.subsets);
-            counts.push(Count { focus, region, rows });
+            memory::extend(counts, [Count { focus, region, rows }]);
             walk.descend(region, pair, Some(pair[0]));
         }
         Ok(())
@@ -101,7 +113,7 @@ impl Counter<'_> {
     }
 }
 
-impl Forest<'_> {
+impl Draws<'_> {
     /// For each focus, the average of f over the rows of `x`, as a settings by draws matrix.
     pub fn partial_dependence(
         &self,
@@ -110,29 +122,24 @@ impl Forest<'_> {
         kernels: Kernels,
         monitor: &Monitor,
     ) -> Result<Vec<Vec<f64>>> {
-        self.check_columns(x)?;
         Error::require(x.rows() > 0, "there are rows to average over")?;
         let mut holders = vec![Vec::new(); x.columns()];
         for (number, focus) in foci.iter().enumerate() {
-            let known = focus.columns.iter().all(|&column| column < x.columns());
-            let shaped =
-                focus.settings.rows() > 0 && focus.settings.columns() == focus.columns.len();
-            Error::require(known && shaped, "each held column has values")?;
             focus.columns.iter().for_each(|&column| holders[column].push(number));
         }
-        let mut uses = Vec::with_capacity(self.draws.iter().map(|draw| draw.splits.len()).sum());
+        let mut uses = memory::with_capacity(self.draws.iter().map(|draw| draw.splits.len()).sum());
         let regions =
             Regions::new(self, |region, draw, jump| uses.push((region as u32, draw as u32, jump)));
-        let index = Index::new(x, &self.frame.grid, kernels, monitor)?;
+        let index = Index::new(x, &self.grid, kernels, monitor)?;
 
-        let mut shares = vec![0.0; regions.list.len()];
+        let mut shares = memory::filled(0.0, regions.list.len());
         let mut held_shares = vec![Vec::new(); foci.len()];
         let counter = Counter { regions: &regions, index: &index, foci, holders, monitor };
         for Count { focus, region, rows } in counter.count_all()?.into_iter().flatten() {
             let share = rows as f64 / x.rows() as f64;
             match focus {
                 None => shares[region] = share,
-                Some(focus) => held_shares[focus].push((region, share)),
+                Some(focus) => memory::extend(&mut held_shares[focus], [(region, share)]),
             }
         }
         let mut averages: Vec<f64> = self.draws.iter().map(|draw| draw.base()).collect();
@@ -151,7 +158,7 @@ impl Forest<'_> {
 
 /// The average of each draw with nothing held, and the terms that make it up.
 struct Plain<'a> {
-    forest: &'a Forest<'a>,
+    forest: &'a Draws<'a>,
     regions: &'a Regions,
     /// The region, draw and jump of every split, by region.
     uses: Vec<(u32, u32, f64)>,
@@ -167,9 +174,9 @@ impl Plain<'_> {
         held_shares: &[(usize, f64)],
         monitor: &Monitor,
     ) -> Result<Vec<f64>> {
-        let (frame, settings) = (self.forest.frame, focus.settings.rows());
-        let mut values: Vec<f64> =
-            self.averages.iter().flat_map(|&a| std::iter::repeat_n(a, settings)).collect();
+        let (grid, settings) = (&self.forest.grid, focus.settings.rows());
+        let mut values = memory::with_capacity(self.averages.len() * settings);
+        values.extend(self.averages.iter().flat_map(|&a| std::iter::repeat_n(a, settings)));
         let mut shares = vec![0.0; settings];
         for &(region, share) in held_shares {
             monitor.check()?;
@@ -180,7 +187,7 @@ impl Plain<'_> {
                     .map_or(&[][..], |position| focus.settings.column(position));
                 for (share, &value) in shares.iter_mut().zip(held) {
                     *share *= f64::from(u8::from(
-                        rule.sends_left(value, &frame.grid, &self.regions.subsets) == left,
+                        rule.sends_left(value, grid, &self.regions.subsets) == left,
                     ));
                 }
             }
@@ -193,7 +200,6 @@ impl Plain<'_> {
                 }
             }
         }
-        values.iter_mut().for_each(|value| *value = frame.scale.apply(*value));
         Ok(values)
     }
 }

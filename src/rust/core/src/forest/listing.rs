@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::recorder::DistinctSubsets;
-use super::{Forest, Split, StoredTree};
 use crate::data::{Grid, Rule};
+use crate::draws::DistinctSubsets;
+use crate::draws::{Draws, Split, StoredTree};
 use crate::kernels::Page;
 use crate::workers::Monitor;
-use crate::{Error, Result};
+use crate::working::Scale;
+use crate::{Error, Result, memory};
 
 /// One node of a stored tree.
 #[derive(Clone, Copy, Debug)]
@@ -78,10 +79,19 @@ pub struct PairCount {
     pub trees: usize,
 }
 
-impl Forest<'_> {
-    /// Fills `counts`, a draws by columns matrix, with the numbers of splits.
+impl Draws<'_> {
+    /// The share of trees with 0, 1, ... splits.
+    pub fn tree_sizes(&self) -> Vec<f64> {
+        let mut counts = vec![0.0; self.most_splits + 1];
+        for &[splits, _] in self.draws.iter().flat_map(|draw| draw.trees) {
+            counts[splits as usize] += 1.0;
+        }
+        let total: f64 = counts.iter().sum();
+        counts.iter().map(|count| count / total).collect()
+    }
+
+    /// Adds the numbers of splits to `counts`, a draws by columns matrix.
     pub fn count_splits(&self, counts: &mut [i32]) {
-        counts.fill(0);
         for (number, draw) in self.draws.iter().enumerate() {
             for split in draw.splits.iter().map(Split::from) {
                 counts[split.rule.column as usize * self.draws.len() + number] += 1;
@@ -92,59 +102,62 @@ impl Forest<'_> {
     /// How often two different variables split along one path, draw after draw. `variable_of`
     /// gives each column's variable.
     pub fn count_pairs(&self, variable_of: &[usize], monitor: &Monitor) -> Result<Vec<PairCount>> {
-        Error::require(variable_of.len() == self.frame.grid.len(), "each column has one variable")?;
+        Error::require(variable_of.len() == self.grid.len(), "each column has one variable")?;
         let mut counts = Vec::new();
         for draw in &self.draws {
             monitor.check()?;
             let mut pairs: Vec<_> = draw.trees().flat_map(|tree| tree.pairs(variable_of)).collect();
             pairs.sort_unstable();
             let count = |same: &[_]| PairCount { variables: same[0], trees: same.len() };
-            counts.extend(pairs.chunk_by(|a, b| a == b).map(count));
+            memory::extend(&mut counts, pairs.chunk_by(|a, b| a == b).map(count));
         }
         Ok(counts)
     }
 
-    /// Lists each of `trees` in each of `draws`.
-    pub fn list(&self, draws: &[usize], trees: &[usize], monitor: &Monitor) -> Result<Listing> {
-        let (grid, mut listing) = (&self.frame.grid, Listing::default());
+    /// Lists each of `trees` in each draw.
+    pub fn list(&self, trees: &[usize], scale: Scale, monitor: &Monitor) -> Result<Listing> {
+        let (grid, mut listing) = (&self.grid, Listing::default());
         let (mut subsets, mut places) = (DistinctSubsets::default(), FxHashMap::default());
-        for &draw in draws {
+        for draw in &self.draws {
             monitor.check()?;
-            let draw = self.draws.get(draw).ok_or(Error::Invalid("the draws exist"))?;
             let stored: Vec<_> = draw.trees().collect();
+            memory::require(places.try_reserve(draw.splits.len()));
             let mut place = |rule| {
                 *places.entry(subsets.adopt(rule, grid, draw.subsets)).or_insert_with(|| {
-                    listing.rules.push(ListedRule::new(rule, grid, draw.subsets));
+                    memory::extend(&mut listing.rules, [ListedRule::new(rule, grid, draw.subsets)]);
                     listing.rules.len() - 1
                 })
             };
             for &tree in trees {
                 let tree = stored.get(tree).ok_or(Error::Invalid("the trees exist"))?;
-                listing.nodes.extend(self.list_tree(tree, &mut place));
+                memory::extend(
+                    &mut listing.nodes,
+                    list_tree(tree, scale, stored.len(), &mut place),
+                );
             }
         }
         Ok(listing)
     }
+}
 
-    fn list_tree(
-        &self,
-        tree: &StoredTree<'_>,
-        mut place: impl FnMut(Rule) -> usize,
-    ) -> Vec<ListedNode> {
-        let scale = self.frame.scale;
-        let value = scale.center / self.frame.tree_count as f64 + scale.step * tree.base;
-        let mut nodes = vec![ListedNode { number: 0, parent: None, depth: 0, split: None, value }];
-        for split in tree.splits() {
-            let (above, left) = (nodes[split.node], nodes.len());
-            let child = ListedNode { parent: Some(split.node), depth: above.depth + 1, ..above };
-            nodes[split.node].split = Some(ListedSplit { rule: place(split.rule), left });
-            nodes.extend([
-                ListedNode { number: left, value: above.value + scale.step * split.jump, ..child },
-                ListedNode { number: left + 1, ..child },
-            ]);
-        }
-        nodes
+fn list_tree(
+    tree: &StoredTree<'_>,
+    scale: Scale,
+    tree_count: usize,
+    mut place: impl FnMut(Rule) -> usize,
+) -> Vec<ListedNode> {
+    let value = scale.center / tree_count as f64 + scale.step * tree.base;
+    let mut nodes = vec![ListedNode { number: 0, parent: None, depth: 0, split: None, value }];
+    for split in tree.splits() {
+        let (above, left) = (nodes[split.node], nodes.len());
+        let child = ListedNode { parent: Some(split.node), depth: above.depth + 1, ..above };
+        nodes[split.node].split = Some(ListedSplit { rule: place(split.rule), left });
+        nodes.extend([
+            ListedNode { number: left, value: above.value + scale.step * split.jump, ..child },
+            ListedNode { number: left + 1, ..child },
+        ]);
     }
+    nodes
 }
 
 impl StoredTree<'_> {

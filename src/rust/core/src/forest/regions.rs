@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Forest;
-use super::recorder::DistinctSubsets;
 use crate::data::Rule;
+use crate::draws::DistinctSubsets;
+use crate::draws::Draws;
 use crate::kernels::{Mask, MaskPool, Page};
+use crate::memory;
 
 /// A split that is distinct in its rule or in the path above it.
 pub(super) struct Region {
@@ -28,17 +29,20 @@ pub(super) struct Regions {
 
 impl Regions {
     /// Merges the splits of `forest`, and shows `visit` the region, draw and jump of each.
-    pub fn new(forest: &Forest<'_>, mut visit: impl FnMut(usize, usize, f64)) -> Self {
+    pub fn new(forest: &Draws<'_>, mut visit: impl FnMut(usize, usize, f64)) -> Self {
         let (mut list, mut first) = (Vec::new(), vec![None]);
         let mut subsets = DistinctSubsets::default();
         let mut known: FxHashMap<(u32, Rule), u32> = FxHashMap::default();
         let mut merged_node = Vec::new();
         for (number, draw) in forest.draws.iter().enumerate() {
+            memory::reserve(&mut list, draw.splits.len());
+            memory::reserve(&mut first, 2 * draw.splits.len());
+            memory::require(known.try_reserve(draw.splits.len()));
             merged_node.clear();
             merged_node.push(0);
             for split in draw.joined_splits() {
                 let node = merged_node[split.node];
-                let rule = subsets.adopt(split.rule, &forest.frame.grid, draw.subsets);
+                let rule = subsets.adopt(split.rule, &forest.grid, draw.subsets);
                 let region = *known.entry((node, rule)).or_insert_with(|| {
                     let region = list.len() as u32;
                     list.push(Region {

@@ -13,9 +13,9 @@ mod values;
 use fearless_simd::Level;
 
 pub use masks::{LevelCodes, PAGE_LEVELS, Page, Planes};
-pub use pass::{Pass, Update};
+pub use pass::{Pass, Request, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
-pub use values::Values;
+pub use values::{LANES, Line, Values};
 
 /// The kernels at one instruction level.
 #[derive(Clone, Copy, Debug)]

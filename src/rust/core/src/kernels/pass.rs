@@ -29,10 +29,32 @@ pub struct Update {
     pub amount: f32,
 }
 
+/// Sums over the rows of a mask.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sums {
+    /// Of the weights. A pass without weights leaves this at zero.
+    pub weight: f64,
+    /// Of the values times their weights.
+    pub total: f64,
+}
+
+impl std::ops::Sub for Sums {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, part: Self) -> Self {
+        Self { weight: self.weight - part.weight, total: self.total - part.total }
+    }
+}
+
 struct MaskedSum {
     mask: Mask,
-    total: f64,
+    sums: Sums,
 }
+
+/// A claim on the sums of the next pass.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request(u32);
 
 /// The work of one pass, and afterwards its sums.
 #[derive(Default)]
@@ -49,31 +71,33 @@ impl Pass {
         self.sums.clear();
     }
 
-    /// Asks for the sum over `mask`.
+    /// Asks for the sums over `mask`.
     #[inline]
-    pub fn request(&mut self, mask: Mask) {
-        self.sums.push(MaskedSum { mask, total: 0.0 });
+    pub fn request(&mut self, mask: Mask) -> Request {
+        self.sums.push(MaskedSum { mask, sums: Sums::default() });
+        Request(self.sums.len() as u32 - 1)
     }
 
-    /// The sum that was asked for in position `request`.
+    /// The sums that were asked for.
     #[inline]
-    pub fn sum(&self, request: usize) -> f64 {
-        self.sums[request].total
+    pub fn sums(&self, request: Request) -> Sums {
+        self.sums[request.0 as usize].sums
     }
 }
 
 impl Kernels {
-    /// Applies the updates of `pass` to `values`, then takes its sums of `weights * values`.
+    /// Applies the updates of `pass` to `values`, then takes its sums. `weights` come with a shift
+    /// that each value gains before it is weighted, so that heavy rows can add small numbers.
     #[inline]
     pub fn run(
         self,
         pass: &mut Pass,
         values: &mut Values,
-        weights: Option<&Values>,
+        weights: Option<(&Values, f32)>,
         pool: &MaskPool,
     ) {
-        let weights = weights.map_or(&[][..], |weights| &weights.groups);
-        let mut rows = Run { groups: &mut values.groups, weights, words: &pool.words };
+        let (weights, shift) = weights.map_or((&[][..], 0.0), |(w, shift)| (&w.groups, shift));
+        let mut rows = Run { groups: &mut values.groups, weights, shift, words: &pool.words };
         let (updates, sums) = (&pass.updates[..], &mut pass.sums[..]);
         if rows.groups.len() <= RUN_GROUPS && updates.len() <= ROUND && sums.len() <= ROUND {
             ROUNDS[updates.len()][sums.len()](self, &mut rows, updates, sums);
@@ -86,7 +110,8 @@ impl Kernels {
     fn run_in_rounds(self, rows: Run<'_>, updates: &[Update], sums: &mut [MaskedSum]) {
         for (number, groups) in rows.groups.chunks_mut(RUN_GROUPS).enumerate() {
             let weights = rows.weights.get(number * RUN_GROUPS..).unwrap_or_default();
-            let mut run = Run { groups, weights, words: &rows.words[number * RUN_WORDS..] };
+            let words = &rows.words[number * RUN_WORDS..];
+            let mut run = Run { groups, weights, shift: rows.shift, words };
             let (mut updates, mut sums) = (updates, &mut *sums);
             while updates.len() > ROUND {
                 round::<ROUND, 0>(self, &mut run, updates, &mut []);
@@ -130,6 +155,7 @@ struct Run<'a> {
     groups: &'a mut [Group],
     /// Empty if there are none.
     weights: &'a [Group],
+    shift: f32,
     words: &'a [Word],
 }
 
@@ -170,6 +196,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
     let weights = if WEIGHTED { &run.weights[..groups.len()] } else { &[] };
     let (mut changed, mut amounts, mut summed, mut totals) =
         ([&[][..]; U], [zero; U], [&[][..]; N], [zero; N]);
+    let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
     for u in 0..U {
         changed[u] = &group_bits(&run.words[updates[u].mask.0..])[..groups.len()];
         amounts[u] = f32x16::splat(simd, updates[u].amount);
@@ -187,7 +214,12 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
                 rows.store_array(&mut groups[group].0[vector]);
             }
             if WEIGHTED {
-                rows *= f32x16::load_array_ref(simd, &weights[group].0[vector]);
+                let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
+                rows = (rows + shift) * weights;
+                for n in 0..N {
+                    weight_totals[n] =
+                        add_where(simd, summed[n][group][vector], weight_totals[n], weights);
+                }
             }
             for n in 0..N {
                 totals[n] = add_where(simd, summed[n][group][vector], totals[n], rows);
@@ -195,7 +227,10 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
         }
     }
     for n in 0..N {
-        sums[n].total += f64::from(totals[n].reduce_sum());
+        sums[n].sums.total += f64::from(totals[n].reduce_sum());
+        if WEIGHTED {
+            sums[n].sums.weight += f64::from(weight_totals[n].reduce_sum());
+        }
     }
 }
 

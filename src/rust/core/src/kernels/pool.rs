@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use crate::memory;
+
 /// The rows in one [`Word`].
 pub const WORD_ROWS: usize = 512;
 
@@ -37,7 +39,7 @@ impl MaskPool {
     /// A pool for `rows` rows, with address space set aside for `pairs` pairs.
     pub fn new(rows: usize, pairs: usize) -> Self {
         let words_per_mask = rows.div_ceil(WORD_ROWS);
-        let mut words = Vec::with_capacity((1 + 2 * pairs) * words_per_mask);
+        let mut words = memory::with_capacity((1 + 2 * pairs) * words_per_mask);
         words.extend((0..words_per_mask).map(|word| {
             Word(std::array::from_fn(|byte| {
                 let bits = rows.saturating_sub(word * WORD_ROWS + byte * 8).min(8);
@@ -57,6 +59,7 @@ impl MaskPool {
     #[cold]
     fn grow(&mut self) -> Mask {
         let start = self.words.len();
+        memory::reserve(&mut self.words, 2 * self.words_per_mask);
         self.words.resize(start + 2 * self.words_per_mask, Word::EMPTY);
         Mask(start)
     }

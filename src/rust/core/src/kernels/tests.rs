@@ -159,6 +159,38 @@ fn levels_split_a_mask() {
 }
 
 #[test]
+fn members_are_the_rows_whose_level_is_in_the_subset() {
+    at_every_level(|kernels, rows, rng| {
+        let rows = rows.min(WORD_ROWS);
+        let mut subset: Vec<Page> = vec![[0; 64]; rng.random_range(1..4)];
+        rng.fill_bytes(subset.as_flattened_mut());
+        let levels: Vec<usize> =
+            (0..rows).map(|_| rng.random_range(0..subset.len() * PAGE_LEVELS)).collect();
+        let found = kernels.members(&LevelCodes::new(levels.iter().copied()), &subset, rows);
+        let held = |level: &usize| subset.as_flattened()[level / 8] >> (level % 8) & 1 == 1;
+        assert_eq!([found], *pack(&levels.iter().map(held).collect::<Vec<_>>()), "{rows} rows");
+        Vec::new()
+    });
+}
+
+#[test]
+fn amounts_add_up_at_the_rows_of_their_masks() {
+    at_every_level(|kernels, count, rng| {
+        let start = random_steps(rng);
+        let terms: Vec<(u128, f32)> =
+            (0..count % 15).map(|_| (rng.random(), random_steps(rng))).collect();
+        let plain = |row: usize| {
+            start
+                + terms.iter().filter(|term| term.0 >> row & 1 == 1).map(|term| term.1).sum::<f32>()
+        };
+        let plain: Vec<f32> = (0..128).map(plain).collect();
+        assert_eq!(kernels.add_up::<8>(start, &terms).as_flattened(), plain);
+        assert_eq!(kernels.add_up::<1>(start, &terms).as_flattened(), &plain[..LANES]);
+        Vec::new()
+    });
+}
+
+#[test]
 fn shared_rows_are_counted_and_summed() {
     at_every_level(|kernels, rows, rng| {
         let mut pool = MaskPool::new(rows, 0);
@@ -192,16 +224,20 @@ fn a_pass_updates_exactly_and_then_sums() {
             let count = rng.random_range(usize::from(rows > 3 * WORD_ROWS)..7);
             let requests: Vec<_> = masks.iter().cycle().take(count).collect();
             pass.clear_sums();
-            requests.iter().for_each(|(mask, _)| pass.request(*mask));
-            kernels.run(&mut pass, &mut values, weights, &pool);
+            let claims: Vec<_> = requests.iter().map(|(mask, _)| pass.request(*mask)).collect();
+            let shift = if weights.is_some() { random_steps(rng) } else { 0.0 };
+            kernels.run(&mut pass, &mut values, weights.map(|w| (w, shift)), &pool);
 
             assert!(values.iter().map(|&value| f64::from(value)).eq(plain.iter().copied()));
             assert_padded_with_zeros(&values);
-            for (position, (_, flags)) in requests.into_iter().enumerate() {
-                let term = |row: usize| plain[row] * weights.map_or(1.0, |w| w[row].into());
-                let terms = (0..rows).filter(|&row| flags[row]).map(term);
-                assert_sum(pass.sum(position), terms, single_precision(rows));
-                sums.push(pass.sum(position));
+            for (claim, (_, flags)) in claims.into_iter().zip(requests) {
+                let (found, held) = (pass.sums(claim), (0..rows).filter(|&row| flags[row]));
+                let weight = |row: usize, none| weights.map_or(none, |w| w[row].into());
+                let terms =
+                    held.clone().map(|row| (plain[row] + f64::from(shift)) * weight(row, 1.0));
+                assert_sum(found.total, terms, single_precision(rows));
+                assert_sum(found.weight, held.map(|row| weight(row, 0.0)), single_precision(rows));
+                sums.extend([found.total, found.weight]);
             }
         }
         sums
@@ -215,9 +251,9 @@ fn sums_keep_their_precision_over_millions_of_rows() {
     let (mut values, pool) = (random_values(ROWS, || 0.7), MaskPool::new(ROWS, 0));
     for (_, kernels) in Kernels::available() {
         let mut pass = Pass::default();
-        pass.request(Mask::ALL);
+        let all = pass.request(Mask::ALL);
         kernels.run(&mut pass, &mut values, None, &pool);
-        for sum in [pass.sum(0), kernels.sum_both(&values, &pool, Mask::ALL, Mask::ALL)] {
+        for sum in [pass.sums(all).total, kernels.sum_both(&values, &pool, Mask::ALL, Mask::ALL)] {
             assert_sum(sum, values.iter().map(|&value| value.into()), single_precision(ROWS));
         }
     }

@@ -4,9 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x16, f64x8, prelude::*};
 
 use super::Kernels;
+use crate::memory;
 
 /// The lanes over which every sum runs, at any instruction level.
-pub(super) const LANES: usize = 16;
+pub const LANES: usize = 16;
+/// One vector of rows.
+pub type Line = [f32; LANES];
 /// The rows in one turn of a pass's loop.
 pub(super) const GROUP_ROWS: usize = 4 * LANES;
 
@@ -23,11 +26,18 @@ pub struct Values {
 impl Values {
     /// `rows` zeros.
     pub fn zeros(rows: usize) -> Self {
-        Self { groups: vec![Group::zeroed(); rows.div_ceil(GROUP_ROWS)], rows }
+        Self { groups: memory::filled(Group::zeroed(), rows.div_ceil(GROUP_ROWS)), rows }
+    }
+
+    /// One of `numbers` for each row.
+    pub fn new(numbers: impl ExactSizeIterator<Item = f32>) -> Self {
+        let mut values = Self::zeros(numbers.len());
+        values.iter_mut().zip(numbers).for_each(|(value, number)| *value = number);
+        values
     }
 
     /// The rows and their padding, a cache line at a time.
-    pub fn lines(&self) -> &[[f32; LANES]] {
+    pub fn lines(&self) -> &[Line] {
         bytemuck::cast_slice(&self.groups)
     }
 }

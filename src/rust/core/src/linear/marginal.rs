@@ -7,8 +7,8 @@
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::Reduced;
-use crate::Result;
 use crate::workers::Monitor;
+use crate::{Result, memory};
 
 /// K is summed over this many columns of X at a time, which stay in the cache.
 const BLOCK_COLUMNS: usize = 256;
@@ -27,7 +27,8 @@ impl Kernel {
     }
 
     pub fn lasso(data: &Reduced, local: &[f64], monitor: &Monitor) -> Result<Self> {
-        let mut kernel = DMatrix::zeros(data.y.len(), data.y.len());
+        let rows = data.y.len();
+        let mut kernel = DMatrix::from_vec(rows, rows, memory::filled(0.0, rows * rows));
         for (block, local) in local.chunks(BLOCK_COLUMNS).enumerate() {
             monitor.check()?;
             let (start, count) = (block * BLOCK_COLUMNS, local.len());
@@ -66,7 +67,8 @@ impl Marginal {
                 (Factor::Diagonal(diagonal), log_determinant, squares)
             }
             Kernel::Full(kernel) => {
-                let mut matrix = kernel * precision.recip();
+                let scaled = memory::collect(kernel.iter().map(|k| k * precision.recip()));
+                let mut matrix = DMatrix::from_vec(kernel.nrows(), kernel.nrows(), scaled);
                 (0..matrix.nrows()).for_each(|row| matrix[(row, row)] += 1.0);
                 let factor = matrix.cholesky()?;
                 let squares = factor.l_dirty().solve_lower_triangular(&data.y)?.norm_squared();

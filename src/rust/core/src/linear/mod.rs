@@ -22,10 +22,10 @@ use rayon::prelude::*;
 
 pub use predict::Predictions;
 
-use crate::chains::{Schedule, Stage};
 use crate::data::Matrix;
+use crate::schedule::{Schedule, Stage};
 use crate::workers::Monitor;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 use chain::Chain;
 
 /// Centred data, turned by the decomposition `X = U D V'` into `U'y ~ N(D V' beta, sigma^2 I)`.
@@ -46,6 +46,8 @@ impl Reduced {
     pub fn new(x: Matrix<'_>, y: &[f64], residual_squares: f64, rows: usize) -> Result<Self> {
         Error::require(x.rows() == y.len(), "each row has one response")?;
         Error::require(rows > 1 && x.rows() * x.columns() > 0, "there are rows and columns")?;
+        // nalgebra cannot report a failed allocation, so the room for its matrices is tried first.
+        drop(std::hint::black_box(memory::with_capacity::<f64>(2 * x.rows() * x.columns())));
         let x = DMatrix::from_fn(x.rows(), x.columns(), |row, column| x.column(column)[row]);
         let y = DVector::from_column_slice(y);
         // A perfect fit has no proper posterior, so it is taken to be off by its rounding error.
@@ -106,6 +108,7 @@ pub fn run(
 ) -> Result<Vec<Output>> {
     let run_chain = |schedule: &Schedule| {
         let (mut chain, mut output) = (Chain::new(data, prior, schedule.seed)?, Output::default());
+        output.beta = memory::with_capacity(schedule.draws * data.x.ncols());
         schedule.follow(monitor, |stage| {
             chain.sweep((stage == Stage::Kept).then_some(&mut output), monitor)
         })?;

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DMatrixView, DVector};
 use crate::data::Matrix;
 use crate::summary::DrawSource;
 use crate::workers::Monitor;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const BLOCK_ROWS: usize = 64;
 
@@ -50,21 +50,24 @@ impl DrawSource for Predictions<'_> {
     ) -> Result<()> {
         monitor.check()?;
         let x = self.x.slice(rows.clone());
-        let x = DMatrix::from_fn(x.columns(), x.rows(), |column, row| x.column(column)[row]);
-        let mut draws =
-            DMatrix::from_vec(self.draw_count(), rows.len(), self.intercept.repeat(rows.len()));
+        let by_row =
+            (0..x.rows() * x.columns()).map(|at| x.column(at % x.columns())[at / x.columns()]);
+        let x = DMatrix::from_vec(x.columns(), x.rows(), memory::collect(by_row));
+        let mut draws = memory::with_capacity(self.draw_count() * rows.len());
+        rows.clone().for_each(|_| draws.extend_from_slice(self.intercept));
+        let mut draws = DMatrix::from_vec(self.draw_count(), rows.len(), draws);
         draws.gemm(1.0, &self.beta, &x, 1.0);
         rows.zip(draws.as_mut_slice().chunks_exact_mut(self.draw_count()))
             .for_each(|(row, draws)| visit(row, draws));
         Ok(())
     }
 
-    fn shortcut_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>> {
+    fn means(&self, means: &mut [f64], monitor: &Monitor) -> Result<()> {
         means.fill(DVector::from_column_slice(self.intercept).mean());
         for (column, beta) in self.beta.row_mean().iter().enumerate() {
             means.iter_mut().zip(self.x.column(column)).for_each(|(mean, x)| *mean += beta * x);
         }
         monitor.advance(means.len());
-        Some(Ok(()))
+        Ok(())
     }
 }

@@ -1,193 +1,203 @@
-//! Turns any model's draws at new rows into means, intervals and averages, a block at a time.
+//! Turns any model's draws at some rows into means, intervals and averages, a block at a time.
+//!
+//! | `output` | For each row, and each value that a draw has there |
+//! |---|---|
+//! | `draws` | The draws. |
+//! | `means`, `log_means` | Their mean; or for logs, the log of the mean. |
+//! | `describe` | The mean, the standard deviation and the quantiles at `probabilities`. |
+//! | `predictive` | As `describe`, with the quantiles of a new response. |
+//!
+//! `average` instead gives the draws of a sum over the rows, for each value and group. The rows
+//! have their `shares` in it, and `by` gives their groups, of which there are `groups`.
 
-mod quantile;
+mod request;
+mod source;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::model::normal;
+pub use source::DrawSource;
+
+use crate::family::Row;
+use crate::stats::moments::{self, Moments};
+use crate::stats::normal;
+use crate::value::Value;
 use crate::workers::Monitor;
-use crate::{Error, Result};
-use quantile::{Mixture, Moments};
+use crate::{Error, Result, memory};
+use request::Request;
 
-/// Posterior draws of f(x) at some rows, on the link scale.
-pub trait DrawSource: Sync {
-    /// The number of rows.
-    fn rows(&self) -> usize;
+/// The blocks of an average that are held at once.
+const WAVE: usize = 32;
 
-    /// The number of draws.
-    fn draw_count(&self) -> usize;
-
-    /// The most rows to ask for at once.
-    fn block_rows(&self) -> usize;
-
-    /// Shows `visit` each of `rows` with its draws, which it may overwrite.
-    fn each_row(
-        &self,
-        rows: Range<usize>,
-        monitor: &Monitor,
-        visit: &mut dyn FnMut(usize, &mut [f64]),
-    ) -> Result<()>;
-
-    /// Writes each row's mean, if the source has a quicker way to it than through the draws.
-    fn shortcut_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>>;
+enum Output<'a> {
+    Draws,
+    Means,
+    LogMeans,
+    /// Each probability with its normal score, and whether they are of a new response.
+    Describe(Vec<(f64, f64)>, bool),
+    Average {
+        shares: &'a [f64],
+        by: Option<Vec<usize>>,
+        groups: usize,
+    },
 }
 
-/// The error about f(x) in new observations.
-#[derive(Clone, Copy)]
-pub struct Noise<'a> {
-    /// Each draw's sigma.
-    pub sigma: &'a [f64],
-    /// Each row's precision.
-    pub weights: &'a [f64],
-}
-
-/// A source's draws, moved by an offset and then through the inverse link.
-#[derive(Clone, Copy)]
-pub struct Summary<'a> {
-    /// The draws.
-    pub source: &'a dyn DrawSource,
-    /// A known addition for each row.
-    pub offset: Option<&'a [f64]>,
-    /// Whether to give probabilities.
-    pub probit: bool,
-}
-
-impl Summary<'_> {
-    /// Fills `out`, a draws by rows matrix.
-    pub fn draws(&self, out: &mut [f64], monitor: &Monitor) -> Result<()> {
-        self.map_rows(self.source.draw_count(), out, monitor, |_, draws, _, out| {
-            out.copy_from_slice(draws)
-        })
-    }
-
-    /// Fills `out` with each row's mean.
-    pub fn means(&self, out: &mut [f64], monitor: &Monitor) -> Result<()> {
-        self.check(1, out)?;
-        if let Some(result) =
-            (!self.probit).then(|| self.source.shortcut_means(out, monitor)).flatten()
-        {
-            out.iter_mut()
-                .zip(self.offset.unwrap_or(&[]))
-                .for_each(|(mean, offset)| *mean += offset);
-            return result;
-        }
-        self.map_rows(1, out, monitor, |_, draws, _, out| out[0] = quantile::mean(draws))
-    }
-
-    /// Fills `out`, row after row, with the mean, the standard deviation and the quantiles at
-    /// `probabilities`. With `noise`, the quantiles are those of a new observation.
-    pub fn describe(
-        &self,
-        probabilities: &[f64],
-        noise: Option<Noise<'_>>,
-        out: &mut [f64],
-        monitor: &Monitor,
-    ) -> Result<()> {
-        Error::require(
-            probabilities.iter().all(|p| (0.0..=1.0).contains(p)),
-            "probabilities are between 0 and 1",
-        )?;
-        let mixture = noise.map(|noise| self.mixture(noise)).transpose()?;
-        let scores: Vec<f64> = probabilities.iter().map(|&p| normal::quantile(p)).collect();
-        self.map_rows(2 + probabilities.len(), out, monitor, |row, draws, scratch, out| {
-            let moments = Moments::of(draws);
-            (out[0], out[1]) = (moments.mean, moments.sd);
-            for ((quantile, &p), &score) in out[2..].iter_mut().zip(probabilities).zip(&scores) {
-                *quantile = match &mixture {
-                    Some(mixture) => mixture.quantile(row, draws, moments, p, score),
-                    None => quantile::of_draws(draws, moments, p, score, scratch),
-                };
+impl<'a> Output<'a> {
+    fn read(request: &'a Value<'a>, rows: usize) -> Result<Self> {
+        Ok(match request.text("output")? {
+            "draws" => Self::Draws,
+            "means" => Self::Means,
+            "log_means" => Self::LogMeans,
+            "average" => {
+                let shares = request.by_row("shares", rows)?.ok_or(Error::Invalid("shares"))?;
+                let by = request.optional("by", Value::positions)?;
+                let groups = request.optional("groups", Value::count)?.unwrap_or(1);
+                let known = |by: &Vec<usize>| by.len() == rows && by.iter().all(|&at| at < groups);
+                Error::require(by.as_ref().is_none_or(known), "each row has a group")?;
+                Self::Average { shares, by, groups }
+            }
+            output => {
+                let wanted = request.optional("probabilities", Value::doubles)?.unwrap_or_default();
+                let usable = wanted.iter().all(|p| (0.0..=1.0).contains(p));
+                Error::require(usable, "probabilities are between 0 and 1")?;
+                let scored = wanted.iter().map(|&p| (p, normal::quantile(p))).collect();
+                Self::Describe(scored, output == "predictive")
             }
         })
     }
+}
 
-    /// Fills `out`, row after row, with the mean and the predictive probability of a value below `y`.
-    pub fn assess(
-        &self,
-        y: &[f64],
-        noise: Noise<'_>,
-        out: &mut [f64],
-        monitor: &Monitor,
-    ) -> Result<()> {
-        Error::require(y.len() == self.source.rows(), "each row has one response")?;
-        let mixture = self.mixture(noise)?;
-        self.map_rows(2, out, monitor, |row, draws, _, out| {
-            (out[0], out[1]) = (quantile::mean(draws), mixture.at(row, draws, y[row]).0);
+/// A question about a source's draws.
+pub struct Summary<'a> {
+    source: &'a dyn DrawSource,
+    request: Request<'a>,
+    output: Output<'a>,
+}
+
+impl<'a> Summary<'a> {
+    /// Reads the `output`, and the quantity that it is of.
+    pub fn read(request: &'a Value<'a>, source: &'a dyn DrawSource) -> Result<Self> {
+        let output = Output::read(request, source.rows())?;
+        Ok(Self {
+            source,
+            request: Request::read(request, source.rows(), source.draw_count())?,
+            output,
         })
     }
 
-    /// Each draw's average over the rows.
-    pub fn average(&self, monitor: &Monitor) -> Result<Vec<f64>> {
+    /// The shape of the answer: the numbers for one value, the values, and the rows or groups.
+    pub fn shape(&self) -> [usize; 3] {
+        let (draws, rows) = (self.source.draw_count(), self.source.rows());
+        let (numbers, rows) = match &self.output {
+            Output::Draws => (draws, rows),
+            Output::Means | Output::LogMeans => (1, rows),
+            Output::Describe(probabilities, _) => (2 + probabilities.len(), rows),
+            Output::Average { groups, .. } => (draws, *groups),
+        };
+        [numbers, self.request.width(), rows]
+    }
+
+    /// The answer, as a new array.
+    pub fn answer(&self, monitor: &Monitor) -> Result<Vec<f64>> {
+        let mut out = memory::filled(0.0, self.shape().iter().product());
+        self.write(&mut out, monitor).map(|()| out)
+    }
+
+    /// Fills `out` with the answer.
+    pub fn write(&self, out: &mut [f64], monitor: &Monitor) -> Result<()> {
+        let ([numbers, values, rows], block) = (self.shape(), self.source.block_rows());
+        let width = numbers * values;
+        Error::require(width > 0 && out.len() == width * rows, "the answer has room")?;
+        match &self.output {
+            Output::Average { shares, by, .. } => self.average(shares, by.as_deref(), out, monitor),
+            Output::Means if self.request.is_first_predictor() => {
+                self.source.means(out, monitor)?;
+                let offsets = self.request.offset.unwrap_or_default();
+                out.iter_mut().zip(offsets).for_each(|(mean, offset)| *mean += offset);
+                Ok(())
+            }
+            _ => out.par_chunks_mut(block * width).enumerate().try_for_each(|(number, out)| {
+                let (start, mut tail) = (number * block, Vec::new());
+                self.each_row(start..start + out.len() / width, monitor, |number, row, draws| {
+                    let out = out[(number - start) * width..][..width].chunks_exact_mut(numbers);
+                    for (draws, out) in draws.chunks_exact_mut(row.draws).zip(out) {
+                        self.condense(row, draws, &mut tail, out);
+                    }
+                })
+            }),
+        }
+    }
+
+    /// Writes the output for the `draws` of one value at `row`.
+    fn condense(&self, row: Row<'_>, draws: &mut [f64], tail: &mut Vec<f64>, out: &mut [f64]) {
+        match &self.output {
+            Output::Draws | Output::Average { .. } => out.copy_from_slice(draws),
+            Output::Means => out[0] = moments::mean(draws),
+            Output::LogMeans => out[0] = moments::log_mean_exp(draws),
+            Output::Describe(probabilities, predictive) => {
+                let found = Moments::of(draws);
+                (out[0], out[1]) = (found.mean, found.sd);
+                for (quantile, &(p, score)) in out[2..].iter_mut().zip(probabilities) {
+                    *quantile = if *predictive {
+                        self.request.family.quantile(row, p, score)
+                    } else {
+                        moments::quantile(draws, found, p, score, tail)
+                    };
+                }
+            }
+        }
+    }
+
+    /// Adding the blocks in order makes the result the same on any number of threads.
+    fn average(
+        &self,
+        shares: &[f64],
+        by: Option<&[usize]>,
+        out: &mut [f64],
+        monitor: &Monitor,
+    ) -> Result<()> {
         let (rows, block) = (self.source.rows(), self.source.block_rows());
-        self.check(0, &[])?;
-        let add = |totals: &mut [f64], terms: &[f64]| {
-            totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term)
+        let width = self.request.width() * self.source.draw_count();
+        let add = |totals: &mut [f64], terms: &[f64], share: f64| {
+            totals.iter_mut().zip(terms).for_each(|(total, term)| *total += share * term)
         };
         let block_totals = |start: usize| {
-            let mut totals = vec![0.0; self.source.draw_count()];
-            self.each_row(start..rows.min(start + block), monitor, |_, draws| {
-                add(&mut totals, draws)
+            let mut totals = std::collections::BTreeMap::new();
+            self.each_row(start..rows.min(start + block), monitor, |number, _, draws| {
+                let group = totals.entry(by.map_or(0, |by| by[number]));
+                add(
+                    group.or_insert_with(|| memory::filled(0.0, width)).as_mut_slice(),
+                    draws,
+                    shares[number],
+                );
             })?;
             Ok(totals)
         };
-        // Adding the blocks in order makes the result the same on any number of threads.
-        let blocks: Vec<Vec<f64>> =
-            (0..rows).into_par_iter().step_by(block).map(block_totals).collect::<Result<_>>()?;
-        let mut totals = vec![0.0; self.source.draw_count()];
-        blocks.iter().for_each(|block| add(&mut totals, block));
-        Ok(totals.into_iter().map(|total| total / rows as f64).collect())
+        out.fill(0.0);
+        for first in (0..rows).step_by(WAVE * block) {
+            let starts = (first..rows.min(first + WAVE * block)).into_par_iter().step_by(block);
+            for (group, totals) in
+                starts.map(block_totals).collect::<Result<Vec<_>>>()?.iter().flatten()
+            {
+                add(&mut out[group * width..], totals, 1.0);
+            }
+        }
+        Ok(())
     }
 
-    fn mixture<'n>(&self, noise: Noise<'n>) -> Result<Mixture<'n>> {
-        let fits = noise.sigma.len() == self.source.draw_count()
-            && noise.weights.len() == self.source.rows();
-        Error::require(fits, "each draw has a sigma and each row a weight")?;
-        Ok(Mixture::new(noise))
-    }
-
-    fn check(&self, width: usize, out: &[f64]) -> Result<()> {
-        let rows = self.source.rows();
-        Error::require(
-            self.offset.is_none_or(|offset| offset.len() == rows),
-            "each row has one offset",
-        )?;
-        Error::require(out.len() == width * rows, "the result has room for each row")
-    }
-
-    /// Lets `fill` write `width` numbers for each row, given its draws and some scratch space.
-    fn map_rows(
-        &self,
-        width: usize,
-        out: &mut [f64],
-        monitor: &Monitor,
-        fill: impl Fn(usize, &mut [f64], &mut Vec<f64>, &mut [f64]) + Sync,
-    ) -> Result<()> {
-        self.check(width, out)?;
-        let block = self.source.block_rows();
-        out.par_chunks_mut(block * width).enumerate().try_for_each(|(number, out)| {
-            let (start, mut scratch) = (number * block, Vec::new());
-            self.each_row(start..start + out.len() / width, monitor, |row, draws| {
-                fill(row, draws, &mut scratch, &mut out[(row - start) * width..][..width]);
-            })
-        })
-    }
-
+    /// Shows `visit` each row's number, its predictors, and its quantity as draws by values.
     fn each_row(
         &self,
         rows: Range<usize>,
         monitor: &Monitor,
-        mut visit: impl FnMut(usize, &mut [f64]),
+        mut visit: impl FnMut(usize, Row<'_>, &mut [f64]),
     ) -> Result<()> {
-        self.source.each_row(rows.clone(), monitor, &mut |row, draws| {
-            if let Some(offset) = self.offset {
-                draws.iter_mut().for_each(|draw| *draw += offset[row]);
-            }
-            if self.probit {
-                normal::to_probabilities(draws);
-            }
-            visit(row, draws);
+        let mut draws = memory::filled(0.0, self.request.width() * self.source.draw_count());
+        self.source.each_row(rows.clone(), monitor, &mut |number, link| {
+            let row = self.request.row(number, link);
+            self.request.fill(number, row, &mut draws);
+            visit(number, row, &mut draws);
         })?;
         monitor.advance(rows.len());
         Ok(())

@@ -1,8 +1,8 @@
 //! The shape of one tree, and what its rules leave open below them. No probability lives here.
 
-mod room;
+mod open_rules;
 
-pub use room::Room;
+pub use open_rules::OpenRules;
 
 use crate::data::Rule;
 
@@ -16,7 +16,7 @@ pub struct Node<T> {
     /// Which rows go left. Meaningless at a leaf.
     pub rule: Rule,
     /// The owner's data.
-    pub cell: T,
+    pub data: T,
 }
 
 impl<T> Node<T> {
@@ -56,8 +56,8 @@ pub struct Tree<T> {
 
 impl<T: Copy> Tree<T> {
     /// A single leaf.
-    pub fn new(cell: T) -> Self {
-        let root = Node { parent: 0, left: 0, depth: 0, rule: Rule::default(), cell };
+    pub fn new(data: T) -> Self {
+        let root = Node { parent: 0, left: 0, depth: 0, rule: Rule::default(), data };
         Self { nodes: vec![root], leaves: vec![0], twigs: Vec::new() }
     }
 
@@ -110,16 +110,16 @@ impl<T: Copy> Tree<T> {
     }
 
     /// Splits `leaf` by `rule`.
-    pub fn grow(&mut self, leaf: usize, rule: Rule, cells: [T; 2]) {
+    pub fn grow(&mut self, leaf: usize, rule: Rule, children: [T; 2]) {
         let (parent, depth) = (leaf as u32, self.nodes[leaf].depth + 1);
         self.nodes[leaf].left = self.nodes.len() as u32;
         self.nodes[leaf].rule = rule;
-        self.nodes.extend(cells.map(|cell| Node {
+        self.nodes.extend(children.map(|data| Node {
             parent,
             left: 0,
             depth,
             rule: Rule::default(),
-            cell,
+            data,
         }));
         self.list_leaves_and_twigs();
     }

@@ -3,12 +3,13 @@
 //! A predictor takes the codes 1, 2, ..., with 0 for a missing value. Sets of codes and sets of rows
 //! are bit masks. A forest is its nodes in preorder, tree after tree.
 
-use rustbart_core::data::{Column, Grid, Index, Matrix, Rule};
-use rustbart_core::forest::{Recorder, Segment};
+use rustbart_core::data::{Column, Grid, Rule};
+use rustbart_core::draws::{Draw, Draws, Recorder, StoredTree};
 use rustbart_core::kernels::{Kernels, Page};
-use rustbart_core::model::{Prior, Response};
-use rustbart_core::sampler::{Cell, Chain, Posterior};
+use rustbart_core::model::Data;
+use rustbart_core::record;
 use rustbart_core::tree::Tree;
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
 
 /// A kind of column, with its highest code.
@@ -39,7 +40,8 @@ pub struct Placed {
 pub struct Design {
     pub columns: Vec<(Axis, Vec<u32>)>,
     pub grid: Grid,
-    index: Index,
+    /// The rows, as the core reads them.
+    pub rows: Value<'static>,
 }
 
 /// The members of a set of rows.
@@ -63,14 +65,14 @@ impl Design {
         let grid = Grid::new(columns.iter().map(describe).collect()).unwrap();
         let x: Vec<f64> =
             columns.iter().flat_map(|column| column.1).map(|&c| value_of(c)).collect();
-        let x = Matrix::new(&x, columns[0].1.len(), columns.len()).unwrap();
-        let index = Index::new(x, &grid, Kernels::best(), &Monitor::default()).unwrap();
+        let x = Value::Matrix(x.into(), [columns[0].1.len(), columns.len()]);
+        let rows = record!(x = x, grid = grid.write());
         let columns = columns.iter().map(|&(axis, codes)| (axis, codes.to_vec())).collect();
-        Self { columns, grid, index }
+        Self { columns, grid, rows }
     }
 
     pub fn rows(&self) -> usize {
-        self.index.rows()
+        self.columns[0].1.len()
     }
 
     pub fn all_rows(&self) -> u64 {
@@ -103,59 +105,60 @@ impl Design {
         self.place(forest).iter().filter(|at| at.node.is_none()).map(|at| at.rows).collect()
     }
 
-    pub fn chain<'a>(
-        &'a self,
-        response: &'a dyn Response,
-        prior: &'a Prior,
-        seed: u64,
-    ) -> Chain<'a> {
-        Chain::new(Posterior { grid: &self.grid, index: &self.index, response, prior }, seed)
-            .unwrap()
+    pub fn data(&self) -> Data<'_> {
+        Data::read(&self.rows, Kernels::best(), &Monitor::default()).unwrap()
     }
 
-    /// Shows `visit` the nodes of a chain's forest in preorder.
-    pub fn read(&self, chain: &Chain<'_>, mut visit: impl FnMut(Node, &Cell)) {
-        for tree in chain.trees() {
-            self.read_below(tree, 0, chain.subsets(), &mut visit);
+    /// The one draw in a term's `records`.
+    pub fn open<'a>(&self, records: &'a Value<'a>) -> Draw<'a> {
+        Draws::read(&self.grid, std::iter::once(records)).unwrap().draws[0]
+    }
+
+    /// The nodes of a draw in preorder, and the values of its leaves in steps.
+    pub fn read(&self, draw: Draw<'_>) -> (Vec<Node>, Vec<f64>) {
+        let mut found = Default::default();
+        for tree in draw.trees() {
+            self.read_below(tree, (0, tree.base), draw.subsets, &mut found);
         }
+        found
     }
 
     fn read_below(
         &self,
-        tree: &Tree<Cell>,
-        node: usize,
+        tree: StoredTree<'_>,
+        (node, value): (usize, f64),
         subsets: &[Page],
-        visit: &mut impl FnMut(Node, &Cell),
+        found: &mut (Vec<Node>, Vec<f64>),
     ) {
-        let node = &tree[node];
-        if node.is_leaf() {
-            return visit(None, &node.cell);
-        }
-        let column = node.rule.column as usize;
+        let Some((number, split)) = tree.splits().enumerate().find(|(_, split)| split.node == node)
+        else {
+            found.0.push(None);
+            return found.1.push(value);
+        };
+        let column = split.rule.column as usize;
         let (Axis::Ordered(top) | Axis::Levels(top)) = self.columns[column].0;
-        let goes_left = |code| u32::from(node.rule.sends_left(value_of(code), &self.grid, subsets));
+        let goes_left =
+            |code| u32::from(split.rule.sends_left(value_of(code), &self.grid, subsets));
         let left = (0..=top).map(|code| goes_left(code) << code).sum();
-        visit(Some(Question { column, left }), &node.cell);
-        self.read_below(tree, node.left(), subsets, visit);
-        self.read_below(tree, node.left() + 1, subsets, visit);
+        found.0.push(Some(Question { column, left }));
+        self.read_below(tree, (2 * number + 1, value + split.jump), subsets, found);
+        self.read_below(tree, (2 * number + 2, value), subsets, found);
     }
 
-    /// `forest` as a stored draw, given its leaf values in whole steps.
-    pub fn store(
-        &self,
-        forest: &[Node],
-        mut values: impl Iterator<Item = f64>,
-    ) -> rustbart_core::Result<Segment> {
-        let (mut recorder, mut nodes) = (Recorder::new(&self.grid, 0), forest.iter());
+    /// A recorder that holds `forest` as one draw, given its leaf values in whole steps.
+    pub fn store(&self, forest: &[Node], mut values: impl Iterator<Item = f64>) -> Recorder {
+        let (mut nodes, mut trees, mut subsets) = (forest.iter(), Vec::new(), Vec::new());
         while nodes.len() > 0 {
-            let (mut tree, mut subsets) = (Tree::new(0.0), Vec::new());
-            tree[0].cell = self.build(&mut tree, 0, &mut nodes, &mut values, &mut subsets);
-            recorder.add_tree(&tree, |&jump| jump, &subsets);
+            let mut tree = Tree::new(0.0);
+            tree[0].data = self.build(&mut tree, 0, &mut nodes, &mut values, &mut subsets);
+            trees.push(tree);
         }
-        recorder.finish()
+        let mut recorder = Recorder::new(&self.grid, 1);
+        recorder.add_trees(&trees, |&jump| jump, &subsets);
+        recorder
     }
 
-    /// Grows the subtree at `at`, with jumps for cells. Returns the value of its rightmost leaf.
+    /// Grows the subtree at `at`, with jumps at its nodes. Returns the value of its rightmost leaf.
     fn build(
         &self,
         tree: &mut Tree<f64>,
@@ -182,7 +185,7 @@ impl Design {
         let child = tree[at].left();
         let [left, right] =
             [child, child + 1].map(|at| self.build(tree, at, nodes, values, subsets));
-        tree[child].cell = left - right;
+        tree[child].data = left - right;
         right
     }
 }

@@ -5,15 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use rustbart_core::model::{NoisePrior, Prior, Shrinkage};
-use rustbart_core::sampler::{Move, MoveMix};
+use rustbart_core::model::Model;
+use rustbart_core::record;
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
 use rustc_hash::FxHashMap;
 
 use crate::comparison::{Comparison, Estimate, assert_agree, assert_differ};
 use crate::design::Axis::{Levels, Ordered};
 use crate::design::{Design, Node};
-use crate::likelihood::Likelihood;
+use crate::likelihood::{Likelihood, NoisePrior};
 use crate::reference_prior::ReferencePrior;
 
 const BATCHES: usize = 100;
@@ -29,6 +30,13 @@ const Y: [f64; 8] = [-0.9, 0.3, 1.6, -0.2, 1.1, 2.0, -0.4, 0.7];
 /// Stronger evidence than these give would hold a chain in one tree for much of a batch.
 const WEIGHTS: [f64; 8] = [0.15, 2.0, 0.5, 1.2, 0.25, 0.7, 3.0, 0.4];
 const OFFSET: [f64; 8] = [0.5, -1.0, 0.0, -2.0, 1.5, -0.5, -0.3, -1.5];
+
+/// The probabilities of growing, which is also that of pruning, and of changing.
+#[derive(Clone, Copy, Debug)]
+struct MoveMix {
+    grow: f64,
+    change: f64,
+}
 
 const GROW_AND_PRUNE: MoveMix = MoveMix { grow: 0.5, change: 0.0 };
 const MOSTLY_CHANGE: MoveMix = MoveMix { grow: 0.125, change: 0.75 };
@@ -95,18 +103,18 @@ impl Case<'_> {
 
     /// Each batch's frequency of each event.
     fn frequencies(&self, target: &Target, mix: MoveMix, seed: u64) -> Vec<Vec<f64>> {
-        let response = self.likelihood.response(self.y());
-        let (tree_count, shrinkage) = (self.trees, Shrinkage::Fixed(K));
-        let prior = Prior { tree_count, base: BASE, power: POWER, shrinkage, ..Prior::default() };
-        let mut chain = self.design.chain(response.as_ref(), &prior, seed);
-        chain.mix = mix;
-        let (monitor, mut forest) = (Monitor::default(), Vec::new());
+        let term = record!(name = "hard", ntree = self.trees, base = BASE, power = POWER, k = K);
+        let terms = Value::list([term.with("mix", vec![mix.grow, mix.change])]);
+        let model = record!(family = self.likelihood.describe(self.y()), terms = terms);
+        let mut chain = Model::read(&model, &self.design.data()).unwrap().chain(seed).unwrap();
+        let monitor = Monitor::default();
         let batch = |_| {
             let mut visits = vec![0.0; target.positions.len()];
             for _ in 0..BATCH_SWEEPS {
-                chain.sweep(&monitor).unwrap();
-                forest.clear();
-                self.design.read(&chain, |node, _| forest.push(node));
+                chain.sweep(false, &monitor).unwrap();
+                let segment = chain.current_draw(&self.design.grid).unwrap();
+                let (forest, _) =
+                    self.design.read(self.design.open(segment.elements().next().unwrap()));
                 let position = target.positions.get(&forest);
                 visits[*position.unwrap_or_else(|| panic!("the prior excludes {forest:?}"))] += 1.0;
             }
@@ -115,8 +123,10 @@ impl Case<'_> {
         };
         let mut batches: Vec<_> = (0..=BATCHES).map(batch).collect();
         let shift = 1.0 - 2.0 * mix.grow - mix.change;
-        for (kind, share) in [(Move::Change, mix.change), (Move::Shift, shift)] {
-            assert_eq!(chain.tally.accepted[kind as usize] > 1000, share > 0.0, "{kind:?}");
+        for ((kind, [_, accepted]), share) in
+            chain.take_tally()[2..].iter().zip([mix.change, shift])
+        {
+            assert_eq!(*accepted > 1000, share > 0.0, "{kind}");
         }
         // The first batch is the burn-in.
         batches.split_off(1)
@@ -193,6 +203,17 @@ fn empty_cells_and_a_constant_column() {
 #[test]
 fn weights() {
     check_regression(&full_grid(), 1, Some(&WEIGHTS));
+}
+
+/// The heavy row goes left, so the sums of the others cannot be found by subtraction. Fails by chance
+/// under once in 1,000 seeds.
+#[test]
+fn weights_that_differ_a_hundred_million_times() {
+    let design =
+        Design::new(&[(Ordered(4), &[1, 2, 3, 4, 2, 3, 4]), (Ordered(2), &[1, 1, 1, 1, 2, 2, 2])]);
+    let weights = [1e8, 1.0, 2.0, 0.5, 1.0, 0.7, 1.5];
+    let likelihood = Likelihood::known_sigma(0.8, Some(&weights));
+    Case { design: &design, trees: 1, likelihood }.check("one heavy row");
 }
 
 /// Fails by chance under once in 1,000 seeds.

@@ -2,10 +2,8 @@
 //!
 //! The tests of identical draws hold on every seed.
 
-use rustbart_core::chains::Output;
-use rustbart_core::forest::Segment;
 use rustbart_core::kernels::Kernels;
-use rustbart_core::model::Prior;
+use rustbart_core::value::Value;
 use rustbart_core::workers::{self, Monitor};
 
 use crate::comparison::{Comparison, Estimate, assert_agree};
@@ -17,20 +15,32 @@ const ROWS: usize = 2100;
 /// All that a fit gives.
 #[derive(PartialEq)]
 struct Outcome {
-    trees: Vec<Segment>,
-    k: Vec<f64>,
+    trees: Vec<Value<'static>>,
+    /// What each chain's terms end with, such as k.
+    states: Vec<Value<'static>>,
     /// The trace, the training fits, and the predicted draws and means.
     in_units_of_y: Vec<f64>,
 }
 
-fn outcome(data: &Simulated, model: &(Family, Prior), threads: usize, kernels: Kernels) -> Outcome {
+fn outcome(
+    data: &Simulated,
+    model: &(Family, Value<'static>),
+    threads: usize,
+    kernels: Kernels,
+) -> Outcome {
     let work = |monitor: &Monitor| {
         let fitted = data.fit(model, 0..3, 10, kernels, monitor)?;
-        let [draws, means] = fitted.predict(data.matrix(), kernels, monitor)?;
-        let trace = fitted.outputs.iter().flat_map(|output| output.trace.clone()).collect();
+        let [draws, means] = fitted.predict(&data.rows(0..ROWS), kernels, monitor)?;
+        let trace = fitted.stacked("trace");
+        let states = fitted.chains.iter().filter_map(|chain| chain.find("state")?.find("terms"));
         Ok(Outcome {
-            k: fitted.outputs.iter().flat_map(|output| output.k.clone()).collect(),
-            trees: fitted.outputs.into_iter().map(|output| output.trees).collect(),
+            states: states.cloned().collect(),
+            trees: fitted
+                .chains
+                .iter()
+                .filter_map(|chain| chain.find("segment"))
+                .cloned()
+                .collect(),
             in_units_of_y: [trace, fitted.training_fits, draws, means].concat(),
         })
     };
@@ -104,15 +114,11 @@ fn fits_agree_under_other_shifts_and_scalings() {
             let seeds = first_seed..first_seed + CHAINS;
             let fitted =
                 data.fit(&model, seeds, DRAWS, Kernels::best(), &Monitor::default()).unwrap();
-            let means = |output: &Output| {
-                let mean = |sum: &f64| fitted.frame.scale.apply(sum / DRAWS as f64);
-                output
-                    .fit_sums
-                    .iter()
-                    .map(|sum| ((mean(sum) - shift) / factor).atan() / 2.0)
-                    .collect()
-            };
-            Estimate::each(&fitted.outputs.iter().map(means).collect::<Vec<_>>())
+            let squash = |mean: &f64| ((mean - shift) / factor).atan() / 2.0;
+            let means = fitted.stacked("fit_means");
+            let batches =
+                means.chunks(data.y.len()).map(|means| means.iter().map(squash).collect());
+            Estimate::each(&batches.collect::<Vec<_>>())
         };
         let (factor, shift) =
             if matches!(model.0, Family::Probit) { (1.0, 0.0) } else { (-37.3, 1e6) };

@@ -2,17 +2,24 @@
 
 use rand::RngExt;
 use rand_distr::{ChiSquared, StandardNormal};
-use rustbart_core::Rng;
-use rustbart_core::model::{Gaussian, NoisePrior, Probit, Response};
+use rustbart_core::value::Value;
+use rustbart_core::{Rng, record};
 
 use crate::design::members;
 
 /// The prior mean of f(x).
-const CENTER: f64 = 0.4;
+pub const CENTER: f64 = 0.4;
 /// For regression, half of the range that the prior on f(x) covers.
 const HALF_RANGE: f64 = 2.0;
 /// With these degrees of freedom, sigma is its prior's scale to six digits.
 const CERTAIN: f64 = 1e13;
+
+/// `sigma^2 ~ df * scale^2 / chisq(df)`.
+#[derive(Clone, Copy)]
+pub struct NoisePrior {
+    pub df: f64,
+    pub scale: f64,
+}
 
 /// The distribution of y given f(x). An event is a positive y.
 #[derive(Clone, Copy)]
@@ -35,23 +42,30 @@ impl<'a> Likelihood<'a> {
         Self::Normal { noise: NoisePrior { df: CERTAIN, scale }, weights }
     }
 
-    pub fn response(self, y: &[f64]) -> Box<dyn Response> {
+    /// The description of the core's family.
+    pub fn describe(self, y: &[f64]) -> Value<'static> {
         match self {
-            Self::Normal { noise, weights } => {
-                let range = [CENTER - HALF_RANGE, CENTER + HALF_RANGE];
-                Box::new(Gaussian::with_range(y, range, weights, noise).unwrap())
-            }
+            Self::Normal { noise, weights } => record!(
+                name = "gaussian",
+                y = y.to_vec(),
+                weights = weights.map(<[f64]>::to_vec),
+                range = vec![CENTER - HALF_RANGE, CENTER + HALF_RANGE],
+                df = noise.df,
+                scale = noise.scale
+            ),
             Self::Probit { offset } => {
-                let events: Vec<bool> = y.iter().map(|&y| y > 0.0).collect();
-                Box::new(Probit::new(&events, CENTER, Some(offset)).unwrap())
+                record!(name = "probit", y = y.to_vec(), center = CENTER, offset = offset.to_vec())
             }
         }
     }
 
+    pub fn half_range(self) -> f64 {
+        if matches!(self, Self::Normal { .. }) { HALF_RANGE } else { 3.0 }
+    }
+
     /// The prior standard deviation of a leaf.
     pub fn tau(self, k: f64, trees: usize) -> f64 {
-        let half_range = if matches!(self, Self::Normal { .. }) { HALF_RANGE } else { 3.0 };
-        half_range / (k * (trees as f64).sqrt())
+        self.half_range() / (k * (trees as f64).sqrt())
     }
 
     fn weight(self, row: usize) -> f64 {

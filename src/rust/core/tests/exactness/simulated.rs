@@ -2,15 +2,19 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use rustbart_core::chains::{self, Output, Plan, Schedule, TrainingFits};
-use rustbart_core::data::{Grid, Index, Kind, Matrix, Spacing};
-use rustbart_core::forest::{Forest, Frame, Predictions};
+use rustbart_core::data::{Grid, Kind, Matrix, Spacing};
 use rustbart_core::kernels::Kernels;
-use rustbart_core::model::{Gaussian, NoisePrior, Prior, Probit, Response, Shrinkage};
-use rustbart_core::sampler::Posterior;
+use rustbart_core::model::{Data, Model};
+use rustbart_core::run::{self, Plan, TrainingFits};
+use rustbart_core::schedule::Schedule;
+use rustbart_core::stored::Stored;
 use rustbart_core::summary::Summary;
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
-use rustbart_core::{Result, Rng};
+use rustbart_core::working::Scale;
+use rustbart_core::{Result, Rng, record};
+
+use crate::likelihood::NoisePrior;
 
 /// The columns before this one are ordered.
 pub const FIRST_FACTOR: usize = 3;
@@ -30,10 +34,10 @@ pub enum Family {
 }
 
 /// Each family under the default prior, and with a learned k and the sparse prior.
-pub fn models(tree_count: usize) -> Vec<(Family, Prior)> {
-    let plain = Prior { tree_count, ..Prior::default() };
-    let sparse_groups = Some(vec![0, 1, 1, 2, 3]);
-    let learned = Prior { shrinkage: Shrinkage::Learned, sparse_groups, ..plain.clone() };
+pub fn models(tree_count: usize) -> Vec<(Family, Value<'static>)> {
+    let learned = record!(name = "hard", ntree = tree_count, base = 0.95, power = 2.0);
+    let (plain, learned) =
+        (learned.clone().with("k", 2.0), learned.with("variables", vec![1, 2, 2, 3, 4]));
     let families = [Family::Regression, Family::Weighted, Family::Probit];
     families.into_iter().flat_map(|f| [(f, plain.clone()), (f, learned.clone())]).collect()
 }
@@ -51,8 +55,9 @@ pub struct Simulated {
 
 /// What a run of chains gives. Matrices are draws by rows.
 pub struct Fitted {
-    pub frame: Frame,
-    pub outputs: Vec<Output>,
+    layout: Value<'static>,
+    pub scale: Scale,
+    pub chains: Vec<Value<'static>>,
     pub training_fits: Vec<f64>,
 }
 
@@ -78,61 +83,75 @@ impl Simulated {
         Matrix::new(&self.x, self.y.len(), KINDS.len()).unwrap()
     }
 
-    pub fn index(&self, kernels: Kernels, monitor: &Monitor) -> Result<(Grid, Index)> {
-        let grid = Grid::learn(self.matrix(), &KINDS, monitor)?;
-        let index = Index::new(self.matrix(), &grid, kernels, monitor)?;
-        Ok((grid, index))
+    /// Some of the rows, as the core reads them.
+    pub fn rows(&self, rows: std::ops::Range<usize>) -> Value<'static> {
+        let x = self.matrix().slice(rows);
+        let values: Vec<f64> = (0..x.columns()).flat_map(|j| x.column(j)).copied().collect();
+        record!(x = Value::Matrix(values.into(), [x.rows(), x.columns()]))
     }
 
-    pub fn response(&self, family: Family) -> Result<Box<dyn Response>> {
-        Ok(match family {
-            Family::Regression => Box::new(Gaussian::new(&self.y, None, self.noise)?),
-            Family::Weighted => Box::new(Gaussian::new(&self.y, Some(&self.weights), self.noise)?),
-            Family::Probit => {
-                let events: Vec<bool> = self.y.iter().map(|&y| y > 0.0).collect();
-                Box::new(Probit::new(&events, 0.3, Some(&self.offset))?)
-            }
-        })
+    /// The data, the family and the one term of a model.
+    pub fn describe(&self, (family, term): &(Family, Value<'static>)) -> Result<Value<'static>> {
+        let range =
+            self.y.iter().fold([f64::MAX, f64::MIN], |[min, max], &y| [min.min(y), max.max(y)]);
+        let NoisePrior { df, scale } = self.noise;
+        let normal = record!(name = "gaussian", range = range.to_vec(), df = df, scale = scale);
+        let family = match family {
+            Family::Regression => normal,
+            Family::Weighted => normal.with("weights", self.weights.clone()),
+            Family::Probit => record!(name = "probit", center = 0.3, offset = self.offset.clone()),
+        };
+        let grid = Grid::learn(self.matrix(), &KINDS, &Monitor::default())?;
+        let data = self.rows(0..self.y.len()).with("grid", grid.write());
+        Ok(data
+            .with("family", family.with("y", self.y.clone()))
+            .with("terms", Value::list([term.clone()])))
     }
 
     /// Runs a short chain for each of `seeds`, and keeps `draws` draws of each.
     pub fn fit(
         &self,
-        (family, prior): &(Family, Prior),
+        model: &(Family, Value<'static>),
         seeds: std::ops::Range<u64>,
         draws: usize,
         kernels: Kernels,
         monitor: &Monitor,
     ) -> Result<Fitted> {
-        let ((grid, index), response) = (self.index(kernels, monitor)?, self.response(*family)?);
+        let description = self.describe(model)?;
+        let model = Model::read(&description, &Data::read(&description, kernels, monitor)?)?;
         let schedule = |seed| Schedule { seed, burn_in: 60, sweeps: 100, draws };
         let plans: Vec<_> =
             seeds.map(|seed| Plan { schedule: schedule(seed), start: None }).collect();
         let mut training_fits = vec![0.0; plans.len() * draws * self.y.len()];
-        let posterior = Posterior { grid: &grid, index: &index, response: &*response, prior };
         let fits = TrainingFits { matrix: &mut training_fits, offset: None };
-        let outputs = chains::run(posterior, &plans, Some(fits), monitor)?;
-        let frame = Frame { grid, scale: response.scale(), tree_count: prior.tree_count };
-        Ok(Fitted { frame, outputs, training_fits })
+        let chains = run::chains(&model, &plans, Some(fits), monitor)?;
+        Ok(Fitted { layout: model.layout(), scale: model.scales[0], chains, training_fits })
     }
 }
 
 impl Fitted {
-    /// The draws of f at the rows of `x`, and each row's mean.
+    /// One field of every chain, one after another.
+    pub fn stacked(&self, name: &'static str) -> Vec<f64> {
+        self.chains.iter().flat_map(|chain| chain.doubles(name).unwrap()).copied().collect()
+    }
+
+    /// The draws of f at `rows`, and each row's mean.
     pub fn predict(
         &self,
-        x: Matrix<'_>,
+        rows: &Value<'_>,
         kernels: Kernels,
         monitor: &Monitor,
     ) -> Result<[Vec<f64>; 2]> {
-        let segments: Vec<_> = self.outputs.iter().map(|output| output.trees.records()).collect();
-        let forest = Forest::new(&self.frame, &segments);
-        let source = &Predictions::new(&forest, x, kernels)?;
-        let summary = Summary { source, offset: None, probit: false };
-        let (mut draws, mut means) =
-            (vec![0.0; forest.draws.len() * x.rows()], vec![0.0; x.rows()]);
-        summary.draws(&mut draws, monitor)?;
-        summary.means(&mut means, monitor)?;
-        Ok([draws, means])
+        let stored =
+            Stored::read(&self.layout, self.chains.iter().filter_map(|c| c.find("segment")))?;
+        let parameters = Value::Matrix(Vec::new().into(), [stored.draw_count(), 0]);
+        let request =
+            record!(family = record!(name = "probit"), quantity = "link", parameters = parameters);
+        stored.at_rows(rows, kernels, |source| {
+            let ask = |output| {
+                Summary::read(&request.clone().with("output", output), source)?.answer(monitor)
+            };
+            Ok([ask("draws")?, ask("means")?])
+        })
     }
 }

@@ -2,12 +2,13 @@
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rustbart_core::Rng;
-use rustbart_core::data::{Grid, Index, Kind, MAX_CUTS, Matrix, Spacing};
+use rustbart_core::data::{Grid, Kind, MAX_CUTS, Matrix, Spacing};
+use rustbart_core::draws::Draws;
 use rustbart_core::kernels::Kernels;
-use rustbart_core::model::Prior;
-use rustbart_core::sampler::{Chain, Posterior};
+use rustbart_core::model::{Data, Model};
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
+use rustbart_core::{Rng, record};
 
 use crate::comparison::{Comparison, Estimate, assert_agree};
 use crate::likelihood::Likelihood;
@@ -24,27 +25,36 @@ fn probability(leaves: usize, depth: u32) -> f64 {
 /// seeds.
 #[test]
 fn sizes_are_those_of_the_paper() {
+    const TREES: usize = 200;
     const SWEEPS: usize = 4000;
     let mut exact: Vec<f64> = (1..5).map(|leaves| probability(leaves, 0)).collect();
     exact.push(1.0 - exact.iter().sum::<f64>());
     let percent: Vec<f64> = exact.iter().map(|p| (100.0 * p).round()).collect();
     assert_eq!(percent, [5.0, 55.0, 28.0, 9.0, 3.0]);
 
-    let (rows, monitor, prior) = (MAX_CUTS + 1, &Monitor::default(), &Prior::default());
+    let (rows, monitor) = (MAX_CUTS + 1, &Monitor::default());
     let mut x: Vec<f64> = (0..2 * rows).map(|value| value as f64).collect();
     x[rows..].shuffle(&mut Rng::seed_from_u64(1));
-    let x = Matrix::new(&x, rows, 2).unwrap();
-    let grid = &Grid::learn(x, &[Kind::Ordered(MAX_CUTS, Spacing::Rank); 2], monitor).unwrap();
-    let index = &Index::new(x, grid, Kernels::best(), monitor).unwrap();
-    let response = &*Likelihood::known_sigma(1e6, None).response(&vec![0.0; rows]);
-    let mut chain = Chain::new(Posterior { grid, index, response, prior }, 2).unwrap();
+    let kinds = [Kind::Ordered(MAX_CUTS, Spacing::Rank); 2];
+    let grid = &Grid::learn(Matrix::new(&x, rows, 2).unwrap(), &kinds, monitor).unwrap();
+    let model = record!(
+        x = Value::Matrix(x.into(), [rows, 2]),
+        grid = grid.write(),
+        family = Likelihood::known_sigma(1e6, None).describe(&vec![0.0; rows]),
+        terms =
+            Value::list([record!(name = "hard", ntree = TREES, base = 0.95, power = 2.0, k = 2.0)])
+    );
+    let data = Data::read(&model, Kernels::best(), monitor).unwrap();
+    let mut chain = Model::read(&model, &data).unwrap().chain(2).unwrap();
 
-    (0..300).for_each(|_| chain.sweep(monitor).unwrap());
-    let mut shares = vec![vec![0.0; 5]; prior.tree_count];
+    (0..300).for_each(|_| chain.sweep(false, monitor).unwrap());
+    let mut shares = vec![vec![0.0; 5]; TREES];
     for _ in 0..SWEEPS {
-        chain.sweep(monitor).unwrap();
-        for (shares, tree) in shares.iter_mut().zip(chain.trees()) {
-            shares[tree.split_count().min(4)] += 1.0 / SWEEPS as f64;
+        chain.sweep(false, monitor).unwrap();
+        let segment = chain.current_draw(grid).unwrap();
+        let draw = Draws::read(grid, segment.elements()).unwrap().draws[0];
+        for (shares, tree) in shares.iter_mut().zip(draw.trees()) {
+            shares[tree.splits().len().min(4)] += 1.0 / SWEEPS as f64;
         }
     }
     let compare = |(splits, found): (usize, Estimate)| Comparison {

@@ -3,22 +3,24 @@
 //!
 //! Each batch starts from a direct draw of its own. Batches are then independent and need no burn-in,
 //! however slowly the sampler mixes.
+//!
+//! A [`Case`] joins any [`FamilyCase`] to any [`TermCase`]s. Each has a file, with its tests.
 
-mod state;
+mod designs;
+mod hard;
+mod normal;
 
 use rand::{RngExt, SeedableRng};
-use rustbart_core::Rng;
-use rustbart_core::forest::{Recorder, Segment};
-use rustbart_core::kernels::Values;
-use rustbart_core::model::{NoisePrior, Prior, Response, ResponseState, Scale, Shrinkage, Working};
-use rustbart_core::sampler::MoveMix;
+use rustbart_core::chain::Chain;
+use rustbart_core::draws::{Draw, Recorder};
+use rustbart_core::family::{self, Family};
+use rustbart_core::model::{Data, Model};
+use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
+use rustbart_core::{Rng, record};
 
-use crate::comparison::{Comparison, Estimate, assert_agree, assert_differ};
-use crate::design::Axis::{Levels, Ordered};
+use crate::comparison::{Comparison, Estimate, assert_agree};
 use crate::design::Design;
-use crate::likelihood::Likelihood;
-use state::{Label, Model, State};
 
 const BATCHES: usize = 5000;
 /// The draws of y in a batch of the chain, and in a batch of direct draws.
@@ -27,208 +29,222 @@ const DIRECT_ROUNDS: usize = 15;
 /// Enough for a rescaling of the leaves, and for a sweep that depends on what it left behind.
 const SWEEPS: usize = 4;
 
-const NOISE: NoisePrior = NoisePrior { df: 5.0, scale: 1.2 };
-const WEIGHTS: [f64; 8] = [0.05, 2.0, 0.3, 1.0, 0.1, 0.02, 3.0, 0.2];
-const REGRESSION: Likelihood<'_> = Likelihood::Normal { noise: NOISE, weights: None };
-const WEIGHTED: Likelihood<'_> = Likelihood::Normal { noise: NOISE, weights: Some(&WEIGHTS) };
-const PROBIT: Likelihood<'_> =
-    Likelihood::Probit { offset: &[0.5, -1.0, 0.0, -2.0, 1.5, -0.5, 0.3, -3.0] };
+/// A term, stated a second time.
+pub trait TermCase {
+    /// The description of the core's term.
+    fn describe(&self) -> Value<'static>;
 
-/// Stands between the response and the chain, for negative controls.
-type Tamper = fn(Box<dyn Response>) -> Box<dyn Response>;
+    /// A direct draw from the prior: what the term would record, and what it would save.
+    fn draw(&self, setting: &Setting<'_>, rng: &mut Rng) -> (Recorder, Vec<f64>);
 
-/// Each statistic's mean over `rounds` rounds.
-fn batch(rounds: usize, mut round: impl FnMut() -> Vec<(Label, f64)>) -> Vec<f64> {
-    let rounds: Vec<_> = (0..rounds).map(|_| round()).collect();
-    let mean =
-        |at: usize| rounds.iter().map(|round| round[at].1).sum::<f64>() / rounds.len() as f64;
-    (0..rounds[0].len()).map(mean).collect()
+    /// The term at each row, in steps.
+    fn fit(&self, setting: &Setting<'_>, draw: Draw<'_>) -> Vec<f64>;
+
+    fn statistics(&self, setting: &Setting<'_>, draw: Draw<'_>, saved: &[f64], to: &mut Statistics);
 }
 
-impl Model<'_> {
-    fn direct_round(&self, rng: &mut Rng) -> Vec<(Label, f64)> {
-        let state = self.draw(rng);
-        let fit = self.fit(&state);
-        self.statistics(&state, &fit, &self.likelihood.draw_y(&fit, state.sigma, rng))
+/// A family, stated a second time. `fits` hold the sum of each predictor's terms at each row, on the
+/// link scale, without its prior mean or any offset.
+pub trait FamilyCase {
+    /// For each predictor, the distance on the link scale that is k prior standard deviations.
+    fn half_ranges(&self) -> Vec<f64>;
+
+    /// A direct draw from the prior of what the family would save.
+    fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64>;
+
+    /// The description of the core's family, with new responses.
+    fn draw_data(&self, fits: &[Vec<f64>], parameters: &[f64], rng: &mut Rng) -> Value<'static>;
+
+    fn statistics(
+        &self,
+        fits: &[Vec<f64>],
+        parameters: &[f64],
+        data: &Value<'_>,
+        to: &mut Statistics,
+    );
+}
+
+/// What a term's prior depends on. Both numbers are on the link scale.
+pub struct Setting<'a> {
+    pub design: &'a Design,
+    pub half_range: f64,
+    pub step: f64,
+}
+
+/// Functions of the unknowns and y, each with what it measures and for which row or column.
+#[derive(Default)]
+pub struct Statistics(Vec<((&'static str, usize), f64)>);
+
+impl Statistics {
+    pub fn add(&mut self, name: &'static str, position: usize, value: f64) {
+        self.0.push(((name, position), value));
+    }
+}
+
+/// Brings a value with heavy tails into a bounded range.
+pub fn squash(value: f64) -> f64 {
+    value / (1.0 + value.abs())
+}
+
+/// Stands between the family and the chain, for negative controls.
+type Tamper = fn(Box<dyn Family>) -> Box<dyn Family>;
+
+pub struct Case {
+    design: Design,
+    family: Box<dyn FamilyCase>,
+    /// Each term, with the predictor that it adds to.
+    terms: Vec<(usize, Box<dyn TermCase>)>,
+    steps: Vec<f64>,
+}
+
+/// All unknowns.
+struct State {
+    segment: Value<'static>,
+    saved: Value<'static>,
+    /// The parameters with which the terms were drawn. They too have the joint distribution.
+    earlier: Vec<f64>,
+}
+
+impl State {
+    fn parameters(&self) -> &[f64] {
+        self.saved.doubles("family").unwrap()
+    }
+}
+
+impl Case {
+    pub fn new(design: Design, family: impl FamilyCase + 'static) -> Self {
+        let rng = &mut Rng::seed_from_u64(0);
+        let fits = vec![vec![0.0; design.rows()]; family.half_ranges().len()];
+        let data = family.draw_data(&fits, &family.draw_parameters(rng), rng);
+        let steps = family::read(&data).unwrap().scales().iter().map(|scale| scale.step).collect();
+        Self { design, family: Box::new(family), terms: Vec::new(), steps }
     }
 
-    fn start(&self, step: f64, rng: &mut Rng) -> (State, Segment) {
-        let state = self.draw(rng);
-        let steps = state.values.iter().map(|value| (value / step).round());
-        let stored = self.design.store(&state.forest, steps).unwrap();
-        (state, stored)
+    /// Adds a term to a predictor, counting from 0.
+    pub fn with(mut self, predictor: usize, term: impl TermCase + 'static) -> Self {
+        self.terms.push((predictor, Box::new(term)));
+        self
     }
 
-    fn chain_batch(&self, tamper: Tamper, rng: &mut Rng) -> Vec<f64> {
-        let monitor = &Monitor::default();
-        let step = self.likelihood.response(&vec![0.0; self.design.rows()]).scale().step;
-        let (mut state, mut stored) = self.start(step, rng);
-        batch(ROUNDS, || {
-            let y = self.likelihood.draw_y(&self.fit(&state), state.sigma, rng);
-            let response = tamper(self.likelihood.response(&y));
-            let mut chain = self.design.chain(response.as_ref(), &self.prior, rng.random());
-            chain.mix = self.mix;
-            chain.restore(stored.records(), &state.hyperparameters).unwrap();
-            (1..SWEEPS).for_each(|_| chain.sweep(monitor).unwrap());
-            let earlier_sigma = self.sigma(&chain);
-            chain.sweep(monitor).unwrap();
-            state = self.read(&chain, step, earlier_sigma);
-            let statistics = self.statistics(&state, &self.fit(&state), &y);
+    /// Fails by chance under once in 100,000 seeds.
+    pub fn check(&self, name: &str) {
+        assert_agree(name, &self.compare(BATCHES, None));
+    }
 
-            let mut recorder = Recorder::new(&self.design.grid, self.prior.tree_count);
-            chain.record(&mut recorder);
-            stored = recorder.finish().unwrap();
-            statistics
+    fn each_term(&self) -> impl Iterator<Item = (&dyn TermCase, usize, Setting<'_>)> {
+        self.terms.iter().map(|&(at, ref term)| {
+            let (half_range, step) = (self.family.half_ranges()[at], self.steps[at]);
+            (&**term, at, Setting { design: &self.design, half_range, step })
         })
     }
 
-    fn compare(&self, batches: usize, tamper: Tamper) -> Vec<Comparison> {
-        let rng = &mut Rng::seed_from_u64(1);
-        let found: Vec<_> = (0..batches).map(|_| self.chain_batch(tamper, rng)).collect();
+    fn draws<'a>(&self, state: &'a State) -> Vec<Draw<'a>> {
+        state.segment.elements().map(|records| self.design.open(records)).collect()
+    }
+
+    fn draw(&self, rng: &mut Rng) -> State {
+        let drawn = self.each_term().map(|(term, _, setting)| term.draw(&setting, rng));
+        let (records, saved): (Vec<_>, Vec<_>) = drawn
+            .map(|(recorder, saved)| (recorder.finish().unwrap(), record!(saved = saved)))
+            .unzip();
+        let earlier = self.family.draw_parameters(rng);
+        let saved = record!(family = earlier.clone(), terms = Value::list(saved));
+        State { segment: Value::list(records), saved, earlier }
+    }
+
+    fn fits(&self, state: &State) -> Vec<Vec<f64>> {
+        let mut fits = vec![vec![0.0; self.design.rows()]; self.steps.len()];
+        for ((term, at, setting), draw) in self.each_term().zip(self.draws(state)) {
+            let rows = fits[at].iter_mut().zip(term.fit(&setting, draw));
+            rows.for_each(|(sum, fit)| *sum += setting.step * fit);
+        }
+        fits
+    }
+
+    fn draw_data(&self, state: &State, rng: &mut Rng) -> Value<'static> {
+        self.family.draw_data(&self.fits(state), state.parameters(), rng)
+    }
+
+    fn statistics(&self, state: &State, data: &Value<'_>) -> Statistics {
+        let (mut to, fits) = (Statistics::default(), self.fits(state));
+        let states =
+            self.draws(state).into_iter().zip(state.saved.get("terms").unwrap().elements());
+        for ((term, _, setting), (draw, saved)) in self.each_term().zip(states) {
+            term.statistics(&setting, draw, saved.doubles("saved").unwrap(), &mut to);
+        }
+        for (row, &fit) in fits.iter().flatten().enumerate() {
+            to.add("fit", row, squash(fit));
+            to.add("size of fit", row, squash(fit.abs()));
+        }
+        for parameters in [state.parameters(), &state.earlier] {
+            self.family.statistics(&fits, parameters, data, &mut to);
+        }
+        to
+    }
+
+    fn direct_round(&self, rng: &mut Rng) -> Statistics {
+        let state = self.draw(rng);
+        self.statistics(&state, &self.draw_data(&state, rng))
+    }
+
+    fn restored(&self, rows: &Data<'_>, data: &Value<'_>, state: &State, seed: u64) -> Chain {
+        let describe =
+            |(term, at, _): (&dyn TermCase, usize, _)| term.describe().with("predictor", at + 1);
+        let model =
+            record!(family = data.clone(), terms = Value::list(self.each_term().map(describe)));
+        let mut chain = Model::read(&model, rows).unwrap().chain(seed).unwrap();
+        chain.restore(&self.draws(state), &state.saved).unwrap();
+        chain
+    }
+
+    /// New data reach one chain that `lives` through the batch, or else a chain restored for each.
+    fn chain_batch(
+        &self,
+        rows: &Data<'_>,
+        lives: bool,
+        tamper: Option<Tamper>,
+        rng: &mut Rng,
+    ) -> Vec<f64> {
+        let (monitor, mut state, mut kept) = (&Monitor::default(), self.draw(rng), None::<Chain>);
+        batch(ROUNDS, || {
+            let data = self.draw_data(&state, rng);
+            let mut chain =
+                kept.take().unwrap_or_else(|| self.restored(rows, &data, &state, rng.random()));
+            if lives {
+                let family = tamper.unwrap_or(|family| family)(family::read(&data).unwrap());
+                chain.replace_family(family).unwrap();
+            }
+            (1..SWEEPS).for_each(|_| chain.sweep(false, monitor).unwrap());
+            let earlier = chain.family().save();
+            chain.sweep(false, monitor).unwrap();
+            let segment = chain.current_draw(&self.design.grid).unwrap();
+            state = State { segment, saved: chain.save(), earlier };
+            kept = lives.then_some(chain);
+            self.statistics(&state, &data)
+        })
+    }
+
+    fn compare(&self, batches: usize, tamper: Option<Tamper>) -> Vec<Comparison> {
+        let (rng, rows) = (&mut Rng::seed_from_u64(1), &self.design.data());
+        let lives = |number: usize| tamper.is_some() || number.is_multiple_of(2);
+        let found: Vec<_> =
+            (0..batches).map(|at| self.chain_batch(rows, lives(at), tamper, rng)).collect();
         let direct: Vec<_> =
             (0..batches).map(|_| batch(DIRECT_ROUNDS, || self.direct_round(rng))).collect();
         let estimates = Estimate::each(&found).into_iter().zip(Estimate::each(&direct));
         let labels =
-            self.direct_round(rng).into_iter().map(|((name, at), _)| format!("{name} {at}"));
+            self.direct_round(rng).0.into_iter().map(|((name, at), _)| format!("{name} {at}"));
         labels
             .zip(estimates)
             .map(|(name, (found, expected))| Comparison { name, found, expected })
             .collect()
     }
-
-    fn check(&self, name: &str) {
-        assert_agree(name, &self.compare(BATCHES, |response| response));
-    }
 }
 
-fn three_trees(design: Design, likelihood: Likelihood<'_>, shrinkage: Shrinkage) -> Model<'_> {
-    let prior = Prior { tree_count: 3, power: 1.5, shrinkage, ..Prior::default() };
-    Model { design, likelihood, prior, mix: MoveMix::default() }
-}
-
-fn plain() -> Design {
-    Design::new(&[(Ordered(5), &[1, 2, 3, 4, 5, 1, 3, 5]), (Ordered(2), &[1, 1, 2, 1, 2, 2, 1, 1])])
-}
-
-/// Missing values beside cuts, and a factor with missing values and an unobserved level.
-fn mixed() -> Design {
-    Design::new(&[(Ordered(3), &[1, 2, 3, 0, 0, 1, 3, 2]), (Levels(5), &[1, 2, 4, 5, 0, 4, 2, 0])])
-}
-
-/// The first two variables are binary, and get used up. The third has three columns, one constant.
-fn sparse(likelihood: Likelihood<'_>, shrinkage: Shrinkage) -> Model<'_> {
-    let design = Design::new(&[
-        (Ordered(2), &[1, 1, 1, 1, 2, 2, 2, 2]),
-        (Ordered(4), &[1, 2, 3, 4, 2, 4, 1, 3]),
-        (Ordered(2), &[1, 1, 1, 2, 2, 2, 2, 2]),
-        (Ordered(1), &[1, 1, 1, 1, 1, 1, 1, 1]),
-        (Ordered(2), &[1, 2, 1, 2, 1, 1, 2, 2]),
-    ]);
-    let mut model = three_trees(design, likelihood, shrinkage);
-    model.prior.sparse_groups = Some(vec![0, 2, 1, 2, 2]);
-    model
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn regression() {
-    three_trees(plain(), REGRESSION, Shrinkage::Fixed(1.5)).check("regression");
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn weights_missing_values_and_subsets() {
-    three_trees(mixed(), WEIGHTED, Shrinkage::Fixed(2.0)).check("weights");
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn probit_with_offsets_missing_values_and_subsets() {
-    three_trees(mixed(), PROBIT, Shrinkage::Fixed(2.0)).check("probit");
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn learned_k_in_weighted_regression() {
-    three_trees(plain(), WEIGHTED, Shrinkage::Learned).check("learned k");
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn learned_k_in_probit() {
-    three_trees(plain(), PROBIT, Shrinkage::Learned).check("learned k, probit");
-}
-
-/// Changes dominate, since theirs is the only ratio that the shares enter. Fails by chance under once
-/// in 100,000 seeds.
-#[test]
-fn sparse_regression() {
-    let mix = MoveMix { grow: 0.1, change: 0.7 };
-    Model { mix, ..sparse(REGRESSION, Shrinkage::Fixed(2.0)) }.check("sparse");
-}
-
-/// Fails by chance under once in 100,000 seeds.
-#[test]
-fn sparse_probit_with_learned_k() {
-    sparse(PROBIT, Shrinkage::Learned).check("sparse, probit");
-}
-
-/// A response that shows the trees the sigma of one draw ago.
-struct Stale(Box<dyn Response>);
-
-struct StaleState<'a> {
-    current: Box<dyn ResponseState + 'a>,
-    variance: Option<f64>,
-    earlier_variance: Option<f64>,
-}
-
-impl Response for Stale {
-    fn rows(&self) -> usize {
-        self.0.rows()
-    }
-
-    fn scale(&self) -> Scale {
-        self.0.scale()
-    }
-
-    fn half_range(&self) -> f64 {
-        self.0.half_range()
-    }
-
-    fn weights(&self) -> Option<&Values> {
-        self.0.weights()
-    }
-
-    fn start(&self, target: &mut [f32]) -> Box<dyn ResponseState + '_> {
-        Box::new(StaleState {
-            current: self.0.start(target),
-            variance: None,
-            earlier_variance: None,
-        })
-    }
-}
-
-impl ResponseState for StaleState<'_> {
-    fn update(&mut self, working: &mut Working<'_>, rng: &mut Rng) {
-        self.current.update(working, rng);
-        self.earlier_variance = self.variance.replace(self.current.variance());
-    }
-
-    fn variance(&self) -> f64 {
-        self.earlier_variance.unwrap_or(self.current.variance())
-    }
-
-    fn trace(&self) -> f64 {
-        self.current.trace()
-    }
-}
-
-/// A negative control. The miss is over twice the limit, so chance has no part.
-#[test]
-fn a_stale_sigma_is_rejected() {
-    let model = three_trees(plain(), REGRESSION, Shrinkage::Fixed(1.5));
-    assert_differ(
-        "a stale sigma",
-        &model.compare(BATCHES / 10, |response| Box::new(Stale(response))),
-    );
+/// Each statistic's mean over `rounds` rounds.
+fn batch(rounds: usize, mut round: impl FnMut() -> Statistics) -> Vec<f64> {
+    let rounds: Vec<_> = (0..rounds).map(|_| round().0).collect();
+    let mean =
+        |at: usize| rounds.iter().map(|round| round[at].1).sum::<f64>() / rounds.len() as f64;
+    (0..rounds[0].len()).map(mean).collect()
 }

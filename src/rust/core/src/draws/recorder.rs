@@ -1,0 +1,115 @@
+//! Writes one term's draws into flat arrays.
+
+use rustc_hash::FxHashMap;
+
+use super::{SplitRecord, TreeRecord};
+use crate::data::{Grid, Rule};
+use crate::kernels::Page;
+use crate::tree::Tree;
+use crate::value::Value;
+use crate::{Error, Result, memory, record};
+
+/// Holds each distinct subset of levels once.
+#[derive(Default)]
+pub(crate) struct DistinctSubsets {
+    pub pages: Vec<Page>,
+    codes: FxHashMap<Vec<Page>, u32>,
+}
+
+impl DistinctSubsets {
+    /// `rule`, pointing here instead of into `subsets`.
+    #[inline]
+    pub fn adopt(&mut self, rule: Rule, grid: &Grid, subsets: &[Page]) -> Rule {
+        if subsets.is_empty() {
+            rule
+        } else {
+            Rule { code: self.code(rule, rule.subset(grid, subsets)), ..rule }
+        }
+    }
+
+    fn code(&mut self, rule: Rule, subset: &[Page]) -> u32 {
+        if subset.is_empty() {
+            return rule.code;
+        }
+        self.codes.get(subset).copied().unwrap_or_else(|| {
+            let code = self.pages.len() as u32;
+            memory::extend(&mut self.pages, subset.iter().copied());
+            memory::require(self.codes.try_reserve(1));
+            self.codes.insert(subset.to_vec(), code);
+            code
+        })
+    }
+}
+
+/// Gathers the draws of one term in one run of one chain.
+pub struct Recorder {
+    grid: Grid,
+    draws: usize,
+    trees: Vec<TreeRecord>,
+    splits: Vec<SplitRecord>,
+    subsets: DistinctSubsets,
+    /// The bits of single-precision numbers, which no way of saving them can round.
+    numbers: Vec<i32>,
+    largest_jump: f64,
+}
+
+impl Recorder {
+    /// A recorder that will be given `draws` draws.
+    pub fn new(grid: &Grid, draws: usize) -> Self {
+        let (trees, splits, subsets, numbers) = Default::default();
+        Self { grid: grid.clone(), draws, trees, splits, subsets, numbers, largest_jump: 0.0 }
+    }
+
+    /// Adds the trees of a draw. `jump` reads a tree's base off its root, and a split's jump off its
+    /// left child, in whole steps.
+    #[inline]
+    pub fn add_trees<T: Copy>(
+        &mut self,
+        trees: &[Tree<T>],
+        jump: impl Fn(&T) -> f64,
+        subsets: &[Page],
+    ) {
+        if self.trees.is_empty() {
+            self.trees = memory::with_capacity(self.draws * trees.len());
+            self.splits = memory::with_capacity(2 * self.draws * trees.len());
+        }
+        for tree in trees {
+            let mut whole = |node: usize| {
+                let jump = jump(&tree[node].data);
+                self.largest_jump =
+                    if jump.abs() > self.largest_jump { jump.abs() } else { self.largest_jump };
+                jump as i32
+            };
+            self.trees.push([tree.split_count() as i32, whole(0)]);
+            memory::reserve(&mut self.splits, tree.split_count());
+            for left in tree.lefts() {
+                let node = tree[left].parent();
+                let rule = self.subsets.adopt(tree[node].rule, &self.grid, subsets);
+                self.splits.push([node as i32, rule.column as i32, rule.code as i32, whole(left)]);
+            }
+        }
+    }
+
+    /// Adds the numbers of a draw.
+    pub fn add_numbers(&mut self, numbers: impl ExactSizeIterator<Item = f32>) {
+        if self.numbers.is_empty() {
+            self.numbers = memory::with_capacity(self.draws * numbers.len());
+        }
+        self.numbers.extend(numbers.map(|number| number.to_bits() as i32));
+    }
+
+    /// The draws so far.
+    pub fn finish(self) -> Result<Value<'static>> {
+        Error::require(
+            self.largest_jump < i32::MAX.into(),
+            "leaf values stay near the scale of y",
+        )?;
+        Ok(record!(
+            draws = self.draws,
+            trees = self.trees.into_flattened(),
+            splits = self.splits.into_flattened(),
+            subsets = self.subsets.pages.into_flattened(),
+            numbers = self.numbers
+        ))
+    }
+}

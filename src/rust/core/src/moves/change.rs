@@ -1,0 +1,65 @@
+//! The change move: give a random split a new rule from the prior, and keep the rules below it.
+//!
+//! The new rule's prior probability cancels against its proposal. What remains of the prior ratio
+//! comes from below, where the rule alters what is available.
+
+use super::choice::pick;
+use super::proposal::{Edit, Proposal};
+use crate::Rng;
+use crate::data::Rule;
+use crate::prior::TreePrior;
+use crate::tree::Tree;
+
+/// A uniform choice among the splits of `tree`.
+#[inline]
+pub(super) fn pick_split<T: Copy>(tree: &Tree<T>, rng: &mut Rng) -> usize {
+    tree[2 * pick(tree.split_count(), rng) + 1].parent()
+}
+
+/// The proposal of `rule` at `top`, by a move whose own ratio cancels the rule's prior.
+#[inline(always)]
+pub(super) fn propose<'a, T: Copy>(
+    tree: &mut Tree<T>,
+    top: usize,
+    rule: Rule,
+    prior: &mut TreePrior,
+    splits: &'a mut Vec<usize>,
+) -> Option<Proposal<'a>> {
+    if rule == tree[top].rule {
+        return None;
+    }
+    tree.splits_from(top, splits);
+    let odds = prior_odds(tree, splits, rule, prior);
+    (odds != 0.0).then_some(Proposal { edit: Edit::Change(splits, rule), odds })
+}
+
+/// The prior ratio from the nodes below `splits[0]`, were its rule replaced.
+#[inline]
+fn prior_odds<T: Copy>(
+    tree: &mut Tree<T>,
+    splits: &[usize],
+    rule: Rule,
+    prior: &mut TreePrior,
+) -> f64 {
+    let (top, old_rule) = (splits[0], tree[splits[0]].rule);
+    let mut odds = 1.0;
+    for &split in splits {
+        let may_run_out = prior.may_run_out(tree[split].depth() + 1);
+        if split == top && !may_run_out {
+            continue;
+        }
+        // Taken node by node, the ratio cannot underflow in a large tree.
+        let [new, old] = [rule, old_rule].map(|rule| {
+            tree[top].rule = rule;
+            let mut density = if split == top { 1.0 } else { prior.rule_probability(tree, split) };
+            for side in 0..2 {
+                if may_run_out && tree[tree[split].left() + side].is_leaf() {
+                    density *= prior.child_stops(tree, split, tree[split].rule, side == 0);
+                }
+            }
+            density
+        });
+        odds *= new / old;
+    }
+    odds
+}

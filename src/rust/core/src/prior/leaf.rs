@@ -1,0 +1,153 @@
+//! The normal prior on leaf values, the conjugate results that follow, and the prior on k.
+
+use rand::RngExt;
+use rand_distr::{ChiSquared, StandardNormal};
+
+use crate::value::Value;
+use crate::working::to_step;
+use crate::{Error, Result, Rng};
+
+/// A learned k is `K_SCALE` times a chi variable with `K_DF` degrees of freedom.
+const K_DF: f64 = 1.5;
+const K_SCALE: f64 = 2.0;
+/// Its prior is cut off here. Separable classes would otherwise drive f(x) into the thousands.
+const MIN_K: f64 = 0.1;
+
+/// Leaves are independent `N(0, tau^2)`, with `tau = half_range / (k * sqrt(tree_count))`.
+#[derive(Clone, Copy, Debug)]
+pub struct LeafPrior {
+    /// The number of prior standard deviations of f(x) in half the range.
+    pub k: f64,
+    /// Whether k is sampled.
+    pub learned: bool,
+    /// `tau * k`.
+    spread: f64,
+}
+
+impl LeafPrior {
+    /// Reads `ntree`, and `k` unless it is to be sampled.
+    pub fn read(term: &Value<'_>, half_range: f64) -> Result<Self> {
+        let (k, tree_count) = (term.optional("k", Value::number)?, term.count("ntree")?);
+        Error::require(tree_count > 0, "there is at least one tree")?;
+        Error::require(k.is_none_or(|k| k > 0.0 && k.is_finite()), "k is positive")?;
+        let spread = half_range / (tree_count as f64).sqrt();
+        Ok(Self { k: k.unwrap_or(K_SCALE), learned: k.is_none(), spread })
+    }
+
+    /// Takes up the k of an earlier chain, if it is sampled.
+    pub fn restore(&mut self, k: f64) -> Result<()> {
+        Error::require(k > 0.0 && k.is_finite(), "k is positive")?;
+        self.k = if self.learned { k } else { self.k };
+        Ok(())
+    }
+
+    /// The standard deviation of a leaf.
+    pub fn tau(self) -> f64 {
+        self.spread / self.k
+    }
+
+    /// `count` evenly spaced quantiles of the prior on a learned k.
+    pub fn k_quantiles(count: usize) -> Vec<f64> {
+        const STEP: f64 = 1e-4;
+        let knots = (0..200_000).map(|knot| MIN_K + STEP * (f64::from(knot) + 0.5));
+        let below = knots.scan(0.0, |total, k| {
+            *total += k.powf(K_DF - 1.0) * (-(k / K_SCALE).powi(2) / 2.0).exp();
+            Some(*total)
+        });
+        let below: Vec<f64> = below.collect();
+        let quantile = |rank: usize| {
+            let mass = below[below.len() - 1] * (rank as f64 + 0.5) / count as f64;
+            MIN_K + STEP * (below.partition_point(|&total| total < mass) as f64 + 0.5)
+        };
+        (0..count).map(quantile).collect()
+    }
+
+    /// The model of a leaf whose rows have this noise variance.
+    pub fn given(self, variance: f64) -> LeafModel {
+        let prior_weight = variance * (self.k / self.spread).powi(2);
+        LeafModel { prior_weight, variance, half_precision: 0.5 / variance }
+    }
+
+    /// Draws k given `count` leaves whose squared values sum to `squares`.
+    pub fn draw_k(&mut self, count: usize, squares: f64, rng: &mut Rng) {
+        let chi_squared = rng.sample(ChiSquared::new(K_DF + count as f64).expect("df is positive"));
+        let k = (chi_squared / (K_SCALE.powi(-2) + squares / self.spread.powi(2))).sqrt();
+        // Staying put is the Metropolis-Hastings step for a draw that ignored the cut-off.
+        self.k = if k >= MIN_K { k } else { self.k };
+    }
+
+    /// The prior density of `factor * tau` over that of tau. As a density of tau, the prior is
+    /// proportional to `k^(df + 1) * exp(-k^2 / (2 * scale^2))`.
+    pub fn rescaling_odds(self, factor: f64) -> f64 {
+        let exponent = (self.k / K_SCALE).powi(2) * (1.0 - factor.powi(-2)) / 2.0;
+        if self.k / factor >= MIN_K { factor.powf(-K_DF - 1.0) * exponent.exp() } else { 0.0 }
+    }
+}
+
+/// A marginal likelihood, `sqrt(shrink) * exp(exponent)`. Kept in two parts, a whole acceptance
+/// ratio costs one `exp` and one `sqrt`.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    shrink: f64,
+    exponent: f64,
+}
+
+impl Evidence {
+    /// The likelihood ratio of no change.
+    pub const EVEN: Self = Self { shrink: 1.0, exponent: 0.0 };
+
+    /// As a plain number.
+    #[inline]
+    pub fn value(self) -> f64 {
+        self.shrink.sqrt() * self.exponent.exp()
+    }
+}
+
+impl std::ops::Mul for Evidence {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self { shrink: self.shrink * other.shrink, exponent: self.exponent + other.exponent }
+    }
+}
+
+impl std::ops::Div for Evidence {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, other: Self) -> Self {
+        Self { shrink: self.shrink / other.shrink, exponent: self.exponent - other.exponent }
+    }
+}
+
+/// The normal model of one leaf. Its rows enter by their total `weight` and the weighted `sum` of
+/// their residuals.
+#[derive(Clone, Copy, Debug)]
+pub struct LeafModel {
+    /// `sigma^2 / tau^2`: the prior counts as this many rows at zero.
+    prior_weight: f64,
+    variance: f64,
+    half_precision: f64,
+}
+
+impl LeafModel {
+    /// The likelihood of one leaf, with its value integrated out. Leaves out the sum of squared
+    /// residuals, which no move changes.
+    #[inline]
+    pub fn evidence(&self, weight: f64, sum: f64) -> Evidence {
+        let inverse = 1.0 / (weight + self.prior_weight);
+        Evidence {
+            shrink: self.prior_weight * inverse,
+            exponent: sum * sum * inverse * self.half_precision,
+        }
+    }
+
+    /// Draws a leaf's value from its posterior, to the nearest step.
+    #[inline]
+    pub fn draw(&self, weight: f64, sum: f64, rng: &mut Rng) -> f64 {
+        let inverse = 1.0 / (weight + self.prior_weight);
+        let normal: f64 = rng.sample(StandardNormal);
+        to_step(sum * inverse + normal * (self.variance * inverse).sqrt())
+    }
+}

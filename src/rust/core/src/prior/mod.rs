@@ -1,0 +1,10 @@
+//! The priors on trees and on their leaves.
+
+mod leaf;
+mod sparse;
+mod sum_tree;
+mod tree;
+
+pub use leaf::{Evidence, LeafModel, LeafPrior};
+pub use sparse::SparsePrior;
+pub use tree::TreePrior;

@@ -1,0 +1,193 @@
+//! Runs chains side by side on the current rayon pool, and keeps their draws.
+
+use rayon::prelude::*;
+
+use crate::chain::Chain;
+use crate::draws::{Draw, Recorder};
+use crate::model::Model;
+use crate::schedule::{Schedule, Stage};
+use crate::value::Value;
+use crate::workers::Monitor;
+use crate::working::Scale;
+use crate::{Error, Result, memory, record};
+
+/// Draws of the training fit are written this many at a time, to fill whole cache lines.
+const FIT_BATCH: usize = 32;
+
+/// One chain to run.
+pub struct Plan<'a> {
+    /// Its length and seed.
+    pub schedule: Schedule,
+    /// Where an earlier run ended: each term's last draw, and what [`Chain::save`] gave.
+    pub start: Option<(Vec<Draw<'a>>, &'a Value<'a>)>,
+}
+
+/// Where the draws of the first predictor at the training rows go.
+pub struct TrainingFits<'a> {
+    /// A draws by rows matrix, with the chains' draws one after another.
+    pub matrix: &'a mut [f64],
+    /// A known addition for each row.
+    pub offset: Option<&'a [f64]>,
+}
+
+/// Runs a chain for each of `plans`. Each gives a list:
+///
+/// | Field | Content |
+/// |---|---|
+/// | `segment` | The draws of each term. |
+/// | `burn_in`, `trace` | [`Chain::trace`] at each sweep of the burn-in, and at each draw. |
+/// | `names`, `parameters` | [`Chain::parameters`], draw after draw. |
+/// | `family` | All that the family saves, draw after draw. |
+/// | `fit_means` | The mean of the first predictor at each row, without its offset. |
+/// | `moves`, `proposed`, `accepted` | The moves after the burn-in. |
+/// | `state` | With the last draw, what a later run starts from. |
+pub fn chains(
+    model: &Model<'_>,
+    plans: &[Plan<'_>],
+    fits: Option<TrainingFits<'_>>,
+    monitor: &Monitor,
+) -> Result<Vec<Value<'static>>> {
+    let writers = match fits {
+        Some(fits) => FitWriter::share(fits, model, plans)?.into_iter().map(Some).collect(),
+        None => plans.iter().map(|_| None).collect::<Vec<_>>(),
+    };
+    plans
+        .par_iter()
+        .zip(writers)
+        .with_max_len(1)
+        .map(|(plan, writer)| run_chain(model, plan, writer, monitor))
+        .collect()
+}
+
+fn run_chain(
+    model: &Model<'_>,
+    plan: &Plan<'_>,
+    mut writer: Option<FitWriter<'_>>,
+    monitor: &Monitor,
+) -> Result<Value<'static>> {
+    let schedule = plan.schedule;
+    let mut chain = model.chain(schedule.seed)?;
+    if let Some((draws, state)) = &plan.start {
+        chain.restore(draws, state)?;
+    }
+    let mut kept = Kept::new(model, &chain, schedule.draws);
+    schedule.follow(monitor, |stage| {
+        let early = matches!(stage, Stage::BurnIn(sweep) if sweep < schedule.burn_in / 2);
+        chain.sweep(early && plan.start.is_none(), monitor)?;
+        match stage {
+            Stage::BurnIn(sweep) => {
+                memory::extend(&mut kept.burn_in, [chain.trace()]);
+                if sweep + 1 == schedule.burn_in {
+                    chain.take_tally();
+                }
+            }
+            Stage::Thinned => {}
+            Stage::Kept => {
+                kept.add(&chain);
+                writer.iter_mut().for_each(|writer| writer.add(chain.fit(0)));
+            }
+        }
+        Ok(())
+    })?;
+    kept.finish(&mut chain, model.scales[0])
+}
+
+/// What one chain has kept so far.
+struct Kept {
+    recorders: Vec<Recorder>,
+    burn_in: Vec<f64>,
+    trace: Vec<f64>,
+    parameters: Vec<f64>,
+    family: Vec<f64>,
+    fit_sums: Vec<f64>,
+}
+
+impl Kept {
+    fn new(model: &Model<'_>, chain: &Chain, draws: usize) -> Self {
+        let recorders = chain.terms().map(|_| Recorder::new(&model.grid, draws)).collect();
+        let [burn_in, trace, parameters, family] = Default::default();
+        let fit_sums = memory::filled(0.0, model.rows);
+        Self { recorders, burn_in, trace, parameters, family, fit_sums }
+    }
+
+    fn add(&mut self, chain: &Chain) {
+        chain.terms().zip(&mut self.recorders).for_each(|(term, recorder)| term.record(recorder));
+        self.trace.push(chain.trace());
+        memory::extend(&mut self.parameters, chain.parameters().into_iter().map(|named| named.1));
+        memory::extend(&mut self.family, chain.family().save());
+        self.fit_sums.iter_mut().zip(chain.fit(0)).for_each(|(sum, fit)| *sum += f64::from(fit));
+    }
+
+    fn finish(mut self, chain: &mut Chain, scale: Scale) -> Result<Value<'static>> {
+        let segment =
+            self.recorders.into_iter().map(Recorder::finish).collect::<Result<Vec<_>>>()?;
+        let (draws, tally) = (self.trace.len() as f64, chain.take_tally());
+        self.fit_sums.iter_mut().for_each(|sum| *sum = scale.apply(*sum / draws));
+        let counts = |at: usize| tally.iter().map(|each| each.1[at] as f64).collect::<Vec<_>>();
+        Ok(record!(
+            segment = Value::list(segment),
+            burn_in = self.burn_in,
+            trace = self.trace,
+            names = chain.parameters().into_iter().map(|named| named.0).collect::<Vec<_>>(),
+            parameters = self.parameters,
+            family = self.family,
+            fit_means = self.fit_sums,
+            moves = tally.iter().map(|each| each.0.to_owned()).collect::<Vec<_>>(),
+            proposed = counts(0),
+            accepted = counts(1),
+            state = chain.save()
+        ))
+    }
+}
+
+/// Writes one chain's part of [`TrainingFits`].
+struct FitWriter<'a> {
+    /// For each row, the draws still to be written.
+    remaining: Vec<&'a mut [f64]>,
+    /// The draws that are waiting, one after another.
+    batch: Vec<f32>,
+    offset: Option<&'a [f64]>,
+    scale: Scale,
+}
+
+impl<'a> FitWriter<'a> {
+    fn share(fits: TrainingFits<'a>, model: &Model<'_>, plans: &[Plan<'_>]) -> Result<Vec<Self>> {
+        let (rows, draws) =
+            (model.rows, plans.iter().map(|plan| plan.schedule.draws).sum::<usize>());
+        Error::require(
+            draws > 0 && fits.matrix.len() == rows * draws,
+            "the fits have room for each draw",
+        )?;
+        Error::require(
+            fits.offset.is_none_or(|offset| offset.len() == rows),
+            "each row has one offset",
+        )?;
+        let mut rest: Vec<&mut [f64]> = memory::collect(fits.matrix.chunks_mut(draws));
+        let writer = |plan: &Plan<'_>| {
+            let part = |row: &mut &'a mut [f64]| {
+                row.split_off_mut(..plan.schedule.draws).expect("the draws add up")
+            };
+            let remaining = memory::collect(rest.iter_mut().map(part));
+            Self { remaining, batch: Vec::new(), offset: fits.offset, scale: model.scales[0] }
+        };
+        Ok(plans.iter().map(writer).collect())
+    }
+
+    fn add(&mut self, fit: impl Iterator<Item = f32>) {
+        let rows = self.remaining.len();
+        let count = FIT_BATCH.min(self.remaining[0].len());
+        memory::require(self.batch.try_reserve_exact(count * rows - self.batch.len()));
+        self.batch.extend(fit);
+        if self.batch.len() < count * rows {
+            return;
+        }
+        for (row, remaining) in self.remaining.iter_mut().enumerate() {
+            let offset = self.offset.map_or(0.0, |offset| offset[row]);
+            let values = remaining.split_off_mut(..count).expect("all rows are at the same draw");
+            for (value, fit) in values.iter_mut().zip(self.batch.chunks_exact(rows)) {
+                *value = self.scale.apply(fit[row].into()) + offset;
+            }
+        }
+        self.batch.clear();
+    }
+}

@@ -1,0 +1,62 @@
+//! The length of a chain, and which of its sweeps are kept.
+
+use crate::value::Value;
+use crate::workers::Monitor;
+use crate::{Error, Result};
+
+/// The length and the random stream of one chain, of any model.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// Seeds the chain's own generator.
+    pub seed: u64,
+    /// The sweeps before any is kept.
+    pub burn_in: usize,
+    /// The sweeps after that.
+    pub sweeps: usize,
+    /// How many of those to keep, evenly spaced and ending with the last.
+    pub draws: usize,
+}
+
+/// What becomes of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// It is this sweep of the burn-in, counting from 0.
+    BurnIn(usize),
+    /// It falls between kept draws.
+    Thinned,
+    /// It is kept.
+    Kept,
+}
+
+impl Schedule {
+    /// Reads `seed`, `nskip`, `ndpost` and `draws`.
+    pub fn read(plan: &Value<'_>) -> Result<Self> {
+        Ok(Self {
+            seed: plan.seed()?,
+            burn_in: plan.count("nskip")?,
+            sweeps: plan.count("ndpost")?,
+            draws: plan.count("draws")?,
+        })
+    }
+
+    /// Calls `sweep` for each sweep in turn, and reports progress.
+    pub fn follow(
+        &self,
+        monitor: &Monitor,
+        mut sweep: impl FnMut(Stage) -> Result<()>,
+    ) -> Result<()> {
+        Error::require(
+            0 < self.draws && self.draws <= self.sweeps,
+            "a chain keeps from one to all of its sweeps",
+        )?;
+        let kept_by = |sweep: usize| sweep as u64 * self.draws as u64 / self.sweeps as u64;
+        let stages = (0..self.sweeps)
+            .map(|s| if kept_by(s + 1) > kept_by(s) { Stage::Kept } else { Stage::Thinned });
+        (0..self.burn_in).map(Stage::BurnIn).chain(stages).try_for_each(|stage| {
+            monitor.check()?;
+            sweep(stage)?;
+            monitor.advance(1);
+            Ok(())
+        })
+    }
+}

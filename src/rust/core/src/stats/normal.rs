@@ -1,0 +1,87 @@
+//! The standard normal distribution, quick enough to apply to every draw at every row.
+
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::sync::LazyLock;
+
+/// The table covers this many standard deviations on each side,
+const REACH: f64 = 8.0;
+/// with this many knots in each.
+const KNOTS: f64 = 256.0;
+
+/// The distribution function and the density at each knot.
+static TABLE: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
+    (0..=(2.0 * REACH * KNOTS) as usize).map(|knot| exact(knot as f64 / KNOTS - REACH)).collect()
+});
+
+/// The standard normal distribution function.
+pub fn cdf(x: f64) -> f64 {
+    0.5 * libm::erfc(-x * FRAC_1_SQRT_2)
+}
+
+#[cold]
+fn exact(x: f64) -> (f64, f64) {
+    (cdf(x), (-0.5 * x * x).exp() / TAU.sqrt())
+}
+
+/// A function that gives the distribution function, to a relative 1e-10, and roughly the density.
+/// It takes four terms of the Taylor series about the nearest knot.
+#[inline]
+pub fn tabulated() -> impl Fn(f64) -> (f64, f64) {
+    let table = &TABLE[..];
+    move |x| {
+        if x.abs() < REACH {
+            let knot = ((x + REACH) * KNOTS + 0.5) as i32;
+            let (a, (cdf, density)) = (f64::from(knot) / KNOTS - REACH, table[knot as usize]);
+            let (h, square) = (x - a, a * a);
+            let series = 1.0
+                + h * (-0.5 * a
+                    + h * ((square - 1.0) * (1.0 / 6.0) + h * a * (3.0 - square) * (1.0 / 24.0)));
+            (cdf + density * h * series, density * (1.0 - a * h))
+        } else {
+            exact(x)
+        }
+    }
+}
+
+/// The log of the distribution function, however far out.
+pub fn log_cdf(x: f64) -> f64 {
+    if x > 0.0 {
+        (-cdf(-x)).ln_1p()
+    } else if x > -35.0 {
+        cdf(x).ln()
+    } else {
+        // The asymptotic series of Mills' ratio.
+        let u = 1.0 / (x * x);
+        log_density(x) - (-x).ln() + (u * (-1.0 + u * (3.0 + u * (-15.0 + 105.0 * u)))).ln_1p()
+    }
+}
+
+/// The log of the density.
+#[inline]
+pub fn log_density(x: f64) -> f64 {
+    -0.5 * (x * x + TAU.ln())
+}
+
+/// The standard normal quantile, by bisection: it is needed once a call, as a starting point.
+pub fn quantile(probability: f64) -> f64 {
+    (0..24)
+        .fold(0.0, |x, halving| x + (probability - cdf(x)).signum() * 4.0 / f64::from(1 << halving))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_log_of_the_tail_is_smooth_where_the_series_takes_over() {
+        assert!((log_cdf(-35.000_000_001) / log_cdf(-34.999_999_999) - 1.0).abs() < 2e-10);
+    }
+
+    #[test]
+    fn the_table_has_a_small_relative_error() {
+        let normal = tabulated();
+        for x in (-12_000..12_000).map(|i| f64::from(i) * 0.000_777) {
+            assert!((normal(x).0 / cdf(x) - 1.0).abs() < 1e-10, "at {x}");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The kept draws of hard trees at new rows.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::data::Matrix;
+use crate::draws::Draws;
+use crate::forest::Focus;
+use crate::kernels::{Kernels, Line};
+use crate::term::{Evaluate, NewRows};
+use crate::value::Value;
+use crate::workers::Monitor;
+
+/// From this many rows, means repay the search for distinct splits.
+const MANY_ROWS: usize = 1024;
+
+pub fn open<'a>(
+    _: &'a Value<'a>,
+    draws: &'a Draws<'a>,
+    new: NewRows<'a>,
+) -> Result<Box<dyn Evaluate + 'a>> {
+    Ok(Box::new(HardTrees { draws, x: new.rows.x, kernels: new.kernels }))
+}
+
+struct HardTrees<'a> {
+    draws: &'a Draws<'a>,
+    x: Matrix<'a>,
+    kernels: Kernels,
+}
+
+impl Evaluate for HardTrees<'_> {
+    fn add(&self, rows: Range<usize>, lines: &mut [Line], monitor: &Monitor) -> Result<()> {
+        self.draws.add_trees(self.x.slice(rows), lines, self.kernels, monitor)
+    }
+
+    fn add_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>> {
+        (self.x.rows() >= MANY_ROWS)
+            .then(|| self.draws.add_tree_means(self.x, means, self.kernels, monitor))
+    }
+
+    fn dependence(&self, foci: &[Focus<'_>], monitor: &Monitor) -> Result<Vec<Vec<f64>>> {
+        self.draws.partial_dependence(self.x, foci, self.kernels, monitor)
+    }
+}

@@ -1,0 +1,182 @@
+//! A forest of hard trees with normal leaves: the model of Chipman, George and McCulloch.
+//!
+//! Its description holds the fields of [`Structure::read`] and [`LeafPrior::read`], and a `label` if
+//! it is not the model's only forest.
+
+mod edits;
+mod evaluate;
+mod leaves;
+mod residuals;
+
+use std::sync::Arc;
+
+pub(super) use evaluate::open;
+
+use super::{Level, Prepared, Term, Training};
+use crate::data::Index;
+use crate::draws::{Draw, Recorder};
+use crate::kernels::Values;
+use crate::moves::{Structure, accepts};
+use crate::prior::LeafPrior;
+use crate::tree::Tree;
+use crate::value::Value;
+use crate::workers::Monitor;
+use crate::working::{Rescaling, Working, to_step};
+use crate::{Error, Result, Rng, memory, record};
+use edits::Backfit;
+use leaves::NodeFit;
+use residuals::Residuals;
+
+pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
+    let structure = Structure::read(term, training.grid)?;
+    let leaf_prior = LeafPrior::read(term, training.half_range)?;
+    let (count, index) = (term.count("ntree")?, Arc::clone(training.index));
+    let label = term.optional("label", Value::text)?;
+    let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
+    let start = move || -> Box<dyn Term> {
+        Box::new(HardForest {
+            trees: vec![Tree::new(NodeFit::root(index.rows())); count],
+            structure: structure.clone(),
+            leaf_prior,
+            residuals: Residuals::new(index.rows(), count, index.kernels),
+            proposed: Vec::new(),
+            index: Arc::clone(&index),
+            k_name: k_name.clone(),
+        })
+    };
+    Ok(Prepared { start: Box::new(start), stored: record!() })
+}
+
+struct HardForest {
+    trees: Vec<Tree<NodeFit>>,
+    structure: Structure,
+    leaf_prior: LeafPrior,
+    residuals: Residuals,
+    /// The nodes of a proposed tree, reused from one proposal to the next.
+    proposed: Vec<NodeFit>,
+    index: Arc<Index>,
+    k_name: String,
+}
+
+impl HardForest {
+    fn leaf_values(&self) -> impl Iterator<Item = f64> {
+        self.trees
+            .iter()
+            .flat_map(|tree| tree.leaves().iter().map(|&at| tree[at as usize].data.value))
+    }
+
+    /// Gives each leaf a new value made from its old one, and takes the difference from `values`.
+    fn map_leaves(&mut self, values: &mut Values, map: impl Fn(f64) -> f64) {
+        for tree in &mut self.trees {
+            leaves::assign(tree, &mut self.residuals, |leaf| map(leaf.value));
+        }
+        self.residuals.apply_pending(values);
+    }
+}
+
+impl Term for HardForest {
+    /// Bayesian backfitting: each tree's structure with its leaves integrated out, then its leaves.
+    fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
+        self.residuals.measure(working);
+        let model = self.leaf_prior.given(working.variance);
+        let Self { trees, structure, residuals, proposed, index, .. } = self;
+        let mut backfit = Backfit { index, working, residuals, model, proposed };
+        for tree in trees {
+            monitor.check()?;
+            structure.update(tree, &mut backfit, rng);
+            leaves::draw(tree, backfit.residuals, &model, rng);
+        }
+        self.residuals.apply_pending(&mut working.residual);
+        Ok(())
+    }
+
+    fn update_prior(&mut self, early: bool, rng: &mut Rng) {
+        if self.leaf_prior.learned {
+            let add = |(count, squares), value: f64| (count + 1, squares + value * value);
+            let (count, squares) = self.leaf_values().fold((0, 0.0), add);
+            self.leaf_prior.draw_k(count, squares, rng);
+        }
+        self.structure.update_prior(&mut self.trees, early, rng);
+    }
+
+    fn subtract(&mut self, values: &mut Values) {
+        for node in self.trees.iter_mut().flat_map(|tree| tree.iter_mut()) {
+            node.data.jump = 0.0;
+        }
+        self.map_leaves(values, |value| value);
+    }
+
+    fn learns_scale(&self) -> bool {
+        self.leaf_prior.learned
+    }
+
+    /// The leaves' standardised values, and so their prior, stay as they are.
+    fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
+        let Rescaling { factor, odds } = proposal;
+        if factor > 0.0 && accepts(odds * self.leaf_prior.rescaling_odds(factor), rng) {
+            self.leaf_prior.k /= factor;
+            self.map_leaves(&mut working.residual, |value| to_step(factor * value));
+        }
+    }
+
+    /// Every leaf takes an equal share of the constant.
+    fn level(&self) -> Option<Level> {
+        let add = |(count, total), value| (count + 1.0, total + value);
+        let ((count, total), trees) =
+            (self.leaf_values().fold((0.0, 0.0), add), self.trees.len() as f64);
+        let precision = count / (trees * self.leaf_prior.tau()).powi(2);
+        Some(Level { mean: -trees * total / count, precision })
+    }
+
+    fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {
+        let each = to_step(amount / self.trees.len() as f64);
+        for tree in &mut self.trees {
+            tree.iter_mut().for_each(|node| node.data.value += each);
+            tree[0].data.jump += each;
+        }
+        let added = each * self.trees.len() as f64;
+        working.kernels.shift(&mut working.residual, -added as f32);
+        added
+    }
+
+    fn parameters(&self) -> Vec<(String, f64)> {
+        self.leaf_prior
+            .learned
+            .then(|| (self.k_name.clone(), self.leaf_prior.k))
+            .into_iter()
+            .collect()
+    }
+
+    fn take_tally(&mut self) -> Vec<(&'static str, [u64; 2])> {
+        self.structure.tally.take()
+    }
+
+    fn record(&self, recorder: &mut Recorder) {
+        recorder.add_trees(&self.trees, |node| node.jump, &self.structure.subsets);
+    }
+
+    /// k, then the unknowns of the tree prior.
+    fn save(&self) -> Vec<f64> {
+        [vec![self.leaf_prior.k], self.structure.prior.save()].concat()
+    }
+
+    fn restore(&mut self, draw: Draw<'_>, saved: &[f64]) -> Result<()> {
+        let fits = draw.trees.len() == self.trees.len() && !saved.is_empty();
+        Error::require(fits, "the draw fits the chain")?;
+        self.structure.subsets = memory::collect(draw.subsets.iter().copied());
+        for (tree, stored) in self.trees.iter_mut().zip(draw.trees()) {
+            tree[0].data.value = stored.base;
+            for split in stored.splits() {
+                let parent = tree[split.node].data;
+                let children =
+                    parent.divide(split.rule, draw.subsets, &self.index, &mut self.residuals.masks);
+                let [mut left, right] =
+                    children.ok_or(Error::Invalid("the stored trees fit the training rows"))?;
+                left.value += split.jump;
+                tree.grow(split.node, split.rule, [left, right]);
+            }
+        }
+        self.leaf_prior.restore(saved[0])?;
+        self.structure.prior.restore(&saved[1..])
+    }
+}

@@ -1,0 +1,128 @@
+//! What a family hands to the terms, and the integer scale on which both work.
+//!
+//! Leaf values and the working response are whole numbers of a small step. Single precision adds
+//! whole numbers below 2^24 without error, so residuals do not drift and predictions do not depend
+//! on the order of addition. A term whose fit is not whole rounds it at each row.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use crate::Rng;
+use crate::kernels::{Kernels, Values};
+
+/// Maps steps to the link scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    /// The prior mean of f(x).
+    pub center: f64,
+    /// The size of one step.
+    pub step: f64,
+}
+
+impl Scale {
+    /// `steps` on the link scale.
+    #[inline]
+    pub fn apply(self, steps: f64) -> f64 {
+        self.center + self.step * steps
+    }
+}
+
+/// The nearest whole number, for magnitudes below 2^51. `f64::round` is a library call on baseline
+/// x86-64, whereas this sum has no room for a fraction.
+#[inline]
+pub fn to_step(value: f64) -> f64 {
+    const NO_FRACTION: f64 = (3u64 << 51) as f64;
+    (value + NO_FRACTION) - NO_FRACTION
+}
+
+/// The likelihood of one predictor as its terms see it: a weighted normal regression, in steps.
+pub struct Working {
+    /// What the terms are fitted to.
+    pub target: Values,
+    /// `target` less the sum of the terms.
+    pub residual: Values,
+    /// Each row's precision, where the rows differ. It may be zero, and may change in any sweep.
+    pub weights: Option<Values>,
+    /// The variance of a row of weight 1.
+    pub variance: f64,
+    /// The kernels to use on these rows.
+    pub kernels: Kernels,
+}
+
+impl Working {
+    /// For terms that sum to zero.
+    pub fn new(rows: usize, kernels: Kernels) -> Self {
+        let (target, residual) = (Values::zeros(rows), Values::zeros(rows));
+        Self { target, residual, weights: None, variance: f64::NAN, kernels }
+    }
+
+    /// The sum of the terms at each row.
+    pub fn fit(&self) -> impl ExactSizeIterator<Item = f32> + Clone {
+        self.target.iter().zip(self.residual.iter()).map(|(target, residual)| target - residual)
+    }
+
+    /// Takes a new target in whole steps, and keeps the fit.
+    pub fn retarget(&mut self, targets: impl IntoIterator<Item = f32>) {
+        let rows = self.target.iter_mut().zip(self.residual.iter_mut());
+        for ((target, residual), new) in rows.zip(targets) {
+            *residual = new - (*target - *residual);
+            *target = new;
+        }
+    }
+
+    /// The weighted sums of `a` and of `a * b`.
+    pub fn moments(&self, a: &Values, b: &Values) -> [f64; 2] {
+        self.kernels.moments(a, b, self.weights.as_ref())
+    }
+
+    /// The weight of all rows.
+    pub fn total_weight(&self) -> f64 {
+        let total = |weights| self.kernels.moments(weights, weights, None)[0];
+        self.weights.as_ref().map_or(self.target.len() as f64, total)
+    }
+}
+
+/// A proposal to multiply one term.
+pub struct Rescaling {
+    /// The multiplier.
+    pub factor: f64,
+    /// The likelihood ratio times the proposal ratio.
+    pub odds: f64,
+}
+
+impl Rescaling {
+    /// Given the working regression, the likelihood of a factor for `part` of the fit is normal.
+    /// Drawing from it leaves nothing for the acceptance ratio.
+    pub fn normal(working: &Working, part: &Values, rng: &mut Rng) -> Self {
+        let [squares, agreement] = [part, &working.residual].map(|b| working.moments(part, b)[1]);
+        let normal: f64 = rng.sample(StandardNormal);
+        let mean = (squares + agreement) / squares;
+        Self { factor: mean + normal * (working.variance / squares).sqrt(), odds: 1.0 }
+    }
+
+    /// A random walk on the log of the factor, for a family that integrates its latents out. Given
+    /// them, the factor could hardly move when the signal is strong, though only the rows near a
+    /// boundary between classes say anything about it. The best step depends on how many those are,
+    /// so it is drawn from a wide range.
+    ///
+    /// `ratio` gives a row's likelihood ratio, from its number and its new and old fits.
+    #[inline]
+    pub fn random_walk(
+        working: &Working,
+        part: &Values,
+        rng: &mut Rng,
+        ratio: impl Fn(usize, f64, f64) -> f64,
+    ) -> Self {
+        let step = (rng.random_range(3.0..12.0) / (part.len() as f64).sqrt()).min(1.0);
+        let factor = (step * rng.sample::<f64, _>(StandardNormal)).exp();
+        let (mut log_ratio, mut product) = (0.0, 1.0);
+        for (row, (fit, &part)) in working.fit().zip(part.iter()).enumerate() {
+            product *= ratio(row, f64::from(fit - part) + factor * f64::from(part), fit.into());
+            // A logarithm for every row would cost more than the rest.
+            if !(1e-100..1e100).contains(&product) {
+                log_ratio += std::mem::replace(&mut product, 1.0).ln();
+            }
+        }
+        Self { factor, odds: factor * (log_ratio + product.ln()).exp() }
+    }
+}

@@ -1,0 +1,51 @@
+//! Opens the draws that a fit stores, and gives new ones their checksum.
+
+use extendr_api::prelude::*;
+use rustbart_core::data::Grid;
+use rustbart_core::stored::{self, Stored};
+use rustbart_core::value::Value;
+use rustbart_core::{Result, record};
+
+use crate::session::Session;
+
+/// The `trees` component of a fit.
+pub fn open<'a>(trees: &'a Value<'a>) -> Result<Stored<'a>> {
+    stored::verify(trees)?;
+    Stored::read(trees, trees.get("segments")?.elements())
+}
+
+/// The terms and draws that the call picks from its `trees`.
+pub fn open_chosen<'a>(args: &'a Value<'a>) -> Result<Stored<'a>> {
+    open(args.get("trees")?)?.select(args)
+}
+
+// Gives newly assembled trees their checksum, and counts their splits.
+#[extendr]
+fn rust_seal(args: Robj, poll: Robj) -> Robj {
+    Session::compute(args, poll, |args, _| {
+        let trees = args.get("trees")?;
+        let counts = Stored::read(trees, trees.get("segments")?.elements())?.count_splits();
+        Ok(record!(checksum = stored::checksum(trees)?, varcount = counts))
+    })
+}
+
+// Checks the trees of format 1, and gives the layout that they have in the current format.
+#[extendr]
+fn rust_upgrade(args: Robj, poll: Robj) -> Robj {
+    Session::compute(args, poll, |trees, _| {
+        stored::verify_format_1(trees)?;
+        let layout = record!(
+            grid = Grid::read(trees.get("grid")?)?.write(),
+            centers = trees.number("center")?,
+            steps = trees.number("step")?,
+            terms = Value::list([record!(name = "hard", predictor = 1)])
+        );
+        Ok(layout.into_exact())
+    })
+}
+
+extendr_module! {
+    mod stored;
+    fn rust_seal;
+    fn rust_upgrade;
+}

@@ -1,0 +1,75 @@
+# Faults in the moves, the priors, the hard forest, and the Gaussian and probit families.
+
+# The moves.
+fault no-proposal-ratio enumeration::unequal moves/choice.rs \
+  '(if leaves == 1 { self.grow } else { leaves as f64 }) / twigs as f64' '1.0'
+fault twigs-miscounted enumeration::unequal moves/grow.rs \
+  'usize::from(leaf != 0 && tree.is_twig(tree[leaf].parent()))' '0'
+fault no-change-prior-ratio enumeration::unequal moves/change.rs \
+  'odds *= new / old;' 'odds *= f64::from(new > 0.0);'
+fault change-ignores-exhausted-leaves enumeration::one_column moves/change.rs \
+  'prior.may_run_out(tree[split].depth() + 1)' 'false'
+fault lopsided-shift enumeration::one_column moves/shift.rs \
+  'nudge as u32 % 2' 'u32::from(rng.random_bool(0.55))'
+
+# The tree prior.
+fault exhausted-leaves-may-split enumeration::unequal prior/tree.rs \
+  'if can_split { 1.0 - self.at_depth(depth) } else { 1.0 }' '1.0 - self.at_depth(depth)'
+fault used-up-columns-counted enumeration::unequal prior/tree.rs \
+  '(self.usable.len() - self.used_up.len()) as f64' 'self.usable.len() as f64'
+fault cuts-ignore-missingness enumeration::missing prior/tree.rs \
+  'if open.missingness { 1.0 - MISSINGNESS_SHARE } else { 1.0 }' '1.0'
+fault missingness-share-ignores-cuts enumeration::missing prior/tree.rs \
+  'if open.cuts() == 0 {' 'if false {'
+fault lopsided-subset-shift enumeration::subsets moves/shift.rs \
+  '^= 1 << (level % 8)' '|= 1 << (level % 8)'
+
+# Sigma, weights and latents.
+fault stale-sigma geweke::normal::regression family/gaussian.rs \
+  'working.variance = self.variance;' \
+  'if working.variance.is_nan() { working.variance = self.variance; }'
+fault sigma-ignores-weights geweke::normal::weights_missing family/gaussian.rs \
+  'working.moments(&working.residual, &working.residual)' \
+  'working.kernels.moments(&working.residual, &working.residual, None)'
+fault old-weights-kept geweke::normal::weights_and_offsets family/gaussian.rs \
+  'working.weights = self.weights.as_ref().map(|weights| Values::new(weights.iter().copied()));' \
+  'working.weights = working.weights.take().or(self.weights.as_ref().map(|w| Values::new(w.iter().copied())));'
+fault zero-weights-counted geweke::normal::weights_and_offsets family/gaussian.rs \
+  'df + counted as f64' 'df + rows as f64'
+fault add-back-unweighted enumeration::weights term/hard/leaves.rs \
+  'self.sums.weight * self.value' 'f64::from(self.count) * self.value'
+fault change-adds-back-unweighted enumeration::weights term/hard/residuals.rs \
+  'self.kernels.sum_both(weights, &self.masks, a, b)' 'self.kernels.count_both(&self.masks, a, b) as f64'
+fault light-sums-cancel enumeration::weights_that_differ term/hard/edits.rs \
+  'const LIGHT: f64 = 1.0 / 256.0;' 'const LIGHT: f64 = -1.0;'
+fault wrong-truncation-side geweke::normal::probit family/probit.rs \
+  'f64::from(-signs[row] *' 'f64::from(signs[row] *'
+fault latents-ignore-offsets enumeration::probit family/probit.rs \
+  '(target[row] + known[row])' '(target[row] + known[0])'
+
+# A learned k, and the moves between terms.
+fault wrong-rescaling-exponent geweke::normal::learned_k prior/leaf.rs \
+  'factor.powf(-K_DF - 1.0)' 'factor.powf(-K_DF)'
+fault rescaling-ignores-weights geweke::normal::learned_k working.rs \
+  'working.moments(part, b)' 'working.kernels.moments(part, b, None)'
+fault rescaling-drops-jacobian geweke::normal::learned_k working.rs \
+  'odds: factor * (log_ratio' 'odds: 1.0 * (log_ratio'
+fault wrong-k-degrees geweke::normal::learned_k prior/leaf.rs \
+  'K_DF + count as f64' 'K_DF + count as f64 - 0.5'
+fault rescaling-takes-every-term geweke::normal::two_forests term/predictor.rs \
+  'other.0 != position' 'other.0 > position'
+fault level-traded-backwards geweke::normal::two_forests term/predictor.rs \
+  '- loses.precision * loses.mean' '+ loses.precision * loses.mean'
+
+# The sparse prior.
+fault no-failed-draws geweke::normal::sparse prior/sparse.rs '+= failures;' '+= 0.0 * failures;'
+fault shares-not-divided geweke::normal::sparse prior/sparse.rs \
+  'self.shares[variable] / self.sizes[variable]' 'self.shares[variable]'
+fault wrong-concentration-prior geweke::normal::sparse prior/sparse.rs '0.5 * theta.ln()' '0.6 * theta.ln()'
+fault change-ignores-shares geweke::normal::sparse prior/tree.rs \
+  'Some(sparse) => sparse.weight_without(&self.used_up)' 'Some(_) => 1.0'
+
+# Arithmetic.
+fault leaves-not-whole fits::running prior/leaf.rs 'to_step(sum * inverse' '(sum * inverse'
+fault no-flush kernels::tests kernels/pass.rs \
+  'const RUN_WORDS: usize = 16;' 'const RUN_WORDS: usize = 1 << 14;'
