@@ -25,16 +25,16 @@ fault lopsided-subset-shift enumeration::subsets moves/shift.rs \
   '^= 1 << (level % 8)' '|= 1 << (level % 8)'
 
 # Sigma, weights and latents.
-fault stale-sigma geweke::normal::regression family/gaussian.rs \
-  'working.variance = self.variance;' \
-  'if working.variance.is_nan() { working.variance = self.variance; }'
-fault sigma-ignores-weights geweke::normal::weights_missing family/gaussian.rs \
+fault stale-sigma geweke::normal::regression family/noise.rs \
+  'working.variance = noise.variance;' \
+  'if working.variance.is_nan() { working.variance = noise.variance; }'
+fault sigma-ignores-weights geweke::normal::weights_missing family/noise.rs \
   'working.moments(&working.residual, &working.residual)' \
   'working.kernels.moments(&working.residual, &working.residual, None)'
-fault old-weights-kept geweke::normal::weights_and_offsets family/gaussian.rs \
-  'working.weights = self.weights.as_ref().map(|weights| Values::new(weights.iter().copied()));' \
-  'working.weights = working.weights.take().or(self.weights.as_ref().map(|w| Values::new(w.iter().copied())));'
-fault zero-weights-counted geweke::normal::weights_and_offsets family/gaussian.rs \
+fault old-weights-kept geweke::normal::weights_and_offsets family/noise.rs \
+  'self.noise.precisions.as_ref().map(|all| Values::new(all.iter().copied()));' \
+  'working.weights.take().or(self.noise.precisions.as_ref().map(|w| Values::new(w.iter().copied())));'
+fault zero-weights-counted geweke::normal::weights_and_offsets family/noise.rs \
   'df + counted as f64' 'df + rows as f64'
 fault add-back-unweighted enumeration::weights term/hard/leaves.rs \
   'self.sums.weight * self.value' 'f64::from(self.count) * self.value'

@@ -5,6 +5,7 @@
 
 mod distribution;
 mod gaussian;
+mod noise;
 mod probit;
 mod quantile;
 

@@ -1,0 +1,170 @@
+//! What the families with normal noise share: the scale of f(x), the rows' weights, and sigma.
+//!
+//! The description holds `y`, any `weights` and `offset`, and the `range` that the prior on f(x)
+//! covers. Unless it fixes `sigma`, `sigma^2 ~ df * scale^2 / chisq(df)`.
+
+use rand::RngExt;
+use rand_distr::ChiSquared;
+
+use super::{Family, Point};
+use crate::kernels::Values;
+use crate::term::Predictor;
+use crate::value::Value;
+use crate::working::{Scale, Working};
+use crate::{Error, Result, Rng, memory};
+
+/// The scale of the noise in one draw at one row.
+#[inline]
+pub(super) fn sigma(point: Point<'_>) -> f64 {
+    point.parameters[0] / point.weight.sqrt()
+}
+
+/// The noise of one chain, in steps. A row's variance is `variance / precisions[row]`.
+pub(super) struct Noise {
+    pub variance: f64,
+    /// The weights over their mean, where the rows differ.
+    pub precisions: Option<Vec<f32>>,
+    rows: usize,
+    scale: Scale,
+    range_steps: f64,
+    /// The sigma that amounts to one step for a row of average weight.
+    sigma_step: f64,
+    prior_squares: f64,
+    /// `None` if sigma is fixed.
+    posterior_df: Option<ChiSquared<f64>>,
+}
+
+impl Noise {
+    /// The `range` is cut into `range_steps` steps.
+    pub fn read(family: &Value<'_>, rows: usize, range_steps: f64) -> Result<Self> {
+        let weights = family.by_row("weights", rows)?;
+        let &[min, max] = family.doubles("range")? else { return Err(Error::Invalid("range")) };
+        let scale = Scale { center: min.midpoint(max), step: (max - min) / range_steps };
+        let spread = scale.step.is_normal() && scale.step > 0.0;
+        Error::require(spread, "y has a positive, finite range")?;
+        let (df, prior_scale) = (family.number("df")?, family.number("scale")?);
+        Error::require(df > 0.0 && prior_scale > 0.0, "the prior on sigma is proper")?;
+        let usable = weights.is_none_or(|w| w.iter().all(|&w| w >= 0.0));
+        Error::require(usable, "no weight is negative")?;
+
+        let counted = weights.map_or(rows, |weights| weights.iter().filter(|&&w| w > 0.0).count());
+        let mean_weight = weights.filter(|_| counted > 0);
+        let mean_weight = mean_weight.map_or(1.0, |w| w.iter().map(|w| w / counted as f64).sum());
+        let sigma_step = scale.step * mean_weight.sqrt();
+        let prior_squares = df * (prior_scale / sigma_step).powi(2);
+        Error::require(prior_squares.is_normal(), "the prior on sigma is on the scale of y")?;
+        let sigma = family.optional("sigma", Value::number)?;
+        let relative = |all: &[f64]| memory::collect(all.iter().map(|w| (w / mean_weight) as f32));
+        Ok(Self {
+            variance: (sigma.unwrap_or(prior_scale) / sigma_step).powi(2),
+            precisions: weights.map(relative),
+            rows,
+            scale,
+            range_steps,
+            sigma_step,
+            prior_squares,
+            posterior_df: sigma
+                .is_none()
+                .then(|| ChiSquared::new(df + counted as f64).expect("df > 0")),
+        })
+    }
+
+    /// The values `y`, less any offset, in steps from the prior mean of f(x).
+    pub fn steps(&self, family: &Value<'_>, y: &[f64]) -> Result<Vec<f64>> {
+        let (offset, Scale { center, step }) = (family.by_row("offset", y.len())?, self.scale);
+        let steps = |(row, y): (usize, &f64)| {
+            (y - offset.map_or(0.0, |offset| offset[row]) - center) / step
+        };
+        Ok(memory::collect(y.iter().enumerate().map(steps)))
+    }
+}
+
+/// The responses of a [`Regression`]. They are normal given any latents, which they own.
+pub(super) trait Responses: Send {
+    /// Sets the targets that no latent changes.
+    fn start(&mut self, _working: &mut Working) {}
+
+    /// Draws their parameters and latents given the fit and the noise.
+    fn draw(&mut self, _noise: &mut Noise, _working: &mut Working, _rng: &mut Rng) {}
+
+    /// A row's squared residual at the current fit, times any latent precision.
+    #[allow(dead_code)]
+    fn square(&self, row: usize, working: &Working) -> f64 {
+        f64::from(working.residual[row]).powi(2)
+    }
+
+    /// The sum of [`Self::square`] times the noise's precisions.
+    fn squares(&self, _noise: &Noise, working: &Working) -> f64 {
+        working.moments(&working.residual, &working.residual)[1]
+    }
+
+    /// Sets the targets and weights that depend on latents, once the noise is drawn.
+    fn present(&mut self, _noise: &Noise, _working: &mut Working, _rng: &mut Rng) {}
+
+    /// Their parameters by name, which follow sigma.
+    fn parameters(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
+    /// Takes up the values of [`Self::parameters`].
+    fn restore(&mut self, saved: &[f64]) -> Result<()> {
+        Error::require(saved.is_empty(), "only sigma was saved")
+    }
+}
+
+/// A family of responses with noise around f(x).
+pub(super) struct Regression<R> {
+    pub noise: Noise,
+    pub responses: R,
+}
+
+impl<R: Responses> Family for Regression<R> {
+    fn rows(&self) -> usize {
+        self.noise.rows
+    }
+
+    fn scales(&self) -> Vec<Scale> {
+        vec![self.noise.scale]
+    }
+
+    fn half_range(&self, _: usize) -> f64 {
+        self.noise.range_steps / 2.0
+    }
+
+    fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        let working = &mut predictors[0].working;
+        self.responses.start(working);
+        working.weights =
+            self.noise.precisions.as_ref().map(|all| Values::new(all.iter().copied()));
+        self.update(predictors, rng);
+    }
+
+    fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        let (Self { noise, responses }, working) = (self, &mut predictors[0].working);
+        responses.draw(noise, working, rng);
+        if let Some(posterior_df) = noise.posterior_df {
+            let squares = responses.squares(noise, working);
+            noise.variance = (noise.prior_squares + squares) / rng.sample(posterior_df);
+        }
+        working.variance = noise.variance;
+        responses.present(noise, working, rng);
+    }
+
+    fn names(&self) -> Vec<String> {
+        let own = self.responses.parameters().into_iter().map(|(name, _)| name);
+        std::iter::once("sigma").chain(own).map(String::from).collect()
+    }
+
+    fn save(&self) -> Vec<f64> {
+        let own = self.responses.parameters().into_iter().map(|(_, value)| value);
+        std::iter::once(self.noise.variance.sqrt() * self.noise.sigma_step).chain(own).collect()
+    }
+
+    fn restore(&mut self, saved: &[f64]) -> Result<()> {
+        let (sigma, own) = saved.split_first().ok_or(Error::Invalid("sigma was saved"))?;
+        if self.noise.posterior_df.is_some() {
+            self.noise.variance = (sigma / self.noise.sigma_step).powi(2);
+        }
+        self.responses.restore(own)
+    }
+}
