@@ -38,6 +38,8 @@ impl Chain {
             family.aim(number, predictors, rng);
             let predictor = &mut predictors[number];
             for term in &mut predictor.terms {
+                let suits = predictor.working.exponential.is_none() || term.takes_exponential();
+                Error::require(suits, "each term suits the family")?;
                 term.update(&mut predictor.working, rng, monitor)?;
             }
             if sweeps.is_multiple_of(REBUILD_EVERY) {

@@ -35,7 +35,19 @@ pub fn to_step(value: f64) -> f64 {
     (value + NO_FRACTION) - NO_FRACTION
 }
 
-/// The likelihood of one predictor as its terms see it: a weighted normal regression, in steps.
+/// The likelihood of counts, hazards and precisions. With `f = step * fit`, a row's log likelihood
+/// is `A * f - B * exp(f)`. The family may change all three fields in any sweep.
+pub struct Exponential {
+    /// A, which is never negative.
+    pub counts: Values,
+    /// B, which is never negative. It includes the offset, the centre and the row's weight.
+    pub exposures: Values,
+    /// The change in f for each step of the fit. It may be negative.
+    pub step: f64,
+}
+
+/// The likelihood of one predictor as its terms see it: a weighted normal regression, in steps,
+/// unless it is `exponential`.
 pub struct Working {
     /// What the terms are fitted to.
     pub target: Values,
@@ -45,6 +57,9 @@ pub struct Working {
     pub weights: Option<Values>,
     /// The variance of a row of weight 1.
     pub variance: f64,
+    /// The likelihood, in place of `weights` and `variance`. The target is then zero, and terms keep
+    /// `residual` current as ever, so that [`Self::fit`] is their sum.
+    pub exponential: Option<Exponential>,
     /// The kernels to use on these rows.
     pub kernels: Kernels,
 }
@@ -53,7 +68,7 @@ impl Working {
     /// For terms that sum to zero.
     pub fn new(rows: usize, kernels: Kernels) -> Self {
         let (target, residual) = (Values::zeros(rows), Values::zeros(rows));
-        Self { target, residual, weights: None, variance: f64::NAN, kernels }
+        Self { target, residual, weights: None, variance: f64::NAN, exponential: None, kernels }
     }
 
     /// The sum of the terms at each row.

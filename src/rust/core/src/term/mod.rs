@@ -76,6 +76,11 @@ pub trait Term: Send {
     /// Draws the term given all else, and leaves the residuals current.
     fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()>;
 
+    /// Whether [`Self::update`] also works when the likelihood is [`Working::exponential`].
+    fn takes_exponential(&self) -> bool {
+        false
+    }
+
     /// Draws the unknowns of its prior. `early` is set in the first half of the burn-in.
     fn update_prior(&mut self, early: bool, rng: &mut Rng);
 
