@@ -36,6 +36,7 @@ pub struct TrainingFits<'a> {
 /// |---|---|
 /// | `segment` | The draws of each term. |
 /// | `burn_in`, `trace` | [`Chain::trace`] at each sweep of the burn-in, and at each draw. |
+/// | `traced` | The name of what they follow. |
 /// | `names`, `parameters` | [`Chain::parameters`], draw after draw. |
 /// | `family` | All that the family saves, draw after draw. |
 /// | `fit_means` | The mean of the first predictor at each row, without its offset. |
@@ -128,6 +129,7 @@ impl Kept {
             segment = Value::list(segment),
             burn_in = self.burn_in,
             trace = self.trace,
+            traced = chain.family().names().into_iter().next().unwrap_or("mean_f".into()),
             names = chain.parameters().into_iter().map(|named| named.0).collect::<Vec<_>>(),
             parameters = self.parameters,
             family = self.family,

@@ -2,6 +2,7 @@
 
 use super::quantile;
 use crate::Rng;
+use crate::stats::normal;
 
 /// One draw at one row.
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ pub enum Quantity<'a> {
     Sd,
     /// The probability of a response above each of these.
     Above(&'a [f64]),
+    /// The quantiles of the response at these probabilities.
+    Quantiles(&'a [f64]),
     /// The probability of a response at or below this one.
     Below(f64),
     /// The log density of this response, which may take several numbers to state.
@@ -101,7 +104,7 @@ pub trait Distribution: Sync {
         match quantity {
             Quantity::Link => self.widths()[0],
             Quantity::Mean => self.widths()[1],
-            Quantity::Above(values) => values.len(),
+            Quantity::Above(values) | Quantity::Quantiles(values) => values.len(),
             Quantity::Sd | Quantity::Below(_) | Quantity::LogDensity(_) => 1,
         }
     }
@@ -116,6 +119,16 @@ pub trait Distribution: Sync {
                 Quantity::Sd => each.for_each(|(out, at)| *out = self.sd(at)),
                 Quantity::Above(y) => {
                     each.for_each(|(out, at)| *out = 1.0 - self.cdf(at, y[value]).0)
+                }
+                Quantity::Quantiles(wanted) => {
+                    let (probability, score) = (wanted[value], normal::quantile(wanted[value]));
+                    for (out, Point { link, parameters, weight }) in each {
+                        *out = self.quantile(
+                            Row { draws: 1, link, parameters, weight },
+                            probability,
+                            score,
+                        );
+                    }
                 }
                 Quantity::Below(y) => each.for_each(|(out, at)| *out = self.cdf(at, y).0),
                 Quantity::LogDensity(y) => {

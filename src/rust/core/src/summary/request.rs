@@ -31,7 +31,7 @@ pub(super) struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// Reads the `family`, its `parameters` as draws by parameters, any `offset` and `weights`, and
-    /// the `quantity` with what that needs: the `times`, the responses `y` or a `seed`.
+    /// the `quantity` with what that needs: the `times`, the `probs`, the responses `y` or a `seed`.
     pub fn read(request: &'a Value<'a>, rows: usize, draws: usize) -> Result<Self> {
         let responses = || {
             let y = request.matrix("y")?;
@@ -42,6 +42,7 @@ impl<'a> Request<'a> {
             "mean" => Asked::Alike(Quantity::Mean),
             "sd" => Asked::Alike(Quantity::Sd),
             "survival" => Asked::Alike(Quantity::Above(request.doubles("times")?)),
+            "quantile" => Asked::Alike(Quantity::Quantiles(request.doubles("probs")?)),
             "cdf" => Asked::Below(responses()?),
             "log_density" => Asked::LogDensity(responses()?),
             "random" => Asked::Random(request.seed()?),

@@ -211,7 +211,7 @@ fn weights() {
 fn weights_that_differ_a_hundred_million_times() {
     let design =
         Design::new(&[(Ordered(4), &[1, 2, 3, 4, 2, 3, 4]), (Ordered(2), &[1, 1, 1, 1, 2, 2, 2])]);
-    let weights = [1e8, 1.0, 2.0, 0.5, 1.0, 0.7, 1.5];
+    let weights = [1e7, 0.1, 0.2, 0.05, 0.1, 0.07, 0.15];
     let likelihood = Likelihood::known_sigma(0.8, Some(&weights));
     Case { design: &design, trees: 1, likelihood }.check("one heavy row");
 }
