@@ -74,6 +74,26 @@ pub fn quantile(
     lower + fraction * (upper - lower)
 }
 
+/// The Monte Carlo standard error of the `mean` of `draws`, which are in the order they were made.
+///
+/// The means of consecutive batches are a short series. Adding its autocovariances up to the first
+/// pair that is not positive (Geyer 1992) also counts the gaps between chains that have not met.
+pub fn monte_carlo_error(draws: &[f64], mean: f64) -> f64 {
+    const BATCHES: usize = 40;
+    let count = BATCHES.min(draws.len());
+    let mut gaps = [0.0; BATCHES];
+    for (batch, gap) in gaps[..count].iter_mut().enumerate() {
+        let part = &draws[batch * draws.len() / count..(batch + 1) * draws.len() / count];
+        *gap = sum(part, |draw| draw - mean) / part.len() as f64;
+    }
+    let size = root_sum_of_squares(&gaps, 0.0);
+    gaps.iter_mut().for_each(|gap| *gap /= size.max(f64::MIN_POSITIVE));
+    let correlation = |lag: usize| gaps.iter().zip(&gaps[lag..]).map(|(a, b)| a * b).sum::<f64>();
+    let pairs = (0..BATCHES / 2).map(|pair| correlation(2 * pair) + correlation(2 * pair + 1));
+    let inflation = (2.0 * pairs.take_while(|&pair| pair > 0.0).sum::<f64>() - 1.0).max(1.0);
+    size * (inflation / (count * (count - 1)) as f64).sqrt()
+}
+
 /// The log of the mean of the exponentials.
 pub fn log_mean_exp(logs: &[f64]) -> f64 {
     let largest = logs.iter().copied().fold(f64::MIN, f64::max);

@@ -9,7 +9,11 @@
 //!
 //! `average` instead gives the draws of a sum over the rows, for each value and group. The rows
 //! have their `shares` in it, and `by` gives their groups, of which there are `groups`.
+//!
+//! With a `contrast`, the rows come in pairs, and the output is of each pair's contrast. With a
+//! `reference`, `describe` adds the share of the draws above it and the mean's Monte Carlo error.
 
+mod contrast;
 mod request;
 mod source;
 
@@ -25,6 +29,7 @@ use crate::stats::normal;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::{Error, Result, memory};
+use contrast::Contrast;
 use request::Request;
 
 /// The blocks of an average that are held at once.
@@ -73,26 +78,38 @@ pub struct Summary<'a> {
     source: &'a dyn DrawSource,
     request: Request<'a>,
     output: Output<'a>,
+    contrast: Option<Contrast>,
+    reference: Option<f64>,
 }
 
 impl<'a> Summary<'a> {
     /// Reads the `output`, and the quantity that it is of.
     pub fn read(request: &'a Value<'a>, source: &'a dyn DrawSource) -> Result<Self> {
-        let output = Output::read(request, source.rows())?;
+        let contrast = Contrast::read(request, source.rows())?;
+        let output = Output::read(request, source.rows() >> u8::from(contrast.is_some()))?;
         Ok(Self {
             source,
             request: Request::read(request, source.rows(), source.draw_count())?,
             output,
+            contrast,
+            reference: request.optional("reference", Value::number)?,
         })
+    }
+
+    /// The rows of the source that make one row of the answer.
+    fn span(&self) -> usize {
+        1 + usize::from(self.contrast.is_some())
     }
 
     /// The shape of the answer: the numbers for one value, the values, and the rows or groups.
     pub fn shape(&self) -> [usize; 3] {
-        let (draws, rows) = (self.source.draw_count(), self.source.rows());
+        let (draws, rows) = (self.source.draw_count(), self.source.rows() / self.span());
         let (numbers, rows) = match &self.output {
             Output::Draws => (draws, rows),
             Output::Means | Output::LogMeans => (1, rows),
-            Output::Describe(probabilities, _) => (2 + probabilities.len(), rows),
+            Output::Describe(probabilities, _) => {
+                (2 + probabilities.len() + 2 * usize::from(self.reference.is_some()), rows)
+            }
             Output::Average { groups, .. } => (draws, *groups),
         };
         [numbers, self.request.width(), rows]
@@ -106,12 +123,13 @@ impl<'a> Summary<'a> {
 
     /// Fills `out` with the answer.
     pub fn write(&self, out: &mut [f64], monitor: &Monitor) -> Result<()> {
-        let ([numbers, values, rows], block) = (self.shape(), self.source.block_rows());
+        let ([numbers, values, rows], block) =
+            (self.shape(), self.source.block_rows() / self.span());
         let width = numbers * values;
         Error::require(width > 0 && out.len() == width * rows, "the answer has room")?;
         match &self.output {
             Output::Average { shares, by, .. } => self.average(shares, by.as_deref(), out, monitor),
-            Output::Means if self.request.is_first_predictor() => {
+            Output::Means if self.contrast.is_none() && self.request.is_first_predictor() => {
                 self.source.means(out, monitor)?;
                 let offsets = self.request.offset.unwrap_or_default();
                 out.iter_mut().zip(offsets).for_each(|(mean, offset)| *mean += offset);
@@ -138,6 +156,11 @@ impl<'a> Summary<'a> {
             Output::Describe(probabilities, predictive) => {
                 let found = Moments::of(draws);
                 (out[0], out[1]) = (found.mean, found.sd);
+                if let (Some(reference), [.., above, error]) = (self.reference, &mut *out) {
+                    let count = draws.iter().filter(|&&draw| draw > reference).count();
+                    *above = count as f64 / draws.len() as f64;
+                    *error = moments::monte_carlo_error(draws, found.mean);
+                }
                 for (quantile, &(p, score)) in out[2..].iter_mut().zip(probabilities) {
                     *quantile = if *predictive {
                         self.request.family.quantile(row, p, score)
@@ -157,7 +180,7 @@ impl<'a> Summary<'a> {
         out: &mut [f64],
         monitor: &Monitor,
     ) -> Result<()> {
-        let (rows, block) = (self.source.rows(), self.source.block_rows());
+        let (rows, block) = (shares.len(), self.source.block_rows() / self.span());
         let width = self.request.width() * self.source.draw_count();
         let add = |totals: &mut [f64], terms: &[f64], share: f64| {
             totals.iter_mut().zip(terms).for_each(|(total, term)| *total += share * term)
@@ -194,10 +217,19 @@ impl<'a> Summary<'a> {
         mut visit: impl FnMut(usize, Row<'_>, &mut [f64]),
     ) -> Result<()> {
         let mut draws = memory::filled(0.0, self.request.width() * self.source.draw_count());
-        self.source.each_row(rows.clone(), monitor, &mut |number, link| {
+        let mut first = memory::filled(0.0, draws.len() * (self.span() - 1));
+        let spanned = self.span() * rows.start..self.span() * rows.end;
+        self.source.each_row(spanned, monitor, &mut |number, link| {
             let row = self.request.row(number, link);
             self.request.fill(number, row, &mut draws);
-            visit(number, row, &mut draws);
+            match self.contrast {
+                None => visit(number, row, &mut draws),
+                Some(_) if number.is_multiple_of(2) => std::mem::swap(&mut first, &mut draws),
+                Some(contrast) => {
+                    contrast.take(&first, &mut draws);
+                    visit(number / 2, row, &mut draws);
+                }
+            }
         })?;
         monitor.advance(rows.len());
         Ok(())
