@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rand_distr::{ChiSquared, StandardNormal};
 
+use crate::stats::truncated_normal;
 use crate::value::Value;
 use crate::working::to_step;
 use crate::{Error, Result, Rng};
@@ -149,5 +150,13 @@ impl LeafModel {
         let inverse = 1.0 / (weight + self.prior_weight);
         let normal: f64 = rng.sample(StandardNormal);
         to_step(sum * inverse + normal * (self.variance * inverse).sqrt())
+    }
+
+    /// The same, given that it lies between two whole numbers of steps.
+    pub fn draw_between(&self, weight: f64, sum: f64, bounds: [f64; 2], rng: &mut Rng) -> f64 {
+        let inverse = 1.0 / (weight + self.prior_weight);
+        let (mean, sd) = (sum * inverse, (self.variance * inverse).sqrt());
+        let [low, high] = bounds.map(|bound| (bound - mean) / sd);
+        to_step(mean + sd * truncated_normal::between(low, high, rng)).clamp(bounds[0], bounds[1])
     }
 }

@@ -79,6 +79,12 @@ impl TreePrior {
         self.sparse.as_mut().map_or(Ok(()), |sparse| sparse.restore(saved))
     }
 
+    /// The splits on each column that a tree expects in its first four levels, if no rule runs out.
+    pub fn splits_per_column(&self) -> f64 {
+        let splits = (0..4).rfold(0.0, |below, depth| self.at_depth(depth) * (1.0 + 2.0 * below));
+        splits / self.usable.len() as f64
+    }
+
     #[inline]
     fn at_depth(&self, depth: usize) -> f64 {
         self.by_depth

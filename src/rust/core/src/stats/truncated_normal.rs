@@ -53,6 +53,22 @@ pub fn above(bound: f64, rng: &mut Rng) -> f64 {
     }
 }
 
+/// One draw between two bounds, of which either may be infinite.
+pub fn between(low: f64, high: f64, rng: &mut Rng) -> f64 {
+    if low + high < 0.0 {
+        return -between(-high, -low, rng);
+    }
+    // Where the density falls by less than this, a uniform proposal is the better one.
+    let fall = |x: f64| (x - low.max(0.0)) * (x + low.max(0.0)) / 2.0;
+    let narrow = fall(high) < 1.0;
+    loop {
+        let draw = if narrow { low + (high - low) * rng.random::<f64>() } else { above(low, rng) };
+        if if narrow { rng.sample::<f64, _>(Exp1) >= fall(draw) } else { draw <= high } {
+            return draw;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rand::SeedableRng;
@@ -75,6 +91,29 @@ mod tests {
             let count = uniforms.len() as f64;
             let gaps = uniforms.iter().enumerate().map(|(i, u)| (u - i as f64 / count).abs());
             assert!(gaps.fold(0.0, f64::max) * count.sqrt() < 2.45, "bound {bound}");
+        }
+    }
+
+    /// These too fail by chance about once in 10,000 seeds.
+    #[test]
+    fn draws_between_two_bounds_follow_the_exact_density() {
+        let (mut rng, far) = (Rng::seed_from_u64(1), f64::INFINITY);
+        let tail = |x: f64| libm::erfc(x / 2f64.sqrt());
+        for (low, high) in [
+            (-far, far),
+            (-far, -1.0),
+            (-1.3, 0.4),
+            (-0.5, 2.0),
+            (0.5, 1.4),
+            (9.0, 9.1),
+            (9.0, 9.2),
+        ] {
+            let place = |x: f64| (tail(low) - tail(x)) / (tail(low) - tail(high));
+            let mut places: Vec<_> =
+                (0..50_000).map(|_| place(between(low, high, &mut rng))).collect();
+            places.sort_by(f64::total_cmp);
+            let gaps = places.iter().enumerate().map(|(i, u)| (u - i as f64 / 5e4).abs());
+            assert!(gaps.fold(0.0, f64::max) * 5e4f64.sqrt() < 2.45, "from {low} to {high}");
         }
     }
 }

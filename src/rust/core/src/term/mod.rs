@@ -5,6 +5,7 @@
 
 mod hard;
 mod predictor;
+mod product;
 
 use std::ops::Range;
 
@@ -20,7 +21,10 @@ use crate::working::{Rescaling, Scale, Working};
 use crate::{Error, Result, Rng};
 
 /// Every kind of term, by the `name` in its description.
-const KINDS: &[Kind] = &[Kind { name: "hard", prepare: hard::prepare, open: hard::open }];
+const KINDS: &[Kind] = &[
+    Kind { name: "hard", prepare: hard::prepare, open: hard::open },
+    Kind { name: "product", prepare: product::prepare, open: product::open },
+];
 
 struct Kind {
     name: &'static str,

@@ -61,6 +61,17 @@ impl<T: Copy> Tree<T> {
         Self { nodes: vec![root], leaves: vec![0], twigs: Vec::new() }
     }
 
+    /// Becomes a copy of `other`, with data made from its data, in the memory that it has.
+    pub fn copy_from<U>(&mut self, other: &Tree<U>, data: impl Fn(&U) -> T) {
+        self.nodes.clear();
+        self.nodes.extend(other.nodes.iter().map(|node| {
+            let &Node { parent, left, depth, rule, .. } = node;
+            Node { parent, left, depth, rule, data: data(&node.data) }
+        }));
+        self.leaves.clone_from(&other.leaves);
+        self.twigs.clone_from(&other.twigs);
+    }
+
     /// The number of splits.
     #[inline]
     pub fn split_count(&self) -> usize {

@@ -43,7 +43,7 @@ const MOSTLY_CHANGE: MoveMix = MoveMix { grow: 0.125, change: 0.75 };
 const MOSTLY_SHIFT: MoveMix = MoveMix { grow: 0.125, change: 0.0 };
 
 /// The exact posterior of a list of events.
-struct Target {
+pub struct Target {
     /// The position of each forest.
     positions: FxHashMap<Vec<Node>, usize>,
     /// Each event's name, probability and forests.
@@ -63,6 +63,82 @@ fn events(design: &Design, forest: &[Node]) -> Vec<String> {
         });
     }
     events
+}
+
+/// The core's side of a comparison: the descriptions of a family and of one forest.
+pub struct Sampler<'a> {
+    pub design: &'a Design,
+    pub family: Value<'static>,
+    pub term: Value<'static>,
+}
+
+impl Target {
+    /// From every forest with its posterior mass, up to a constant factor.
+    pub fn new(design: &Design, forests: Vec<(Vec<Node>, f64)>) -> Self {
+        let total: f64 = forests.iter().map(|(_, mass)| mass).sum();
+        let mut by_name = BTreeMap::<String, (f64, Vec<usize>)>::new();
+        for (position, (forest, mass)) in forests.iter().enumerate() {
+            for name in events(design, forest) {
+                let (probability, members) = by_name.entry(name).or_default();
+                *probability += mass / total;
+                members.push(position);
+            }
+        }
+        let events = by_name.into_iter().map(|(name, (p, members))| (name, p, members));
+        Self {
+            events: events.filter(|(_, p, _)| (RAREST..1.0 - RAREST).contains(p)).collect(),
+            positions: forests.into_iter().map(|(forest, _)| forest).zip(0..).collect(),
+        }
+    }
+
+    /// Each batch's frequency of each event.
+    fn frequencies(&self, sampler: &Sampler<'_>, mix: MoveMix, seed: u64) -> Vec<Vec<f64>> {
+        let Sampler { design, family, term } = sampler;
+        let terms = Value::list([term.clone().with("mix", vec![mix.grow, mix.change])]);
+        let model = record!(family = family.clone(), terms = terms);
+        let mut chain = Model::read(&model, &design.data()).unwrap().chain(seed).unwrap();
+        let monitor = Monitor::default();
+        let batch = |_| {
+            let mut visits = vec![0.0; self.positions.len()];
+            for _ in 0..BATCH_SWEEPS {
+                chain.sweep(false, &monitor).unwrap();
+                let segment = chain.current_draw(&design.grid).unwrap();
+                let (forest, _) = design.read(design.open(segment.elements().next().unwrap()));
+                let position = self.positions.get(&forest);
+                visits[*position.unwrap_or_else(|| panic!("the prior excludes {forest:?}"))] += 1.0;
+            }
+            let count = |members: &[usize]| members.iter().map(|&at| visits[at]).sum::<f64>();
+            self.events.iter().map(|event| count(&event.2) / BATCH_SWEEPS as f64).collect()
+        };
+        let mut batches: Vec<_> = (0..=BATCHES).map(batch).collect();
+        let shift = 1.0 - 2.0 * mix.grow - mix.change;
+        for ((kind, [_, accepted]), share) in
+            chain.take_tally()[2..].iter().zip([mix.change, shift])
+        {
+            assert_eq!(*accepted > 1000, share > 0.0, "{kind}");
+        }
+        // The first batch is the burn-in.
+        batches.split_off(1)
+    }
+
+    fn compare(&self, sampler: &Sampler<'_>, mix: MoveMix, seed: u64) -> Vec<Comparison> {
+        let compare = |(mut found, (name, p, _)): (Estimate, &(String, f64, _))| {
+            // An event that was seen too seldom by chance also has too small an error.
+            let ratio = p * (1.0 - p) / (found.mean * (1.0 - found.mean));
+            found.error *= ratio.max(1.0).sqrt();
+            Comparison { name: name.clone(), found, expected: Estimate::exact(*p) }
+        };
+        let found = Estimate::each(&self.frequencies(sampler, mix, seed));
+        found.into_iter().zip(&self.events).map(compare).collect()
+    }
+
+    /// Requires agreement under each mix of moves.
+    pub fn check(&self, name: &str, sampler: &Sampler<'_>) {
+        for (seed, mix) in (1..).zip([GROW_AND_PRUNE, MOSTLY_CHANGE, MOSTLY_SHIFT]) {
+            let name = format!("{name}, {} forests, {mix:?}", self.positions.len());
+            assert_agree(&name, &self.compare(sampler, mix, seed));
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,70 +161,16 @@ impl Case<'_> {
             *mass *=
                 likelihood.marginal(self.y(), &design.leaves(forest), likelihood.tau(K, trees));
         }
-        let total: f64 = forests.iter().map(|(_, mass)| mass).sum();
-        let mut by_name = BTreeMap::<String, (f64, Vec<usize>)>::new();
-        for (position, (forest, mass)) in forests.iter().enumerate() {
-            for name in events(design, forest) {
-                let (probability, members) = by_name.entry(name).or_default();
-                *probability += mass / total;
-                members.push(position);
-            }
-        }
-        let events = by_name.into_iter().map(|(name, (p, members))| (name, p, members));
-        Target {
-            events: events.filter(|(_, p, _)| (RAREST..1.0 - RAREST).contains(p)).collect(),
-            positions: forests.into_iter().map(|(forest, _)| forest).zip(0..).collect(),
-        }
+        Target::new(design, forests)
     }
 
-    /// Each batch's frequency of each event.
-    fn frequencies(&self, target: &Target, mix: MoveMix, seed: u64) -> Vec<Vec<f64>> {
+    fn sampler(&self) -> Sampler<'_> {
         let term = record!(name = "hard", ntree = self.trees, base = BASE, power = POWER, k = K);
-        let terms = Value::list([term.with("mix", vec![mix.grow, mix.change])]);
-        let model = record!(family = self.likelihood.describe(self.y()), terms = terms);
-        let mut chain = Model::read(&model, &self.design.data()).unwrap().chain(seed).unwrap();
-        let monitor = Monitor::default();
-        let batch = |_| {
-            let mut visits = vec![0.0; target.positions.len()];
-            for _ in 0..BATCH_SWEEPS {
-                chain.sweep(false, &monitor).unwrap();
-                let segment = chain.current_draw(&self.design.grid).unwrap();
-                let (forest, _) =
-                    self.design.read(self.design.open(segment.elements().next().unwrap()));
-                let position = target.positions.get(&forest);
-                visits[*position.unwrap_or_else(|| panic!("the prior excludes {forest:?}"))] += 1.0;
-            }
-            let count = |members: &[usize]| members.iter().map(|&at| visits[at]).sum::<f64>();
-            target.events.iter().map(|event| count(&event.2) / BATCH_SWEEPS as f64).collect()
-        };
-        let mut batches: Vec<_> = (0..=BATCHES).map(batch).collect();
-        let shift = 1.0 - 2.0 * mix.grow - mix.change;
-        for ((kind, [_, accepted]), share) in
-            chain.take_tally()[2..].iter().zip([mix.change, shift])
-        {
-            assert_eq!(*accepted > 1000, share > 0.0, "{kind}");
-        }
-        // The first batch is the burn-in.
-        batches.split_off(1)
-    }
-
-    fn compare(&self, target: &Target, mix: MoveMix, seed: u64) -> Vec<Comparison> {
-        let compare = |(mut found, (name, p, _)): (Estimate, &(String, f64, _))| {
-            // An event that was seen too seldom by chance also has too small an error.
-            let ratio = p * (1.0 - p) / (found.mean * (1.0 - found.mean));
-            found.error *= ratio.max(1.0).sqrt();
-            Comparison { name: name.clone(), found, expected: Estimate::exact(*p) }
-        };
-        let found = Estimate::each(&self.frequencies(target, mix, seed));
-        found.into_iter().zip(&target.events).map(compare).collect()
+        Sampler { design: self.design, family: self.likelihood.describe(self.y()), term }
     }
 
     fn check(&self, name: &str) {
-        let target = self.target(POWER);
-        for (seed, mix) in (1..).zip([GROW_AND_PRUNE, MOSTLY_CHANGE, MOSTLY_SHIFT]) {
-            let name = format!("{name}, {} forests, {mix:?}", target.positions.len());
-            assert_agree(&name, &self.compare(&target, mix, seed));
-        }
+        self.target(POWER).check(name, &self.sampler());
     }
 }
 
@@ -277,5 +299,8 @@ fn probit() {
 fn a_slightly_wrong_target_is_rejected() {
     let likelihood = Likelihood::known_sigma(0.8, None);
     let case = Case { design: &full_grid(), trees: 1, likelihood };
-    assert_differ("a wrong power", &case.compare(&case.target(POWER + 0.1), GROW_AND_PRUNE, 1));
+    assert_differ(
+        "a wrong power",
+        &case.target(POWER + 0.1).compare(&case.sampler(), GROW_AND_PRUNE, 1),
+    );
 }

@@ -7,6 +7,7 @@
 mod comparison;
 mod design;
 mod likelihood;
+mod reference_order;
 mod reference_prior;
 mod simulated;
 
@@ -15,5 +16,6 @@ mod enumeration;
 mod fits;
 mod geweke;
 mod invariance;
+mod monotone;
 mod splits;
 mod tree_sizes;

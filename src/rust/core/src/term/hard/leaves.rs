@@ -60,17 +60,27 @@ impl NodeFit {
 }
 
 /// Draws the leaves of `tree` from their posterior.
-#[inline]
+#[inline(always)]
 pub(super) fn draw(
     tree: &mut Tree<NodeFit>,
     residuals: &mut Residuals,
     model: &LeafModel,
     rng: &mut Rng,
 ) {
+    draw_by(tree, residuals, |weight, sum| model.draw(weight, sum, rng));
+}
+
+/// Gives each leaf in turn the value that `draw` makes of its weight and its partial sum.
+#[inline(always)]
+pub(super) fn draw_by(
+    tree: &mut Tree<NodeFit>,
+    residuals: &mut Residuals,
+    mut draw: impl FnMut(f64, f64) -> f64,
+) {
     let mut total = 0.0;
     assign(tree, residuals, |leaf| {
         let (weight, sum) = (leaf.sums.weight, leaf.partial_sum());
-        let value = model.draw(weight, sum, rng);
+        let value = draw(weight, sum);
         total += sum - weight * value;
         value
     });

@@ -1,11 +1,12 @@
 //! A forest of hard trees with normal leaves: the model of Chipman, George and McCulloch.
 //!
 //! Its description holds the fields of [`Structure::read`] and [`LeafPrior::read`], and a `label` if
-//! it is not the model's only forest.
+//! it is not the model's only forest. [`monotone`] may constrain it.
 
 mod edits;
 mod evaluate;
 mod leaves;
+mod monotone;
 mod residuals;
 
 use std::sync::Arc;
@@ -25,11 +26,13 @@ use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory, record};
 use edits::Backfit;
 use leaves::NodeFit;
+use monotone::Monotone;
 use residuals::Residuals;
 
 pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
     let structure = Structure::read(term, training.grid)?;
     let leaf_prior = LeafPrior::read(term, training.half_range)?;
+    let monotone = Monotone::read(term, &structure.prior)?;
     let (count, index) = (term.count("ntree")?, Arc::clone(training.index));
     let label = term.optional("label", Value::text)?;
     let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
@@ -38,6 +41,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             trees: vec![Tree::new(NodeFit::root(index.rows())); count],
             structure: structure.clone(),
             leaf_prior,
+            monotone: monotone.clone(),
             residuals: Residuals::new(index.rows(), count, index.kernels),
             proposed: Vec::new(),
             index: Arc::clone(&index),
@@ -51,6 +55,7 @@ struct HardForest {
     trees: Vec<Tree<NodeFit>>,
     structure: Structure,
     leaf_prior: LeafPrior,
+    monotone: Option<Monotone>,
     residuals: Residuals,
     /// The nodes of a proposed tree, reused from one proposal to the next.
     proposed: Vec<NodeFit>,
@@ -79,12 +84,16 @@ impl Term for HardForest {
     fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
         self.residuals.measure(working);
         let model = self.leaf_prior.given(working.variance);
-        let Self { trees, structure, residuals, proposed, index, .. } = self;
+        let Self { trees, structure, monotone, residuals, proposed, index, .. } = self;
         let mut backfit = Backfit { index, working, residuals, model, proposed };
-        for tree in trees {
-            monitor.check()?;
-            structure.update(tree, &mut backfit, rng);
-            leaves::draw(tree, backfit.residuals, &model, rng);
+        if let Some(monotone) = monotone {
+            monotone.sweep(trees, structure, &mut backfit, rng, monitor)?;
+        } else {
+            for tree in trees {
+                monitor.check()?;
+                structure.update(tree, &mut backfit, rng);
+                leaves::draw(tree, backfit.residuals, &model, rng);
+            }
         }
         self.residuals.apply_pending(&mut working.residual);
         Ok(())

@@ -12,8 +12,8 @@ use crate::reference_prior::ReferencePrior;
 
 /// The sparse prior's concentration is cut off below this.
 const MIN_CONCENTRATION: f64 = 0.05;
-const BASE: f64 = 0.95;
-const POWER: f64 = 1.5;
+pub const BASE: f64 = 0.95;
+pub const POWER: f64 = 1.5;
 
 #[derive(Clone)]
 pub struct Hard {
@@ -31,7 +31,7 @@ impl Hard {
     }
 
     /// The standard deviation of a leaf, in steps.
-    fn tau(&self, k: f64, setting: &Setting<'_>) -> f64 {
+    pub fn tau(&self, k: f64, setting: &Setting<'_>) -> f64 {
         setting.half_range / setting.step / (k * (self.trees as f64).sqrt())
     }
 

@@ -8,7 +8,9 @@
 
 mod designs;
 mod hard;
+mod monotone;
 mod normal;
+mod product;
 
 use rand::{RngExt, SeedableRng};
 use rustbart_core::chain::Chain;
