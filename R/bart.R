@@ -23,9 +23,9 @@
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
-#' @param ntree Whole number of trees.
+#' @param ntree Whole number of trees. The default is 200.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
-#'   sweeps. The default `nskip` is about 10 * sqrt(rows), from 100 to 1,000.
+#'   sweeps. By default the data set `nskip`; see Burn-in.
 #' @param printevery Whole number of sweeps between progress lines, outside interactive use.
 #' @param keepevery Whole number. `ndpost %/% keepevery` draws are kept in all, whatever `nchain`
 #'   is: each chain gives an evenly spaced, near-equal share.
@@ -33,17 +33,17 @@
 #' @param usequants Logical. `FALSE` spaces the cuts evenly over a column's range, and `TRUE` over
 #'   the ranks of its distinct values. `NA` spaces them evenly in the average of the two. Under
 #'   `TRUE` and `NA`, cuts are midpoints between values, and all are used if there are at most
-#'   `numcut`.
+#'   `numcut`. `NA` adds some in wide gaps, so that the fit climbs across a gap in several steps.
 #' @param numcut Whole number of cuts: one for all columns, or one for each column before or after
-#'   [makeind()], matched by name if it has names.
-#'   The default is 100. Under `usequants = NA` it grows as sqrt(rows) beyond 10,000
-#'   rows, up to 500, since intervals would otherwise be narrower than the error of the grid.
+#'   [makeind()], matched by name if it has names. The default is 100. Under `usequants = NA` it is
+#'   one for every 16 rows, from 100 to 1,000, since large data would outgrow the grid.
 #' @param printcutoffs Whole number of each column's cuts to print.
 #' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
 #' @param nchain Whole number of chains. There are never more chains than draws.
 #' @param nthread Whole number of threads, which never changes a result. The default is the cores
 #'   that R may use, and at most `getOption("mc.cores")`.
-#' @param family String that overrides the choice made from `y.train`.
+#' @param family String, the distribution of the response; see Families. A function or call such as
+#'   `binomial("probit")` does as well. `"auto"` chooses from the response.
 #' @param weights Numeric vector of precisions, for regression only: row i has variance
 #'   `sigma^2 / weights[i]`. Zero leaves a row out of the fit. A binary response takes only weights
 #'   of 1.
@@ -55,6 +55,14 @@
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
 #'   factors are always split by their order.
+#' @param smooth Logical.
+#'
+#' @param linear Logical.
+#'
+#' @param variance Logical.
+#'
+#' @param monotone Named vector.
+#'
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
 #'   `offset()`. An interaction stands for its variables, since trees find interactions themselves.
 #' @param data Data frame holding the variables of `formula`, and of `subset`, `weights` and
@@ -72,6 +80,7 @@
 #' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. `NULL` above 1 GB. |
 #' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
 #' | `sigma`, `first.sigma` | For regression, sigma's draws, and the first chain's in burn-in. |
+#' | `parameters` | The draws of sigma, of a sampled k and of a family's other parameters, by name. |
 #' | `k` | The draws of k, if it was sampled. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
@@ -82,13 +91,24 @@
 #' For probit, f(x) is on the probit scale and includes `binaryOffset`. Other components are
 #' internal.
 #'
+#' @section Families:
+#' | `family` | Response | `"auto"` picks it for |
+#' |---|---|---|
+#' | `"gaussian"` | Numbers, with normal errors | Numbers |
+#' | `"probit"` | Two classes | Two classes, or numbers that are all 0 or 1 |
+#'
+#' @section Burn-in:
+#' Unless you give `nskip`, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.
+#' It doubles them, up to three times, while the mean log density of the training rows is still
+#' rising by more than it would wander. `print()` shows the lengths that the chains chose.
+#'
 #' @section Differences from BayesTree:
 #' Five defaults differ. Passing BayesTree's value restores its setting.
 #'
 #' | Argument | BayesTree | Here | Why |
 #' |---|---|---|---|
 #' | `nchain` | 1 | 4 | One chain's intervals are too narrow on large data. |
-#' | `nskip` | 100 | 100 to 1,000 | On large data the fit is still improving at sweep 100. |
+#' | `nskip` | 100 | 100 to 8,000 | With many rows or little noise, the fit improves for longer. |
 #' | `usequants` | `FALSE` | `NA` | One outlier wastes an even grid; large data need more cuts. |
 #' | `keeptrainfits` | `TRUE` | `TRUE` up to 1 GB | Larger draws can exhaust memory. |
 #' | `k`, for probit | 2 | `NA` | A fixed k gives intervals that miss when the signal is strong. |
@@ -194,7 +214,7 @@ bart.default <- function(
   power = 2,
   base = 0.95,
   binaryOffset = 0,
-  ntree = 200,
+  ntree = NULL,
   ndpost = 1000,
   nskip = NULL,
   printevery = 100,
@@ -206,13 +226,17 @@ bart.default <- function(
   verbose = TRUE,
   nchain = 4,
   nthread = NULL,
-  family = c("auto", "gaussian", "probit"),
+  family = "auto",
   weights = NULL,
   offset = NULL,
   offset.test = NULL,
-  sparse = FALSE,
+  sparse = NULL,
   keeptrees = TRUE,
   factors = c("auto", "dummies", "subsets"),
+  smooth = FALSE,
+  linear = smooth,
+  variance = FALSE,
+  monotone = NULL,
   ...
 ) {
   by_formula <- !missing(x.train) && inherits(x.train, "rustbart_training")

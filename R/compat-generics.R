@@ -34,7 +34,7 @@ glance.rustbart <- function(x, ...) {
     rmse = measures[["RMSE"]],
     accuracy = measures[["accuracy"]],
     brier = measures[["Brier score"]],
-    sigma = if (x$family == "gaussian") sigma.rustbart(x),
+    sigma = if (!is.null(x[["sigma"]])) sigma.rustbart(x),
     lambda = if (inherits(x, "rustbart_linear")) mean(x$lambda),
     ntree = x$settings[["ntree"]],
     nchain = max(x$chain),
@@ -64,7 +64,7 @@ augment.rustbart <- function(
   }
   level <- check_probability(conf.level)
   type <- check_choice(type.predict, c("response", "link"))
-  request <- check_request(x, type, interval, level, FALSE, check_flag(se_fit))
+  request <- check_request(x, read_type(x, type), interval, level, FALSE, check_flag(se_fit))
   added <- fitted_columns(x, newdata, request, level, offset, weights)
   y <- if (is.null(newdata)) x$y else read_new_response(x, newdata)
   if (!is.null(y)) {
@@ -123,11 +123,11 @@ fitted_columns <- function(object, newdata, request, level, offset, weights) {
 # For each row of the training `data`, its position in the fit, or NA if it was left out.
 fitted_positions <- function(object, data) {
   rows <- seq_len(NROW(data))
-  kept <- setdiff(rows, if (length(rows) > length(object$y)) object$na.action)
+  kept <- setdiff(rows, if (length(rows) > NROW(object$y)) object$na.action)
   given <- lapply(with_column_names(data, object), take_rows, kept)
   training <- training_frame(object)
   shared <- intersect(training_names(object), names(given))
-  same <- length(kept) == length(object$y) &&
+  same <- length(kept) == NROW(object$y) &&
     isTRUE(all.equal(given[shared], as.list(training)[shared], check.attributes = FALSE))
   if (!same) {
     abort(

@@ -1,9 +1,5 @@
 # Describes a fit to insight, and through it to marginaleffects.
 
-has_offset_argument <- function(object) {
-  object$recipe$extra_offset %||% !is.null(object$offset)
-}
-
 # insight's default would look for the data in the workspace, where it may have changed.
 #' @exportS3Method insight::get_data
 get_data.rustbart <- function(x, ...) {

@@ -30,7 +30,7 @@ loo.rustbart <- function(
   )
   # pareto_k_ids() gives positions in these. loo's table of k leaves out -Inf.
   rows <- data_positions(x)[weighted_rows(x)]
-  count <- length(x$y) + length(x$na.action)
+  count <- NROW(x$y) + length(x$na.action)
   result$diagnostics$pareto_k <- replace(rep(-Inf, count), rows, result$diagnostics$pareto_k)
   result$diagnostics$n_eff <- replace(rep(Inf, count), rows, result$diagnostics$n_eff)
   label_criterion(result, x, name)
@@ -48,7 +48,7 @@ waic.rustbart <- function(x, ...) {
 pointwise_log_lik <- function(object) {
   # loo keeps several matrices of the size of the log likelihood.
   check_memory(
-    64 * length(object$chain) * length(object$y),
+    64 * length(object$chain) * NROW(object$y),
     "The log likelihood of every row",
     "Keep fewer draws, or use {.fn bart_cv}."
   )
@@ -74,5 +74,5 @@ label_criterion <- function(result, object, name) {
 
 # Where each row of a fit lay in the data, before those with a missing response were left out.
 data_positions <- function(object) {
-  setdiff(seq_len(length(object$y) + length(object$na.action)), object$na.action)
+  setdiff(seq_len(NROW(object$y) + length(object$na.action)), object$na.action)
 }

@@ -37,13 +37,21 @@ as_draws.rustbart <- function(x, rows = NULL, ...) {
   rows <- if (is.null(rows)) {
     monitored_rows(x)
   } else {
-    unique(check_positions(rows, length(x$y), "rows"))
+    unique(check_positions(rows, NROW(x$y), "rows"))
   }
   f <- if (length(rows) > 0) {
-    structure(training_draws(x, rows), dimnames = list(NULL, sprintf("f[%d]", rows)))
+    structure(training_draws(x, rows), dimnames = list(NULL, name_link_values(x, rows)))
   }
-  mean_f <- if (x$family == "probit") unlist(lapply(x$chains, `[[`, "trace"))
-  draws_by_chain(cbind(sigma = x[["sigma"]], mean_f, k = x[["k"]], f), x$chain)
+  mean_f <- if (x$chains[[1]]$traced == "mean_f") unlist(lapply(x$chains, `[[`, "trace"))
+  draws_by_chain(cbind(mean_f, x$parameters, f), x$chain)
+}
+
+name_link_values <- function(fit, rows) {
+  labels <- read_type(fit, "link")$labels
+  if (is.null(labels)) {
+    return(sprintf("f[%d]", rows))
+  }
+  sprintf("f[%d,%s]", rep(rows, each = length(labels)), labels)
 }
 
 # Rows spread over the training data, or none if the fit cannot give their draws.
@@ -110,7 +118,7 @@ as_draws_matrix.rustbart <- function(x, ...) {
 as_draws_rvars.rustbart <- function(x, rows = NULL, ...) {
   x <- open_fit(x)
   if (is.null(rows) && length(monitored_rows(x)) > 0) {
-    check_memory(32 * length(x$chain) * length(x$y), "The draws", "Choose some {.arg rows}.")
+    check_memory(32 * length(x$chain) * NROW(x$y), "The draws", "Choose some {.arg rows}.")
     rows <- seq_along(x$y)
   }
   draws <- as_draws.rustbart(x, rows, ...)

@@ -13,9 +13,8 @@ posterior_linpred.rustbart <- function(
 ) {
   check_dots_empty(...)
   object <- open_fit(object)
-  probit <- check_flag(transform) && object$family == "probit"
-  f <- link_draws(object, newdata, spaced_draws(object, ndraws, draws), offset)
-  if (probit) replace(f, TRUE, stats::pnorm(f)) else f
+  asked <- read_type(object, if (check_flag(transform)) "response" else "link")
+  ask_draws(object, asked, spaced_draws(object, ndraws, draws), other_rows(object, newdata, offset))
 }
 
 #' @rdname rustbart-ecosystem
@@ -47,12 +46,16 @@ posterior_predict.rustbart <- function(
   check_dots_empty(...)
   object <- open_fit(object)
   draws <- spaced_draws(object, ndraws, draws)
-  f <- link_draws(object, newdata, draws, offset)
-  weights <- row_weights(object, weights, newdata, ncol(f))
+  rows <- other_rows(object, newdata, offset)
+  own <- list(weights = noise_weights(object, weights, newdata, rows %||% training_rows(object)))
   if (!is.null(seed)) {
     check_count(seed, min = -.Machine$integer.max)
   }
-  structure(simulate_with_seed(seed, draw_responses(object, f, draws, weights)), seed = NULL)
+  responses <- simulate_with_seed(
+    seed,
+    ask_draws(object, list(quantity = "random"), draws, rows, own)
+  )
+  structure(responses, seed = NULL)
 }
 
 #' @rdname rustbart-ecosystem
@@ -69,24 +72,19 @@ log_lik.rustbart <- function(
   check_dots_empty(...)
   object <- open_fit(object)
   draws <- spaced_draws(object, ndraws)
-  f <- link_draws(object, newdata, draws, offset)
+  rows <- other_rows(object, newdata, offset)
+  asked <- rows %||% training_rows(object)
   y <- if (is.null(y) && is.null(newdata)) {
     object$y
   } else {
     y <- y %||%
       read_new_response(object, newdata) %||%
       abort("The response cannot be read from {.arg newdata}.", i = "Give it as {.arg y}.")
-    encode_response(y, object, ncol(f))
+    encode_response(y, object, nrow(asked$x))
   }
-  y <- rep(y, each = nrow(f))
-  f[] <- if (object$family == "probit") {
-    stats::pnorm((2 * y - 1) * f, log.p = TRUE)
-  } else {
-    weights <- row_weights(object, weights, newdata, ncol(f))
-    spread <- outer(object$sigma[draws], sqrt(replace(weights, weights == 0, NA)), `/`)
-    stats::dnorm(y, f, spread, log = TRUE)
-  }
-  f
+  own <- list(y = y, weights = noise_weights(object, weights, newdata, asked))
+  values <- ask_draws(object, list(quantity = "log_density"), draws, rows, own)
+  replace(values, is.nan(values), NA)
 }
 
 #' @rdname rustbart-ecosystem
@@ -110,7 +108,7 @@ bayes_R2.rustbart <- function(object, ndraws = NULL, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
   means <- t(posterior_epred.rustbart(object, ndraws = ndraws))
-  weights <- object$weights %||% rep(1, length(object$y))
+  weights <- object$weights %||% rep(1, NROW(object$y))
   spread <- function(values) {
     colSums(weights * sweep(values, 2, colSums(weights * values) / sum(weights))^2)
   }
@@ -130,16 +128,7 @@ spaced_draws <- function(object, ndraws, draws = NULL) {
   evenly_spaced(seq_len(count), check_count(ndraws %||% count, max = count, name = "ndraws"))
 }
 
-# The given `draws` of f. The training rows need no trees while the fit has its yhat.train.
-link_draws <- function(object, newdata, draws, offset) {
-  if (!is.null(newdata) || !is.null(offset)) {
-    f <- predict.rustbart(object, newdata, "link", draws = TRUE, offset = offset, verbose = FALSE)
-    return(f[draws, , drop = FALSE])
-  }
-  check_memory(
-    32 * length(draws) * length(object$y),
-    "The matrix of draws",
-    "Lower {.arg ndraws}, or give some of the rows as {.arg newdata}."
-  )
-  chosen_draws(object, draws)
+# The rows that are asked about, or NULL for the training rows as they are, which may need no trees.
+other_rows <- function(object, newdata, offset) {
+  if (!is.null(newdata) || !is.null(offset)) chosen_rows(object, newdata, offset)
 }

@@ -5,8 +5,7 @@
 family.rustbart <- function(object, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  glm_families <- list(gaussian = stats::gaussian(), probit = stats::binomial("probit"))
-  glm_families[[object$family]] %||%
+  eval(family_of(object)$glm) %||%
     abort("{.fn glm} has no family like {.val {object$family}}.")
 }
 
@@ -32,12 +31,12 @@ model.matrix.rustbart <- function(object, data = NULL, ...) {
 typed_residuals <- function(object, type) {
   refuse_foreign_type(type)
   type <- check_choice(type, c("response", "pearson", "deviance", "working"))
-  means <- fitted_means(object)
-  errors <- object$y - means
+  errors <- family_of(object)$residuals(object)
   if (type == "response") {
     return(errors)
   }
   family <- stats::family(object)
+  means <- fitted_means(object)
   weights <- object$weights %||% rep(1, length(errors))
   switch(
     type,

@@ -26,11 +26,22 @@ run_core <- function(routine, args, progress = NULL) {
   if (!is.character(result)) {
     return(result)
   }
+  if (result[[1]] != "stopped") {
+    abort_core(result)
+  }
+  if (inherits(caught, "error")) stop(caught) else rlang::interrupt()
+}
+
+# `failure` is the core's kind of failure, and its text.
+abort_core <- function(failure) {
   switch(
-    result[[1]],
-    stopped = if (inherits(caught, "error")) stop(caught) else rlang::interrupt(),
+    failure[[1]],
     damaged = abort_damaged(),
-    abort("The computation failed on this requirement: {result[[2]]}.")
+    memory = abort(
+      "There is not enough memory to finish.",
+      i = "Use fewer rows, trees, draws or threads. A larger {.arg power} gives smaller trees."
+    ),
+    abort("The computation failed on this requirement: {failure[[2]]}.")
   )
 }
 

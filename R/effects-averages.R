@@ -10,14 +10,14 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   if (is.null(newdata)) {
     numbers <- weighted_rows(fit)
     rows <- c(training_rows(fit), list(variables = if (!is.null(fit$recipe)) fit$x.train))
-    rows$offset <- check_by_row(offset, length(fit$y), TRUE, unit = response_unit(fit)) %||%
-      rows$offset
-    if (length(numbers) < length(fit$y)) {
+    rows["offset"] <- list(training_offset(fit, offset))
+    if (length(numbers) < NROW(fit$y)) {
       rows <- lapply(rows, take_rows, numbers)
     }
   } else {
     newdata <- complete_rows(fit, newdata, settings)
-    rows <- prepare_rows(fit, newdata, offset)[c("x", "offset")]
+    rows <- prepare_rows(fit, newdata, offset)
+    rows$empty <- NULL
     rows$variables <- if (!is.null(fit$recipe)) newdata
     numbers <- seq_len(nrow(rows$x))
   }
@@ -84,26 +84,6 @@ held_variables <- function(rows, setting) {
   new_frame(replace(as.list(rows$variables), names(held), held), count)
 }
 
-# The offsets of `rows` under one setting, which moves those `offset()` terms that read it.
-held_offset <- function(fit, rows, setting) {
-  recipe <- fit$recipe
-  moved <- Filter(
-    function(j) any(recipe$reads[[length(recipe$terms) + j]] %in% names(setting)),
-    seq_along(recipe$offsets)
-  )
-  if (rows$given || length(moved) == 0) {
-    return(rows$offset)
-  }
-  total <- function(variables) {
-    sum_offset_terms(
-      replay_terms(recipe, length(recipe$terms) + moved, variables),
-      response_unit(fit)
-    )
-  }
-  offset <- rows$offset - total(rows$variables) + total(held_variables(rows, setting))
-  check_by_row(offset, nrow(rows$x), name = "offset()")
-}
-
 # The predictors and offsets of `rows` under one setting, for `summarise_rows()`.
 hold_rows <- function(fit, rows, setting) {
   positions <- held_predictors(fit, names(setting))$positions
@@ -114,32 +94,32 @@ hold_rows <- function(fit, rows, setting) {
   } else {
     x <- new_frame(replace(unclass(x), positions, predictors), nrow(x))
   }
-  list(x = x, offset = held_offset(fit, rows, setting))
+  list(x = x, z = rows$z, offset = held_offset(fit, rows, setting))
 }
 
-# For each data frame in the list `foci`, a draws by settings matrix of averages over `rows`: of
-# probabilities if `probit` is set, and otherwise of f.
-held_averages <- function(fit, rows, foci, probit, nthread, verbose = FALSE) {
-  if (probit && nrow(rows$x) == 1) {
-    return(lapply(held_averages(fit, rows, foci, FALSE, nthread), stats::pnorm))
-  }
+# For each data frame in the list `foci`, the averages over `rows` of what is `asked`: a matrix of
+# draws by settings, with the settings of each of a row's values side by side.
+held_averages <- function(fit, rows, foci, asked, nthread, verbose = FALSE) {
   sources <- predictor_sources(fit)
   held <- lapply(foci, function(settings) held_predictors(fit, names(settings), sources))
   # The trees give an average directly only if it is linear in them and each held column is
   # constant.
-  direct <- !probit & !vapply(held, `[[`, NA, "mixed")
+  direct <- is_linear_type(fit, asked) & !vapply(held, `[[`, NA, "mixed")
+  width <- max(length(asked$labels), 1)
   averages <- vector("list", length(foci))
   if (any(direct)) {
     averages[direct] <- averages_from_trees(fit, rows, foci[direct], held[direct], nthread)
   }
   averages[!direct] <- lapply(foci[!direct], function(settings) {
     progress <- new_progress(verbose, nrow(settings), "Settings")
-    by_setting(settings, length(fit$chain), function(setting, done) {
+    averages <- by_setting(settings, length(fit$chain) * width, function(setting, done) {
       if (!is.null(progress)) {
         progress(done)
       }
-      summarise_rows(fit, hold_rows(fit, rows, setting), "average", probit, nthread = nthread)
+      summarise_rows(fit, hold_rows(fit, rows, setting), c(asked, output = "average"), nthread)
     })
+    dim(averages) <- c(length(fit$chain), width, nrow(settings))
+    matrix(aperm(averages, c(1, 3, 2)), length(fit$chain))
   })
   averages
 }
@@ -158,7 +138,7 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
   for (focus in encoded) {
     gaps[focus$columns[colSums(is.na(focus$settings)) > 0]] <- NA
   }
-  args <- list(x = x, foci = encoded, nthread = check_threads(nthread))
+  args <- list(x = x, z = rows$z, foci = encoded, nthread = check_threads(nthread))
   with_offsets <- function(values, settings) {
     if (!is.null(rows$offset)) {
       offsets <- by_setting(settings, 1, function(setting, done) {

@@ -55,9 +55,12 @@ by_training_row <- function(values, object) {
 
 fitted_means <- function(object) {
   object <- open_fit(object)
-  object[["yhat.train.mean"]] %||%
-    object[["probabilities"]] %||%
-    c(summarise_rows(object, training_rows(object), "means", object$family == "probit"))
+  kept <- object[["yhat.train.mean"]] %||% object[["means"]]
+  if (!is.null(kept)) {
+    return(kept)
+  }
+  request <- c(read_type(object, "response"), output = "means")
+  shape_values(summarise_rows(object, training_rows(object), request), request)
 }
 
 #' @rdname rustbart-methods
@@ -83,49 +86,15 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
   if (!is.null(seed)) {
     check_count(seed, min = -.Machine$integer.max)
   }
-  check_memory(32 * nsim * length(object$y), "The simulation", "Lower {.arg nsim}.")
+  check_memory(32 * nsim * NROW(object$y), "The simulation", "Lower {.arg nsim}.")
   simulate_with_seed(seed, {
     draws <- sample.int(length(object$chain), nsim, replace = nsim > length(object$chain))
-    y <- t(draw_responses(object, chosen_draws(object, draws), draws, object$weights))
+    y <- t(ask_draws(object, list(quantity = "random"), draws))
     columns <- lapply(seq_len(nsim), function(j) {
       as_observed(stats::napredict(object$na.action, y[, j]), object)
     })
-    new_frame(stats::setNames(columns, paste0("sim_", seq_len(nsim))), length(columns[[1]]))
+    new_frame(stats::setNames(columns, paste0("sim_", seq_len(nsim))), NROW(columns[[1]]))
   })
-}
-
-# Some draws of f at every training row, without ever holding all draws at once.
-chosen_draws <- function(object, draws) {
-  blocks <- row_blocks(length(object$y), length(object$chain))
-  chosen <- function(block) training_draws(object, block)[draws, , drop = FALSE]
-  do.call(cbind, lapply(blocks, chosen))
-}
-
-# New responses about `f`, a matrix of the given posterior `draws` by rows. A row of zero weight has
-# no finite variance, and gets NA.
-draw_responses <- function(object, f, draws, weights = NULL) {
-  noise <- stats::rnorm(length(f))
-  if (object$family == "probit") {
-    return((f + noise > 0) + 0)
-  }
-  spread <- if (is.null(weights)) {
-    1
-  } else {
-    rep(ifelse(weights > 0, 1 / sqrt(weights), NA), each = nrow(f))
-  }
-  f + noise * object$sigma[draws] * spread
-}
-
-# Zeros and ones in the form that the response had.
-as_observed <- function(y, object) {
-  if (object$family != "probit" || identical(object$classes, c("0", "1"))) {
-    return(y)
-  }
-  if (identical(object$classes, c("FALSE", "TRUE"))) {
-    y == 1
-  } else {
-    factor(object$classes[y + 1], object$classes)
-  }
 }
 
 # Evaluates `result` under simulate()'s convention: a `seed` leaves the user's stream untouched, and
@@ -232,9 +201,9 @@ model.frame.rustbart <- function(formula, data = NULL, na.action = NULL, ...) {
     list(`(weights)` = formula$weights, `(offset)` = formula$offset)
   )
   positions <- length(recipe$terms) + seq_along(recipe$offsets)
-  offsets <- replay_values(recipe, positions, unclass(formula$x.train), length(formula$y))
+  offsets <- replay_values(recipe, positions, unclass(formula$x.train), NROW(formula$y))
   columns <- c(response, terms, offsets, extras)
-  frame <- named_rows(columns, length(formula$y), formula[["row.names"]])
+  frame <- named_rows(columns, NROW(formula$y), formula[["row.names"]])
   # Terms with a dot are enough to mark the response, and take no time with thousands of columns.
   marker <- stats::terms(
     stats::as.formula(call("~", recipe$response, quote(.)), baseenv()),

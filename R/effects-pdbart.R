@@ -4,9 +4,9 @@
 #' two (`pd2bart()`) held at each of some values. Arguments and results are those of BayesTree; a
 #' fit or a formula can also stand in place of `x.train` and `y.train`.
 #'
-#' The result is on the link scale and includes any offset. It is exact, and is computed from the
-#' trees without expanding the data. For probabilities, use [bart_scenarios()], which also says how
-#' formula terms and weights are treated.
+#' By default the result is on the link scale, with any offset, and is computed exactly from the
+#' trees without expanding the data. [bart_scenarios()] says how formula terms and weights are
+#' treated.
 #'
 #' @param x.train A fit from [bart()]; or predictors or a formula, as for [bart()].
 #' @param y.train Vector, the response; or the data frame that goes with a formula.
@@ -20,12 +20,14 @@
 #' @param levquants Numeric vector of probabilities.
 #' @param pl Logical: draw the plot?
 #' @param plquants Numeric vector of the two probabilities at the ends of the intervals.
+#' @param type,times String and numeric vector, what to average, as in [predict.bart()].
 #' @param ... Arguments of [bart()]; with a fit, only `nthread`. For `plot()`, graphical arguments
 #'   such as `main` and `ylim`.
 #' @return A list that inherits from class `pdbart` or `pd2bart`.
 #'
 #' * `fd`: for `pdbart()`, a list with a draws by values matrix for each variable. For `pd2bart()`,
 #'   one matrix of draws by pairs of values, in which the first variable changes fastest.
+#'   Where a row has several values, such as classes, `pdbart()` gives them a third dimension.
 #' * `levs`, `xlbs`: the values and the names of the variables.
 #' * `bartcall`, `y`, `yhat.train`: as in the fit.
 #' * `first.sigma`, `sigma`, `yhat.train.mean`, `sigest`: as in the fit, for regression.
@@ -49,14 +51,23 @@ pdbart <- function(
   levquants = c(0.05, (1:9) / 10, 0.95),
   pl = TRUE,
   plquants = c(0.05, 0.95),
-  ...
+  ...,
+  type = "link",
+  times = NULL
 ) {
   check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
   fit <- dependence_fit(match.call(), x.train, y.train, ...)
+  asked <- read_type(fit, type, times, types = averaged_types)
   values <- choose_values(fit, xind, levs, levquants, length(levquants) - 1)
   foci <- lapply(seq_along(values), function(j) cross_values(values[j], length(fit$chain)))
-  fd <- held_averages(fit, background_rows(fit), foci, FALSE, dependence_threads(...))
+  fd <- held_averages(fit, background_rows(fit), foci, asked, dependence_threads(...))
+  if (!is.null(asked$labels)) {
+    fd <- lapply(fd, function(draws) {
+      shape <- c(nrow(draws), ncol(draws) / length(asked$labels), length(asked$labels))
+      array(draws, shape, list(NULL, NULL, asked$labels))
+    })
+  }
   finish_dependence("pdbart", fd, values, fit, pl, plquants)
 }
 
@@ -70,7 +81,9 @@ pd2bart <- function(
   levquants = c(0.05, (1:9) / 10, 0.95),
   pl = TRUE,
   plquants = c(0.05, 0.95),
-  ...
+  ...,
+  type = "link",
+  times = NULL
 ) {
   check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
@@ -78,13 +91,20 @@ pd2bart <- function(
     check_pair(xind)
   }
   fit <- dependence_fit(match.call(), x.train, y.train, ...)
+  asked <- read_type(fit, type, times, types = averaged_types)
   values <- choose_values(fit, xind, levs, levquants, length(levquants))
   check_pair(values)
+  if (length(asked$labels) > 1) {
+    abort(
+      "{.fn pd2bart} shows one value a row, and this has {.val {asked$labels}}.",
+      i = "Use {.fn bart_scenarios}."
+    )
+  }
   if (anyDuplicated(names(values))) {
     abort("{.arg xind} must give two different variables, not {.var {names(values)[[1]]}} twice.")
   }
   foci <- list(cross_values(values, length(fit$chain)))
-  fd <- held_averages(fit, background_rows(fit), foci, FALSE, dependence_threads(...))
+  fd <- held_averages(fit, background_rows(fit), foci, asked, dependence_threads(...))
   finish_dependence("pd2bart", fd[[1]], values, fit, pl, plquants)
 }
 
@@ -123,7 +143,9 @@ dependence_fit <- function(request, x.train, y.train, ...) {
     return(x.train)
   }
   fit <- if (missing(y.train)) bart(x.train, ...) else bart(x.train, y.train, ...)
-  request <- request[!names(request) %in% c("xind", "levs", "levquants", "pl", "plquants")]
+  request <- request[
+    !names(request) %in% c("xind", "levs", "levquants", "pl", "plquants", "type", "times")
+  ]
   if (!is.null(fit$recipe)) {
     positions <- match(c("x.train", "y.train"), names(request), 0)
     names(request)[positions] <- c("formula", "data")[positions > 0]
@@ -204,7 +226,7 @@ default_values <- function(training, levquants, few, observed) {
 finish_dependence <- function(class, fd, values, fit, pl, plquants) {
   passed_on <- c(
     "yhat.train",
-    if (fit$family == "gaussian") c("first.sigma", "sigma", "yhat.train.mean", "sigest"),
+    if (!is.null(fit[["sigma"]])) c("first.sigma", "sigma", "yhat.train.mean", "sigest"),
     "y"
   )
   result <- c(

@@ -17,8 +17,14 @@
 #'
 #' @param object A fit from [bart()].
 #' @param newdata Matrix or data frame of rows to predict. The default is the training rows.
-#' @param type String. `"response"` gives probabilities for probit, `"link"` gives f(x), and
-#'   `"class"` the more probable class.
+#' @param type String, what to give at each row.
+#'   * `"response"`: the mean of y, which for classes is a probability.
+#'   * `"link"`: f(x).
+#'   * `"class"`: the most probable class.
+#'   * `"survival"`: the probability of outliving each of `times`.
+#'   * `"quantile"`: the quantiles of a new observation at `probs`. Their draws and intervals are of
+#'     each draw's own quantiles.
+#'   * `"sd"`: the standard deviation of the noise.
 #' @param interval String. `"credible"` is for the mean response, and `"prediction"` for a new
 #'   observation in regression.
 #' @param level Number, the probability inside the interval.
@@ -34,6 +40,9 @@
 #'   `"missing"`?
 #' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable
 #'   of the model. By default every row is predicted.
+#' @param times Numeric vector of times, for a survival model.
+#' @param probs Numeric vector of probabilities, for `type = "quantile"`. The default is 2.5%, 50%
+#'   and 97.5%.
 #' @inheritParams bart
 #' @param ... Must be empty. `predict.bart()` passes its arguments on, and hands a fit from another
 #'   package to that package.
@@ -41,6 +50,10 @@
 #'   with columns `fit`, `lwr` and `upr`. With `se.fit`, a list of that `fit`, `se.fit`, `df` and
 #'   `residual.scale`. With `draws`, a matrix of draws by rows. All but the draws keep the row
 #'   names of the data.
+#'
+#'   Where a row has several values, such as classes, times or quantiles, the result is rows by
+#'   values. `draws` then gives draws by rows by values, and `interval` rows by values by `fit`,
+#'   `lwr` and `upr`.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + hp, mtcars[-(1:3), ])
@@ -51,7 +64,7 @@
 predict.rustbart <- function(
   object,
   newdata = NULL,
-  type = c("response", "link", "class"),
+  type = c("response", "link", "class", "survival", "quantile", "sd"),
   interval = c("none", "credible", "prediction"),
   level = 0.95,
   draws = FALSE,
@@ -62,49 +75,51 @@ predict.rustbart <- function(
   nthread = NULL,
   verbose = TRUE,
   na.action = NULL,
+  times = NULL,
+  probs = NULL,
   ...
 ) {
   check_dots_empty(...)
   object <- open_fit(object)
-  request <- check_request(object, type, interval, level, draws, se.fit)
-  if (!is.null(weights) && request$interval != "prediction") {
-    abort("{.arg weights} is used only with {.code interval = \"prediction\"}.")
-  }
   keep <- row_keeper(object, newdata, na.action)
   newdata <- keep(newdata)
   offset <- keep(offset)
   weights <- keep(weights)
-  new.levels <- check_choice(new.levels, c("error", "missing"))
-  rows <- if (is.null(newdata)) {
-    training_rows(object)
-  } else {
-    prepare_rows(object, newdata, offset, new.levels)
-  }
-  if (is.null(newdata) && !is.null(offset)) {
-    rows$offset <- check_by_row(offset, nrow(rows$x), TRUE, unit = response_unit(object))
-  }
-  if (request$interval == "prediction") {
-    rows$weights <- row_weights(object, weights, newdata, nrow(rows$x), rows$empty)
-  }
-  values <- summarise_rows(
+  request <- check_request(
     object,
-    rows,
-    request$output,
-    request$probit,
-    request$probabilities,
-    nthread,
-    check_flag(verbose)
+    read_type(object, type, times, probs),
+    interval,
+    level,
+    draws,
+    se.fit
   )
-  if (request$output == "draws") {
-    return(values)
+  rows <- chosen_rows(object, newdata, offset, check_choice(new.levels, c("error", "missing")))
+  if (request$interval == "prediction" || request$type %in% c("quantile", "sd")) {
+    rows$weights <- noise_weights(object, weights, newdata, rows)
+  } else if (!is.null(weights)) {
+    abort("{.arg weights} is used only with {.code interval = \"prediction\"}, quantiles and sd.")
   }
-  shape_prediction(values, request, object, function(values) {
+  ask <- function(request) summarise_rows(object, rows, request, nthread, check_flag(verbose))
+  if (request$output == "draws") {
+    return(shape_values(ask(request), request))
+  }
+  parts <- if (request$type == "quantile") ask_quantiles(ask, request) else ask_parts(ask, request)
+  by_row <- function(values) {
     if (is.null(newdata)) {
       by_training_row(values, object)
     } else {
       with_row_names(values, row_labels(newdata))
     }
-  })
+  }
+  shape_prediction(lapply(parts, by_row), request, object)
+}
+
+# The rows of `newdata`, or else the training rows.
+chosen_rows <- function(object, newdata, offset, new_levels = "error") {
+  if (!is.null(newdata)) {
+    return(prepare_rows(object, newdata, offset, new_levels))
+  }
+  replace(training_rows(object), "offset", list(training_offset(object, offset)))
 }
 
 #' @rdname predict.bart
@@ -130,9 +145,8 @@ other_method <- function(generic, object) {
     )
 }
 
-check_request <- function(object, type, interval, level, draws, se.fit) {
-  refuse_foreign_type(type)
-  type <- check_choice(type, c("response", "link", "class"))
+# Adds the `output` to what is `asked`, the result of `read_type()`.
+check_request <- function(object, asked, interval, level, draws, se.fit) {
   # "confidence" is what predict.lm() has taught everyone to type.
   interval <- check_choice(
     if (identical(interval, "confidence")) "credible" else interval,
@@ -140,65 +154,90 @@ check_request <- function(object, type, interval, level, draws, se.fit) {
     "interval"
   )
   level <- check_probability(level)
-  asked <- c(
-    `type = "class"` = type == "class",
+  wanted <- c(
+    `type = "class"` = asked$type == "class",
     `draws = TRUE` = check_flag(draws),
     interval = interval != "none",
     `se.fit = TRUE` = check_flag(se.fit)
   )
-  if (any(asked[1:2]) && sum(asked) > 1) {
-    abort("{.code {names(which(asked))}} cannot be combined.")
+  if (any(wanted[1:2]) && sum(wanted) > 1) {
+    abort("{.code {names(which(wanted))}} cannot be combined.")
   }
   if (interval == "none" && level != 0.95) {
     abort("{.arg level} is used only with {.arg interval}.")
   }
-  binary <- object$family == "probit"
-  if (type == "class" && !binary) {
-    abort("{.code type = \"class\"} needs a binary response, and this is a regression.")
+  if (interval == "prediction") {
+    check_predictive(object, asked)
   }
-  if (interval == "prediction" && binary) {
+  output <- if (draws) {
+    "draws"
+  } else if (interval == "prediction") {
+    "predictive"
+  } else if (any(wanted[3:4])) {
+    "describe"
+  } else {
+    "means"
+  }
+  probabilities <- if (interval != "none") interval_ends(level)
+  c(
+    asked,
+    list(interval = interval, se.fit = se.fit, output = output, probabilities = probabilities)
+  )
+}
+
+check_predictive <- function(object, asked) {
+  if (!"quantile" %in% family_of(object)$types) {
     abort(
-      "A binary response has no prediction interval.",
+      "A class has no prediction interval.",
       i = "Use {.code interval = \"credible\"} for its probability."
     )
   }
-  list(
-    type = type,
-    interval = interval,
-    se.fit = se.fit,
-    probit = binary && type != "link",
-    output = if (draws) {
-      "draws"
-    } else if (any(asked[3:4])) {
-      "describe"
-    } else {
-      "means"
-    },
-    probabilities = if (interval != "none") interval_ends(level)
-  )
+  if (asked$type != "response" && !(asked$type == "link" && family_of(object)$identity)) {
+    abort("A prediction interval is for {.code type = \"response\"}, not {.val {asked$type}}.")
+  }
 }
 
 interval_ends <- function(level) {
   c(1 - level, 1 + level) / 2
 }
 
-# `by_row` names the rows of a result.
-shape_prediction <- function(values, request, object, by_row) {
-  fit <- values[1, ]
-  if (request$interval != "none") {
-    fit <- cbind(fit = fit, lwr = values[3, ], upr = values[4, ])
-  }
-  fit <- by_row(fit)
+# The `fit` and, as far as they are requested, its `sd`, `lwr` and `upr`. Each is a vector, or rows by
+# values.
+ask_parts <- function(ask, request) {
+  values <- ask(request)
+  count <- nrow(values) / max(length(request$labels), 1)
+  as_means <- replace(request, "output", "means")
+  parts <- lapply(seq_len(count), function(part) {
+    shape_values(values[seq(part, nrow(values), by = count), , drop = FALSE], as_means)
+  })
+  stats::setNames(parts, c("fit", "sd", "lwr", "upr")[seq_len(count)])
+}
+
+# The quantiles of the mixture over the draws, which are not the means of each draw's own.
+ask_quantiles <- function(ask, request) {
+  parts <- if (request$output != "means") ask_parts(ask, request) else list()
+  mixed <- list(quantity = "link", output = "predictive", probabilities = request$probs)
+  values <- ask(c(mixed, request["times"]))[2 + seq_along(request$probs), , drop = FALSE]
+  parts$fit <- shape_values(values, replace(request, "output", "means"))
+  parts
+}
+
+shape_prediction <- function(parts, request, object) {
+  fit <- parts$fit
   if (request$type == "class") {
-    return(with_row_names(factor(object$classes[1 + (fit > 0.5)], object$classes), names(fit)))
+    classes <- factor(object$classes[family_of(object)$classify(fit)], object$classes)
+    return(with_row_names(classes, rownames(as.matrix(fit))))
+  }
+  if (request$interval != "none") {
+    ends <- c("fit", "lwr", "upr")
+    fit <- if (is.matrix(fit)) {
+      array(unlist(parts[ends]), c(dim(fit), 3), c(dimnames(fit), list(ends)))
+    } else {
+      do.call(cbind, parts[ends])
+    }
   }
   if (!request$se.fit) {
     return(fit)
   }
-  list(
-    fit = fit,
-    se.fit = by_row(values[2, ]),
-    df = Inf,
-    residual.scale = sigma.rustbart(object)
-  )
+  list(fit = fit, se.fit = parts$sd, df = Inf, residual.scale = sigma.rustbart(object))
 }

@@ -3,21 +3,28 @@
 print.rustbart <- function(x, ...) {
   x <- open_fit(x)
   settings <- x$settings
-  model <- if (x$family == "probit") "BART probit model" else "BART regression"
+  burn_in <- paste(format_count(unique(range(burn_in_lengths(x)))), collapse = " to ")
   writeLines(c(
-    paste(model, "with", count_of(settings$ntree, "tree")),
+    paste("BART", family_of(x)$title, "with", count_of(settings$ntree, "tree")),
     describe_training(x),
     sprintf(
       "%s from %s, each of %s after %s of burn-in",
       count_of(length(x$chain), "draw"),
       count_of(length(x$chains), "chain"),
       count_of(settings$ndpost, "sweep"),
-      format_count(settings$nskip)
+      burn_in
     ),
-    describe_draws("sigma", x[["sigma"]]),
-    describe_draws("k", x[["k"]])
+    describe_parameters(x$parameters)
   ))
   invisible(x)
+}
+
+describe_parameters <- function(parameters, most = 12) {
+  shown <- seq_len(min(ncol(parameters), most))
+  c(
+    vapply(shown, function(j) describe_draws(colnames(parameters)[[j]], parameters[, j]), ""),
+    if (ncol(parameters) > most) sprintf("... and %d more in $parameters", ncol(parameters) - most)
+  )
 }
 
 # The lines that any model's fit prints about its call and data.
@@ -35,15 +42,7 @@ describe_training <- function(x) {
         collapse = ""
       )
     ),
-    if (!is.null(x$classes)) {
-      classes <- encodeString(x$classes, quote = "\"")
-      sprintf(
-        "Event: %s (against %s), in %s",
-        classes[[2]],
-        classes[[1]],
-        count_of(sum(x$y), "row")
-      )
-    }
+    family_of(x)$describe_response(x)
   )
 }
 

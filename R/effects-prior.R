@@ -34,26 +34,12 @@ bart_prior.default <- function(x.train, y.train, ..., weights = NULL, offset = N
     if (!missing(y.train) || !is.null(weights) || !is.null(offset)) {
       abort("{.arg y.train}, {.arg weights} and {.arg offset} need {.arg x.train}.")
     }
-    family <- if (settings$family == "probit") "probit" else "gaussian"
-    return(prior_table(
-      settle_defaults(settings, family, 0),
-      list(y = c(-0.5, 0.5), sigest = 1),
-      level
-    ))
+    return(prior_table(placeholder_model(settings), list(y = c(0, 1)), level))
   }
   training <- as_training(x.train, y.train, weights, offset)
-  response <- read_response(training, settings$family)
-  settings <- settle_defaults(settings, response$family, 0)
-  encoding <- learn_encoding(training$x, settings$factors)
-  data <- prepare_data(
-    training$x,
-    response$y,
-    training$weights,
-    training$offset,
-    encoding,
-    settings
-  )
-  prior_table(settings, data, level)
+  model <- new_model(training, read_response(training, settings$family), settings)
+  data <- model_data(model)
+  prior_table(learn_priors(model, data), data, level)
 }
 
 #' @rdname bart_prior
@@ -82,18 +68,15 @@ bart_prior.rustbart <- function(x.train, ..., level = 0.95) {
   if (settings$family != x.train$family) {
     abort("{.arg family} cannot differ from the fit's.", i = "Give the data in place of the fit.")
   }
-  y <- (x.train$y - (x.train$offset %||% 0))[weighted_rows(x.train)]
-  prior_table(
-    settle_defaults(settings, settings$family, 0),
-    list(y = y, sigest = x.train$sigest),
-    level
-  )
+  x.train$settings <- settle_defaults(settings, settings$family, 0)
+  prior_table(x.train, model_data(x.train), level)
 }
 
-prior_table <- function(settings, data, level) {
+prior_table <- function(model, data, level) {
+  settings <- model$settings
   level <- check_probability(level)
   leaves <- prior_leaves(settings$base, settings$power)
-  about <- list(level = level, laws = prior_laws(settings, data))
+  about <- list(level = level, laws = prior_laws(model, data))
   probabilities <- c(0.5, interval_ends(level))
   sizes <- findInterval(probabilities, cumsum(leaves), left.open = TRUE) + 1
   quantiles <- cbind(
@@ -123,21 +106,13 @@ prior_leaves <- function(base, power, most = 100) {
 }
 
 # The prior on each quantity. f(x) is an equal mixture of normals, with a `scale` for each value of
-# k; a sampled k, which is 2 * chi(1.5) above 0.1, is stood in for by a thousand of its quantiles.
-prior_laws <- function(settings, data) {
-  probit <- settings$family == "probit"
-  ends <- if (probit) settings$binaryOffset + c(-3, 3) else range(data$y)
-  k <- settings$k
-  if (is.na(k)) {
-    kept <- stats::pchisq((0.1 / 2)^2, 1.5, lower.tail = FALSE)
-    k <- 2 * sqrt(stats::qchisq(kept * stats::ppoints(1000), 1.5, lower.tail = FALSE))
-  }
-  f <- list(kind = "f", centre = sum(ends / 2), scale = diff(ends / 2) / k)
-  if (probit) {
-    return(list(`f(x)` = f, probability = replace(f, "kind", "probability")))
-  }
-  noise <- core_response(data, settings)
-  list(`f(x)` = f, sigma = list(kind = "sigma", scale = noise$scale, df = noise$df))
+# k; a sampled k is stood in for by many of its quantiles.
+prior_laws <- function(model, data) {
+  description <- describe_family(model, data)
+  core <- run_core(rust_prior, list(family = description))
+  k <- if (is.na(model$settings$k)) core$k else model$settings$k
+  f <- list(kind = "f", centre = sum(core$range / 2), scale = diff(core$range / 2) / k)
+  c(list(`f(x)` = f), family_of(model)$priors(f, description))
 }
 
 law_quantiles <- function(law, probabilities) {
@@ -179,7 +154,7 @@ plot.rustbart_prior <- function(x, ...) {
   laws <- table_about(x)$laws
   leaves <- attr(x, "leaves")
   shown <- max(min(sum(cumsum(leaves) < 0.995) + 1, 20), 5)
-  local_panels(1, 3)
+  local_panels(1, 1 + length(laws))
   plot_bars(
     seq(0.5, shown + 0.5),
     leaves[seq_len(shown)],

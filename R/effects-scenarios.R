@@ -28,7 +28,8 @@
 #'   is the second less the first.
 #' @param each Logical: give a contrast for each row of `newdata`, in place of their average?
 #' @param level Number, the posterior probability between `lwr` and `upr`.
-#' @param type String. For probit, `"response"` gives probabilities and `"link"` gives f(x).
+#' @param type,times String and numeric vector, what to average, as in [predict.bart()]. Where a row
+#'   has several values, the table has a column `outcome` that names them.
 #' @param offset Numeric vector, the offset of each row, as in [predict.bart()].
 #' @inheritParams bart
 #' @param x A table from either function, or some of its rows.
@@ -56,21 +57,22 @@ bart_scenarios <- function(
   at,
   newdata = NULL,
   level = 0.95,
-  type = c("response", "link"),
+  type = c("response", "link", "survival", "sd"),
   offset = NULL,
   nthread = NULL,
   verbose = TRUE,
+  times = NULL,
   ...
 ) {
   check_dots_empty(...)
   fit <- check_fit(fit)
   level <- check_probability(level)
-  probit <- wants_probabilities(fit, type)
+  asked <- read_type(fit, type, times, types = averaged_types)
   settings <- cross_values(check_values(at, fit), length(fit$chain))
   rows <- background_rows(fit, newdata, offset, settings)
-  draws <- held_averages(fit, rows, list(settings), probit, nthread, check_flag(verbose))[[1]]
-  about <- list(level = level, quantity = name_quantity(fit, probit), chain = fit$chain)
-  new_scenarios(settings, summarise_columns(draws, level), draws, about)
+  draws <- held_averages(fit, rows, list(settings), asked, nthread, check_flag(verbose))[[1]]
+  about <- list(level = level, quantity = name_quantity(fit, asked), chain = fit$chain)
+  new_scenarios(by_value(settings, asked), summarise_columns(draws, level), draws, about)
 }
 
 #' @rdname bart_scenarios
@@ -82,16 +84,17 @@ bart_contrast <- function(
   newdata = NULL,
   each = FALSE,
   level = 0.95,
-  type = c("response", "link"),
+  type = c("response", "link", "survival", "sd"),
   offset = NULL,
   nthread = NULL,
   verbose = TRUE,
+  times = NULL,
   ...
 ) {
   check_dots_empty(...)
   fit <- check_fit(fit)
   level <- check_probability(level)
-  probit <- wants_probabilities(fit, type)
+  asked <- read_type(fit, type, times, types = averaged_types)
   verbose <- check_flag(verbose)
   at <- if (length(at) > 0) check_values(at, fit)
   vary <- check_vary(check_values(vary, fit), at)
@@ -102,21 +105,30 @@ bart_contrast <- function(
   ends <- format_values(vary[[1]])
   about <- list(
     level = level,
-    quantity = name_quantity(fit, probit),
+    quantity = name_quantity(fit, asked),
     chain = fit$chain,
     change = paste(names(vary), "from", ends[[1]], "to", ends[[2]]),
     each = check_flag(each)
   )
-  if (about$each) {
-    return(row_contrasts(fit, rows, settings, labels, about, probit, nthread, verbose))
+  if (about$each && !is.null(asked$labels)) {
+    abort("{.code each = TRUE} needs one value for each row.")
   }
-  draws <- held_averages(fit, rows, list(settings), probit, nthread, verbose)[[1]]
-  draws <- draws[, first + 1, drop = FALSE] - draws[, first, drop = FALSE]
-  new_scenarios(labels, summarise_changes(draws, level), draws, about)
+  if (about$each) {
+    return(row_contrasts(fit, rows, settings, labels, about, asked, nthread, verbose))
+  }
+  draws <- held_averages(fit, rows, list(settings), asked, nthread, verbose)[[1]]
+  draws <- draws[, c(FALSE, TRUE), drop = FALSE] - draws[, c(TRUE, FALSE), drop = FALSE]
+  new_scenarios(by_value(labels, asked), summarise_changes(draws, level), draws, about)
 }
 
-wants_probabilities <- function(fit, type) {
-  check_choice(type, c("response", "link")) == "response" && fit$family == "probit"
+# The `settings` once for each of a row's values, if it has several.
+by_value <- function(settings, asked) {
+  if (is.null(asked$labels)) {
+    return(settings)
+  }
+  count <- nrow(settings)
+  repeated <- take_rows(settings, rep(seq_len(count), length(asked$labels)))
+  new_frame(c(repeated, list(outcome = rep(asked$labels, each = count))), nrow(repeated))
 }
 
 check_vary <- function(vary, at) {
@@ -132,24 +144,12 @@ check_vary <- function(vary, at) {
   vary
 }
 
-# What is averaged, in words that can follow "Change in".
-name_quantity <- function(fit, probit) {
-  response <- if (is.null(fit$recipe)) "y" else term_label(fit$recipe$response)
-  if (probit) {
-    paste0("P(", response, " = ", fit$classes[[2]], ")")
-  } else if (fit$family == "probit") {
-    "f(x), on the probit scale"
-  } else {
-    paste("mean of", response)
-  }
-}
-
 summarise_changes <- function(draws, level) {
   cbind(summarise_columns(draws, level), prob.positive = colMeans(draws > 0))
 }
 
 # Each odd row of `settings` is compared with the next, for a block of rows at a time.
-row_contrasts <- function(fit, rows, settings, labels, about, probit, nthread, verbose) {
+row_contrasts <- function(fit, rows, settings, labels, about, asked, nthread, verbose) {
   count <- nrow(rows$x)
   total <- as.double(count) * nrow(labels)
   keep <- 8 * total * length(fit$chain) <= limits$fit_bytes
@@ -161,7 +161,7 @@ row_contrasts <- function(fit, rows, settings, labels, about, probit, nthread, v
     sides <- lapply(2 * pair - 1:0, function(row) hold_rows(fit, rows, take_rows(settings, row)))
     for (block in blocks) {
       ends <- lapply(sides, function(side) {
-        summarise_rows(fit, lapply(side, take_rows, block), "draws", probit, nthread = nthread)
+        summarise_rows(fit, lapply(side, take_rows, block), c(asked, output = "draws"), nthread)
       })
       changes <- ends[[2]] - ends[[1]]
       tables <- c(tables, list(summarise_changes(changes, about$level)))

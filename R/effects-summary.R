@@ -49,36 +49,17 @@ summary.rustbart <- function(object, ...) {
     in.sample = in_sample_fit(object),
     importance = bart_importance(object),
     leaves = if (object$settings$keeptrees) leaf_shares(object),
-    acceptance = stats::setNames(
-      tally("accepted") / tally("proposed"),
-      c("grow", "prune", "change", "shift")
-    ),
+    acceptance = stats::setNames(tally("accepted") / tally("proposed"), object$chains[[1]]$moves),
     diagnostics = diagnostics
   )
   structure(c(result, advise_length(object, diagnostics)), class = "summary.rustbart")
 }
 
-in_sample_fit <- function(object) {
-  y <- object$y
-  errors <- y - fitted_means(object)
-  if (object$family == "probit") {
-    return(c(accuracy = mean(abs(errors) < 0.5), `Brier score` = mean(errors^2)))
-  }
-  rows <- weighted_rows(object)
-  weights <- (object$weights %||% rep(1, length(y)))[rows]
-  # In units of the range, squares cannot overflow.
-  unit <- diff(range(y[rows]))
-  square <- function(values) stats::weighted.mean((values[rows] / unit)^2, weights)
-  spread <- square(y - stats::weighted.mean(y[rows], weights))
-  c(RMSE = unit * sqrt(square(errors)), `R-squared` = 1 - square(errors) / spread)
-}
+in_sample_fit <- function(object) family_of(object)$in_sample(object)
 
-# A stored tree is a pair of numbers, of which the first counts its splits.
 leaf_shares <- function(object) {
-  segments <- stored_trees(object)$segments
-  splits <- unlist(lapply(segments, function(segment) segment$trees[c(TRUE, FALSE)]))
-  counts <- tabulate(splits + 1L)
-  stats::setNames(counts / length(splits), seq_along(counts))
+  shares <- run_core(rust_tree_sizes, list(trees = stored_trees(object)))
+  stats::setNames(shares, seq_along(shares))
 }
 
 #' @rdname summary.bart

@@ -52,6 +52,7 @@ bart_trees <- function(fit, which.draws = NULL, which.trees = NULL, ...) {
     right = nodes$left + 1L,
     depth = nodes$depth
   )
+  nodes$rules$cut[is.nan(nodes$rules$cut)] <- NA
   rules <- lapply(read_rules(nodes$rules, fit), `[`, nodes$rule)
   value <- replace(nodes$value, !is.na(nodes$rule), NA)
   new_table(c(place, rules, list(value = value)), "rustbart_trees", NULL)
@@ -79,7 +80,7 @@ read_rules <- function(rules, fit) {
     variable = encoding$names[variable],
     cut = replace(rules$cut, is_factor, NA),
     levels = levels,
-    missing.left = replace(rules$missing_left, !learned, NA)
+    missing.left = replace(rules$missing_left != 0, !learned, NA)
   )
   table$rule <- character(length(variable))
   for (same in split(seq_along(variable), variable)) {

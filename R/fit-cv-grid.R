@@ -19,7 +19,7 @@ default_grid <- function(family) {
   )
   grid <- rbind(authors, added)
   noise <- data.frame(sigdf = c(3, 3, 10), sigquant = c(0.9, 0.99, 0.75))[grid$noise, ]
-  if (family == "probit") grid[-1] else cbind(noise, grid[-1])
+  if ("sigdf" %in% find_family(family)$settings) cbind(noise, grid[-1]) else grid[-1]
 }
 
 # `given` holds the settings that the user fixed, and the family.

@@ -73,11 +73,13 @@ bart_cv.default <- function(
   lapply(candidates, check_family_settings, response$family)
   folds <- assign_folds(folds, training, response)
   # Unusable test rows should fail now, not after the search.
-  model <- c(training, list(encoding = learn_encoding(training$x, settings$factors)))
+  model <- new_model(training, response, candidates[[1]])
+  model$coverage <- NULL
+  training$encoding <- model$encoding
   prepare_test_rows(model, x.test, offset.test, "missing")
 
   in_folds <- if (is.null(given$ndpost)) lapply(candidates, shorten_run) else candidates
-  search <- plan_search(model, response, folds, in_folds)
+  search <- plan_search(training, response, folds, in_folds)
   refit_steps <- settings$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
   results <- cbind(grid, score_search(search, level, settings$nthread, progress))
@@ -188,7 +190,7 @@ print.bart_cv <- function(x, ...) {
   writeLines(sprintf("BART cross-validation: %s, %s", count_of(nrow(x$results), "setting"), folds))
   writeLines(sprintf("Best by %s:", tolower(loss_name(x))))
   shown <- best_results(x, 5)
-  if (x$fit$family == "probit") {
+  if (all(is.na(shown$coverage))) {
     shown$coverage <- NULL
   }
   print(shown, digits = 3, row.names = FALSE)
@@ -221,5 +223,5 @@ best_results <- function(x, count) {
 }
 
 loss_name <- function(x) {
-  if (x$fit$family == "probit") "Log loss" else "Root mean squared error"
+  family_of(x$fit)$loss$name
 }

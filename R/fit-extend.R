@@ -29,7 +29,7 @@ bart_extend <- function(
 ) {
   check_dots_empty(...)
   fit <- check_fit(fit)
-  grid <- stored_trees(fit)$grid
+  stored_trees(fit)
   discard <- check_flag(discard)
   run <- check_extension(fit, ndpost, keepevery %||% fit$settings$keepevery, discard)
   fit$settings[c("nthread", "verbose")] <- list(check_threads(nthread), check_flag(verbose))
@@ -42,23 +42,12 @@ bart_extend <- function(
     fit$chains,
     cumsum(tabulate(fit$chain))
   )
-  # The prior on sigma stays where the first run put it.
-  fit$settings$sigest <- settings$sigest <- fit[["sigest"]] %||% NA
-  data <- prepare_data(
-    training_rows(fit)$x,
-    fit$y,
-    fit$weights,
-    fit$offset,
-    fit$encoding,
-    settings,
-    grid
-  )
-  more <- sample_chains(fit, data, plans, keep[["train"]] && discard)
-  check_same_scale(fit$trees, more)
+  more <- sample_chains(fit, model_data(fit), plans, keep[["train"]] && discard)
+  check_same_layout(fit$trees, more$layout)
   join <- if (discard) function(old, new) discard_draws(old, new, fit$settings) else append_draws
   more$chains <- Map(join, chains_with_trees(fit), more$chains)
   fit$settings <- settings
-  add_fits(add_chains(fit, more, grid), keep, more$fits)
+  add_fits(add_chains(fit, more), keep, more$fits)
 }
 
 check_extension <- function(fit, ndpost, keepevery, discard) {
@@ -79,8 +68,9 @@ check_extension <- function(fit, ndpost, keepevery, discard) {
 }
 
 # Leaves are stored as multiples of a step, which old and new draws must share.
-check_same_scale <- function(trees, run) {
-  if (!isTRUE(all.equal(run$step / trees$step, 1))) {
+check_same_layout <- function(trees, layout) {
+  steps <- function(of) readBin(of$steps, "double", length(of$steps))
+  if (!isTRUE(all.equal(steps(layout), steps(trees), scale = steps(trees)[[1]]))) {
     abort(
       "This fit's trees are on another scale than this version of rustbart would give its data.",
       i = "It can still predict. To run longer, fit the model again."
@@ -90,7 +80,6 @@ check_same_scale <- function(trees, run) {
 
 extend_settings <- function(settings, run, discard) {
   if (discard) {
-    run$nskip <- settings$nskip + settings$ndpost
     return(replace(settings, names(run), run))
   }
   settings$ndpost <- settings$ndpost + run$ndpost
@@ -109,7 +98,7 @@ chains_with_trees <- function(fit) {
 }
 
 append_draws <- function(old, new) {
-  joined <- c("segments", "trace", "k")
+  joined <- c("segments", "trace", "parameters", "family")
   old[joined] <- Map(c, old[joined], new[joined])
   summed <- c("proposed", "accepted")
   old[summed] <- Map(`+`, old[summed], new[summed])

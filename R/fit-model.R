@@ -1,116 +1,50 @@
-# Describes a model to the core: its data, response, prior and chains.
+# The one path from training data to the core: a model, its data, and their description.
 
-# Everything that the rows with positive weight fix before sampling: the encoded `x`, its `grid`,
-# `y`, `weights`, `offset` and the default `sigest`. A fit that is extended supplies its own `grid`.
-prepare_data <- function(predictors, y, weights, offset, encoding, settings, grid = NULL) {
-  data <- list(x = predictors, y = y, weights = weights, offset = offset)
-  if (any(weights == 0)) {
-    data <- lapply(data, take_rows, which(weights > 0))
+# A fit without its draws. `response` is what `read_response()` gives.
+new_model <- function(training, response, settings) {
+  encoding <- learn_encoding(training$x, settings$factors)
+  model <- training_components(training, response, encoding)
+  model$settings <- settle_defaults(settings, response$family, length(weighted_rows(training)))
+  model["term.state"] <- list(ask_terms("learn", model, training))
+  model["z"] <- list(term_columns(model, training$variables %||% training$x, nrow(training$x)))
+  model
+}
+
+# The `rows` of a model as the core reads them: `x`, `z`, `y`, `weights`, `offset` and the `grid`. A
+# fit that is extended keeps its own.
+model_data <- function(model, rows = weighted_rows(model)) {
+  data <- c(training_rows(model), list(y = model$y, weights = model$weights))
+  if (length(rows) < NROW(model$y)) {
+    data <- lapply(data, take_rows, rows)
   }
-  data$x <- encode(data$x, encoding)
-  data$grid <- grid %||% learn_grid(data$x, encoding, settings)
-  if (settings$family == "probit") {
-    check_probit_offset(data$offset)
-    return(data)
-  }
-  if (!is.null(offset)) {
-    data$y <- data$y - data$offset
-  }
-  check_range(data$y, !is.null(offset))
-  if (is.na(settings$sigest)) {
-    data$sigest <- estimate_sigma(data$x, data$y, data$weights, data$grid$counts > 0)
-  }
-  check_sigest(settings$sigest, data)
+  data$x <- encode(data$x, model$encoding)
+  data$grid <- model[["trees"]]$grid %||% learn_grid(data$x, model$encoding, model$settings)
   data
 }
 
-check_sigest <- function(sigest, data) {
-  if (isTRUE(abs(log10(sigest / diff(range(data$y)) / sqrt(max(data$weights %||% 1)))) > 100)) {
-    abort("{.arg sigest} must be in the units of the response, and {sigest} is far off.")
-  }
+# Adds what the family estimates from the data before sampling.
+learn_priors <- function(model, data) {
+  replace(model, "learned", list(family_of(model)$learn(model, data)))
 }
 
-learn_grid <- function(x, encoding, settings) {
-  args <- list(
-    x = x,
-    numcut = column_cuts(settings, encoding, nrow(x)),
-    levels = encoding$subsets,
-    spacing = if (is.na(settings$usequants)) {
-      "blend"
-    } else if (settings$usequants) {
-      "rank"
-    } else {
-      "even"
-    },
-    nthread = settings$nthread
-  )
-  run_core(rust_grid, args)
+describe_model <- function(model, data) {
+  list(family = describe_family(model, data), terms = describe_terms(model, data))
 }
 
-check_probit_offset <- function(offset) {
-  too_far <- abs(as.double(offset)) > largest_probit_offset
-  if (any(too_far)) {
-    abort(
-      paste(
-        "{.arg offset} is on the probit scale and must be within {largest_probit_offset} of zero,",
-        "but {first_row(offset, too_far)}."
-      )
-    )
-  }
+describe_family <- function(model, data) {
+  description <- list(name = model$family, y = data$y, weights = data$weights, offset = data$offset)
+  own <- family_of(model)$describe(model, data)
+  replace(description, names(own), own)
 }
 
-check_range <- function(y, has_offset) {
-  width <- max(y) - min(y)
-  if (width < 1e-290 || width > 1e300) {
-    subject <- if (has_offset) "The response less its offset" else "The response"
-    problem <- if (width == 0) "is constant." else "has a range of {width}; rescale it."
-    abort(paste(subject, problem))
-  }
-}
-
-core_response <- function(data, settings) {
-  if (settings$family == "probit") {
-    return(list(
-      family = "probit",
-      y = data$y,
-      center = settings$binaryOffset,
-      offset = data$offset
-    ))
-  }
-  sigest <- if (is.na(settings$sigest)) data$sigest else settings$sigest
-  # The scale at which P(sigma < sigest) = sigquant.
-  quantile <- stats::qchisq(settings$sigquant, settings$sigdf, lower.tail = FALSE)
-  scale <- sigest * sqrt(quantile / settings$sigdf)
-  list(
-    family = "gaussian",
-    y = data$y,
-    weights = data$weights,
-    df = settings$sigdf,
-    scale = scale,
-    sigest = sigest
-  )
-}
-
-core_prior <- function(settings, encoding) {
-  list(
-    ntree = settings$ntree,
-    base = settings$base,
-    power = settings$power,
-    k = if (!is.na(settings$k)) settings$k,
-    groups = if (settings$sparse) encoding$variable
-  )
-}
+# The core takes a seed as two halves.
+draw_seed <- function() floor(stats::runif(2) * 2^32)
 
 # A plan for each chain of any model: its share of the draws, and a seed from R's generator.
 plan_chains <- function(run) {
   shares <- run$draws %/% run$nchain + (seq_len(run$nchain) <= run$draws %% run$nchain)
   lapply(shares, function(draws) {
-    list(
-      seed = floor(stats::runif(2) * 2^32),
-      nskip = run$nskip,
-      ndpost = run$ndpost,
-      draws = draws
-    )
+    list(seed = draw_seed(), nskip = run$nskip, ndpost = run$ndpost, draws = draws)
   })
 }
 

@@ -8,23 +8,21 @@ fit_bart <- function(
   call = NULL,
   progress = NULL
 ) {
-  response <- read_response(training, settings$family)
-  settings <- settle_defaults(settings, response$family, length(weighted_rows(training)))
-  encoding <- learn_encoding(training$x, settings$factors)
-  inform_suspect_text(training$x, encoding)
-  fit <- new_fit(training, response, encoding, settings, call)
+  fit <- new_fit(new_model(training, read_response(training, settings$family), settings), call)
+  inform_suspect_text(training$x, fit$encoding)
   fit["test"] <- list(prepare_test_rows(fit, x_test, offset_test, "inform"))
-  keep <- choose_kept_fits(fit, settings$draws)
-  data <- prepare_data(training$x, fit$y, fit$weights, fit$offset, encoding, settings)
-  print_cuts(data$grid, encoding, settings)
-  run <- sample_chains(fit, data, plan_chains(settings), keep[["train"]], progress)
-  add_fits(add_chains(fit, run, data$grid), keep, run$fits)
+  keep <- choose_kept_fits(fit, fit$settings$draws)
+  data <- model_data(fit)
+  fit <- learn_priors(fit, data)
+  print_cuts(data$grid, fit$encoding, fit$settings)
+  run <- sample_chains(fit, data, plan_chains(fit$settings), keep[["train"]], progress)
+  add_fits(add_chains(fit, run), keep, run$fits)
 }
 
 # Whether to keep the draws at the training and the test rows.
 choose_kept_fits <- function(fit, draws) {
-  rows <- c(train = length(fit$y), test = NROW(fit$test$x))
-  bytes <- 8 * rows * draws
+  rows <- c(train = NROW(fit$y), test = NROW(fit$test$x))
+  bytes <- 8 * rows * draws * link_width(fit)
   keep <- bytes <= limits$fit_bytes
   wanted <- fit$settings$keeptrainfits
   keep[["train"]] <- wanted %||% keep[["train"]]
@@ -32,7 +30,7 @@ choose_kept_fits <- function(fit, draws) {
     rows[["train"]],
     fit$encoding,
     replace(fit$settings, "draws", draws),
-    sum(rows[keep])
+    sum(rows[keep]) * link_width(fit)
   )
   for (part in names(rows)[!keep & c(is.null(wanted), TRUE)]) {
     inform(
@@ -58,69 +56,82 @@ print_cuts <- function(grid, encoding, settings) {
   }
 }
 
-# Returns the `chains`, the scale of their trees and, where the sampler could write them, the
+# The numbers that a row has on the link scale.
+link_width <- function(fit) max(length(family_of(fit)$value_names(fit, "link", NULL)), 1)
+
+# Returns the `chains`, the `layout` of their draws and, where the sampler could write them, the
 # `fits`.
 sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
   settings <- fit$settings
-  response <- core_response(data, settings)
-  args <- list(
-    x = data$x,
-    grid = data$grid,
-    response = response,
-    prior = core_prior(settings, fit$encoding),
-    earlier = fit$trees,
-    offset = data$offset,
-    keep_fits = keep_fits && nrow(data$x) == length(fit$y) && !has_cluster(),
-    nthread = settings$nthread
+  keep_fits <- keep_fits && nrow(data$x) == NROW(fit$y) && link_width(fit) == 1 && !has_cluster()
+  args <- c(
+    data[c("x", "z", "grid", "offset")],
+    describe_model(fit, data),
+    list(earlier = fit$trees, keep_fits = keep_fits, nthread = settings$nthread)
   )
+  if (settings$nskip.grows && is.null(fit$trees)) {
+    args$gauge <- list(
+      family = describe_distribution(fit),
+      y = data$y,
+      weights = if (family_of(fit)$precisions) data$weights,
+      offset = data$offset
+    )
+  }
   sweeps <- plans[[1]]$nskip + plans[[1]]$ndpost
   progress <- progress %||%
     new_progress(settings$verbose, sweeps, "Sweeps", settings$printevery, length(plans))
   runs <- run_tasks("rust_sample", args, list(plans = plans), progress, sweeps)
-  run <- runs[[1]]
-  run$chains <- do.call(c, lapply(runs, `[[`, "chains"))
-  run$sigest <- response$sigest
-  run
+  chains <- lapply(do.call(c, lapply(runs, function(run) run[[1]]$chains)), function(chain) {
+    c(chain[names(chain) != "segment"], list(segments = list(chain$segment)))
+  })
+  list(layout = runs[[1]][[1]]$layout, chains = chains, fits = if (keep_fits) runs[[1]][[2]])
 }
 
 # Stores each chain's record, with its trees apart, and the components that stack the chains.
-add_chains <- function(fit, run, grid) {
-  segments <- do.call(c, lapply(run$chains, `[[`, "segments"))
-  trees <- list(
-    grid = grid,
-    center = run$center,
-    step = run$step,
-    ntree = fit$settings$ntree,
-    segments = segments
-  )
-  sealed <- run_core(rust_seal, list(trees = trees))
-  fit$trees <- c(trees, sealed["checksum"])
-  fit$varcount <- structure(sealed$varcount, dimnames = list(NULL, fit$encoding$columns))
+add_chains <- function(fit, run) {
   fit$chains <- lapply(run$chains, function(chain) {
     replace(chain, "segments", length(chain$segments))
   })
-  stacked <- function(name) unlist(lapply(run$chains, `[[`, name))
-  fit$chain <- rep(seq_along(run$chains), lengths(lapply(run$chains, `[[`, "trace")))
-  fit["k"] <- list(if (is.na(fit$settings$k)) stacked("k"))
-  if (fit$family == "gaussian") {
-    burn_in <- run$chains[[1]]$burn_in
-    fit$first.sigma <- burn_in[seq_along(burn_in) %% fit$settings$keepevery == 0 & !is.na(burn_in)]
-    fit$sigma <- stacked("trace")
-    fit$sigest <- run$sigest
-  }
+  fit <- stack_chains(fit)
+  sealed <- seal_trees(run$layout, do.call(c, lapply(run$chains, `[[`, "segments")))
+  fit$trees <- sealed$trees
+  fit$link.count <- max(vapply(run$layout$terms, `[[`, 0L, "predictor"))
+  fit$varcount <- matrix(sealed$varcount, length(fit$chain))
+  colnames(fit$varcount) <- fit$encoding$columns
+  fit["k"] <- list(if ("k" %in% colnames(fit$parameters)) unname(fit$parameters[, "k"]))
+  components <- family_of(fit)$components(fit)
+  fit[names(components)] <- components
   fit
+}
+
+stack_chains <- function(fit) {
+  fit$chain <- rep(seq_along(fit$chains), lengths(lapply(fit$chains, `[[`, "trace")))
+  stacked <- function(name) {
+    matrix(as.double(unlist(lapply(fit$chains, `[[`, name))), length(fit$chain), byrow = TRUE)
+  }
+  fit$parameters <- structure(stacked("parameters"), dimnames = list(NULL, fit$chains[[1]]$names))
+  fit$family.draws <- stacked("family")
+  fit$settings$nskip <- max(burn_in_lengths(fit))
+  fit
+}
+
+burn_in_lengths <- function(fit) lengths(lapply(fit$chains, `[[`, "burn_in"))
+
+# The `trees` of a fit, with their checksum, and the `varcount`.
+seal_trees <- function(layout, segments) {
+  trees <- c(layout, list(segments = segments))
+  sealed <- run_core(rust_seal, list(trees = trees))
+  list(trees = c(trees, sealed["checksum"]), varcount = sealed$varcount)
 }
 
 # Adds f at the training and test rows. `fits` are the training draws, if the sampler wrote them.
 add_fits <- function(fit, keep, fits) {
+  link <- read_type(fit, "link")
   on_link_scale <- function(rows, output) {
-    summarise_rows(
-      fit,
-      rows,
-      output,
-      probit = FALSE,
-      nthread = fit$settings$nthread,
-      verbose = fit$settings$verbose
+    request <- c(link, output = output)
+    shape_values(
+      summarise_rows(fit, rows, request, fit$settings$nthread, fit$settings$verbose),
+      request
     )
   }
   train <- training_rows(fit)
@@ -128,22 +139,22 @@ add_fits <- function(fit, keep, fits) {
   fit["yhat.test"] <- list(
     if (!is.null(fit$test) && keep[["test"]]) on_link_scale(fit$test, "draws")
   )
-  if (fit$family == "gaussian") {
-    fit$yhat.train.mean <- sampled_means(fit) %||% c(on_link_scale(train, "means"))
-    fit["yhat.test.mean"] <- list(if (!is.null(fit$test)) c(on_link_scale(fit$test, "means")))
+  if (family_of(fit)$identity) {
+    fit$yhat.train.mean <- sampled_means(fit) %||% on_link_scale(train, "means")
+    fit["yhat.test.mean"] <- list(if (!is.null(fit$test)) on_link_scale(fit$test, "means"))
   }
-  fit$chains <- lapply(fit$chains, replace, "fit_sums", NULL)
+  fit$chains <- lapply(fit$chains, replace, "fit_means", NULL)
   if (!fit$settings$keeptrees) {
-    fit["probabilities"] <- list(if (fit$family == "probit") fitted_means(fit))
+    fit$means <- fitted_means(fit)
     fit["trees"] <- list(NULL)
   }
   fit
 }
 
-# The training means, if the chains summed every row over every draw.
+# The training means, if the chains averaged every row over every draw.
 sampled_means <- function(fit) {
-  sums <- Reduce(`+`, lapply(fit$chains, `[[`, "fit_sums"))
-  if (length(sums) == length(fit$y)) {
-    fit$trees$center + fit$trees$step * sums / length(fit$chain) + (fit$offset %||% 0)
+  means <- lapply(fit$chains, `[[`, "fit_means")
+  if (all(lengths(means) == NROW(fit$y))) {
+    Reduce(`+`, Map(`*`, means, tabulate(fit$chain) / length(fit$chain))) + (fit$offset %||% 0)
   }
 }

@@ -1,29 +1,51 @@
 # Checks the arguments of bart() that describe the model and the run.
 
-setting_names <- c(
-  "sigest",
-  "sigdf",
-  "sigquant",
-  "k",
-  "power",
-  "base",
-  "binaryOffset",
-  "ntree",
-  "ndpost",
-  "nskip",
-  "printevery",
-  "keepevery",
-  "keeptrainfits",
-  "usequants",
-  "numcut",
-  "printcutoffs",
-  "verbose",
-  "nchain",
-  "nthread",
-  "family",
-  "sparse",
-  "keeptrees",
-  "factors"
+# Each setting's check, which gives it the type that the core expects. Its default is in bart(), and
+# one that depends on the data stays NULL until `settle_defaults()`.
+setting_checks <- alist(
+  sigest = if (is_scalar_na(sigest)) sigest else check_number(sigest, 0, open = TRUE),
+  sigdf = check_number(sigdf, 0.1, 1e15),
+  sigquant = check_probability(sigquant),
+  k = if (is.null(k) || is_scalar_na(k)) k else check_number(k, 0.01, 1e6),
+  power = check_number(power, 0),
+  base = check_probability(base),
+  binaryOffset = check_number(binaryOffset, -largest_probit_offset, largest_probit_offset),
+  ntree = if (!is.null(ntree)) check_count(ntree, max = limits$trees),
+  usequants = if (is_scalar_na(usequants)) usequants else check_flag(usequants),
+  numcut = if (!is.null(numcut)) check_numcut(numcut),
+  family = check_family(family),
+  sparse = if (!is.null(sparse)) check_flag(sparse),
+  factors = check_choice(factors, c("auto", "dummies", "subsets")),
+  smooth = check_flag(smooth),
+
+  linear = if (is.character(linear)) linear else check_flag(linear),
+
+  variance = if (is.character(variance)) variance else check_flag(variance),
+
+  monotone = monotone,
+
+  nthread = check_threads(nthread)
+)
+
+# Those that say how to run and what to keep. `check_run()` takes the last four together.
+run_checks <- alist(
+  printevery = check_count(printevery),
+  printcutoffs = check_count(printcutoffs, min = 0),
+  verbose = check_flag(verbose),
+  keeptrainfits = if (!is.null(keeptrainfits)) check_flag(keeptrainfits),
+  keeptrees = check_flag(keeptrees),
+  ndpost = ndpost,
+  nskip = nskip,
+  keepevery = keepevery,
+  nchain = nchain
+)
+
+setting_names <- names(c(setting_checks, run_checks))
+
+# Those that a family has only if it lists them.
+optional_settings <- c(
+  c("sigest", "sigdf", "sigquant", "binaryOffset"),
+  c("smooth", "linear", "variance", "monotone")
 )
 
 # The defaults of bart(), with the named list `given` laid over them. A misspelt name could also
@@ -35,47 +57,19 @@ merge_settings <- function(given, other_names = NULL) {
   if (anyDuplicated(names(given))) {
     abort("{.arg {names(given)[anyDuplicated(names(given))]}} is given more than once.")
   }
-  settings <- lapply(formals(bart.default)[setting_names], eval)
-  settings[names(given)] <- given
-  settings
-}
-
-# Defaults that depend on the data stay NULL, for `settle_defaults()`.
-check_settings <- function(given) {
-  check <- function(name, checker, ..., unless = function(value) FALSE) {
-    if (unless(given[[name]])) given[[name]] else checker(given[[name]], ..., name = name)
+  settings <- given
+  # A default can be an earlier setting.
+  for (name in setdiff(setting_names, names(given))) {
+    settings[name] <- list(eval(formals(bart.default)[[name]], settings))
   }
-  settings <- list(
-    sigest = check("sigest", check_number, 0, open = TRUE, unless = is_scalar_na),
-    sigdf = check("sigdf", check_number, 0.1, 1e15),
-    sigquant = check("sigquant", check_probability),
-    k = check("k", check_number, 0.01, 1e6, unless = function(k) is.null(k) || is_scalar_na(k)),
-    power = check("power", check_number, 0),
-    base = check("base", check_probability),
-    binaryOffset = check(
-      "binaryOffset",
-      check_number,
-      -largest_probit_offset,
-      largest_probit_offset
-    ),
-    ntree = check("ntree", check_count, max = limits$trees),
-    printevery = check("printevery", check_count),
-    keeptrainfits = check("keeptrainfits", check_flag, unless = is.null),
-    usequants = check("usequants", check_flag, unless = is_scalar_na),
-    numcut = if (!is.null(given$numcut)) check_numcut(given$numcut),
-    printcutoffs = check("printcutoffs", check_count, min = 0),
-    verbose = check("verbose", check_flag),
-    nthread = check_threads(given$nthread),
-    family = check("family", check_choice, c("auto", "gaussian", "probit")),
-    sparse = check("sparse", check_flag),
-    keeptrees = check("keeptrees", check_flag),
-    factors = check("factors", check_choice, c("auto", "dummies", "subsets"))
-  )
-  c(settings, check_run(given$ndpost, given$nskip, given$keepevery, given$nchain))
+  settings[setting_names]
 }
 
-# Beyond this, a probability is 0 or 1 to every digit that a double holds.
-largest_probit_offset <- 40
+check_settings <- function(given) {
+  settings <- lapply(c(setting_checks, run_checks), eval, given, environment(check_settings))
+  run <- check_run(given$ndpost, given$nskip, given$keepevery, given$nchain)
+  replace(settings, names(run), run)
+}
 
 # The length of a run, for any model.
 check_run <- function(ndpost, nskip, keepevery, nchain) {
@@ -108,58 +102,14 @@ check_run <- function(ndpost, nskip, keepevery, nchain) {
   )
 }
 
-check_numcut <- function(numcut) {
-  if (!is.numeric(numcut) || length(numcut) == 0) {
-    abort("{.arg numcut} must be one number, or one for each column, not {describe(numcut)}.")
-  }
-  for (count in unique(numcut)) {
-    check_count(count, max = limits$cuts, name = "numcut")
-  }
-  stats::setNames(as.integer(numcut), names(numcut))
-}
-
-# Unnamed numbers follow the user's own columns where both lengths agree.
-numcut_by_column <- function(numcut, encoding) {
-  if (length(numcut) > 1 && !is.null(names(numcut))) {
-    by_column <- all(encoding$columns %in% names(numcut))
-    wanted <- if (by_column) encoding$columns else encoding$names[encoding$variable]
-    return(unname(numcut[match_names(names(numcut), wanted, "numcut")]))
-  }
-  if (length(numcut) == length(encoding$names)) {
-    return(numcut[encoding$variable])
-  }
-  if (length(numcut) %in% c(1, length(encoding$columns))) {
-    return(rep_len(numcut, length(encoding$columns)))
-  }
-  # makeind() gives dummies to ordered and many-level factors too. They lie after the numbers.
-  counts <- lengths(encoding$levels)
-  widths <- count_dummies(counts)
-  order <- order(counts > 0)
-  if (length(numcut) != sum(widths)) {
-    abort(
-      paste(
-        "{.arg numcut} has {length(numcut)} values,",
-        "but it needs {.or {unique(c(1, length(counts), sum(widths)))}}."
-      )
-    )
-  }
-  by_variable <- numcut[match(seq_along(counts), rep(order, widths[order]))]
-  as.integer(ifelse(counts > 0, pmin(counts, limits$cuts), by_variable))[encoding$variable]
-}
-
-# The most cuts in each column of a fit to `rows` rows.
-column_cuts <- function(settings, encoding, rows) {
-  default <- if (is.na(settings$usequants)) min(max(round(sqrt(rows)), 100), 500) else 100
-  numcut_by_column(settings$numcut %||% as.integer(default), encoding)
-}
-
-# The settings that only one family reads.
-family_settings <- list(gaussian = c("sigest", "sigdf", "sigquant"), probit = "binaryOffset")
-
 check_family_settings <- function(settings, family) {
-  others <- unlist(family_settings[names(family_settings) != family], use.names = FALSE)
-  defaults <- formals(bart.default)
-  given <- Filter(function(name) !settings[[name]] %in% defaults[[name]], others)
+  others <- setdiff(optional_settings, find_family(family)$settings)
+  is_default <- function(name) {
+    default <- eval(formals(bart.default)[[name]], list(smooth = FALSE))
+    identical(settings[[name]], default) ||
+      (is_scalar_na(default) && is_scalar_na(settings[[name]]))
+  }
+  given <- Filter(Negate(is_default), others)
   if (length(given) > 0) {
     abort(
       "{.arg {given}} {?has/have} no part in a model of family {.val {family}}.",
@@ -171,7 +121,11 @@ check_family_settings <- function(settings, family) {
 settle_defaults <- function(settings, family, rows) {
   check_family_settings(settings, family)
   settings$family <- family
-  settings$k <- settings$k %||% if (family == "probit") NA else 2
-  settings$nskip <- settings$nskip %||% as.integer(min(max(round(sqrt(rows)) * 10, 100), 1000))
+  settings$nskip.grows <- is.null(settings[["nskip"]])
+  nskip <- as.integer(min(max(round(sqrt(rows)) * 10, 100), 1000))
+  defaults <- c(find_family(family)$defaults, list(ntree = 200L, sparse = FALSE, nskip = nskip))
+  for (name in names(defaults)) {
+    settings[[name]] <- settings[[name]] %||% defaults[[name]]
+  }
   settings
 }

@@ -11,6 +11,7 @@ training_components <- function(training, response, encoding) {
     y = rlang::duplicate(response$y),
     family = response$family,
     classes = response$classes,
+    outcome = response$about,
     x.train = training$variables %||% if (is.matrix(x)) x else rlang::duplicate(x),
     weights = training$weights,
     offset = training$offset,
@@ -25,30 +26,20 @@ training_components <- function(training, response, encoding) {
 }
 
 # Components that are left out stay as a named NULL, or `$` would match a longer name.
-new_fit <- function(training, response, encoding, settings, call) {
+new_fit <- function(model, call) {
   empty <- c(
-    if (response$family == "gaussian") c("first.sigma", "sigma", "sigest") else "binaryOffset",
-    "yhat.train",
-    "yhat.train.mean",
-    "yhat.test",
-    "yhat.test.mean",
-    "varcount",
-    "k",
-    "chain",
-    "chains",
-    "trees",
-    "test",
-    "probabilities"
+    c(
+      "yhat.train",
+      "yhat.train.mean",
+      "yhat.test",
+      "yhat.test.mean",
+      "varcount",
+      "k",
+      "parameters"
+    ),
+    c("chain", "chains", "trees", "test", "means")
   )
-  fit <- c(
-    list(call = call),
-    stats::setNames(vector("list", length(empty)), empty),
-    training_components(training, response, encoding),
-    list(settings = settings)
-  )
-  if (response$family == "probit") {
-    fit$binaryOffset <- settings$binaryOffset
-  }
+  fit <- c(list(call = call), stats::setNames(vector("list", length(empty)), empty), model)
   structure(fit, class = c("rustbart", "bart"))
 }
 
@@ -80,7 +71,7 @@ check_draws <- function(object) {
   draws <- NROW(object[["varcount"]] %||% chain)
   chain_intact <- is.integer(chain) && length(chain) == draws && !anyNA(chain)
   sigma_intact <- is.double(sigma) && length(sigma) == draws && all(is.finite(sigma) & sigma > 0)
-  if (!chain_intact || !(object$family == "probit" || sigma_intact)) {
+  if (!chain_intact || (!sigma_intact && "sigma" %in% colnames(object[["parameters"]]))) {
     abort(
       "The fit has been edited: its {.field sigma} or {.field chain} no longer matches its draws.",
       i = "Fit the model again, and thin or trim a copy of the draws instead."

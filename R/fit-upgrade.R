@@ -2,7 +2,7 @@
 
 upgrade_fit <- function(object) {
   if (object$format < 2) {
-    object <- upgrade_inputs(object)
+    object <- upgrade_draws(upgrade_inputs(object))
     object$format <- 2L
   }
   object
@@ -20,10 +20,6 @@ upgrade_inputs <- function(object) {
   if (is.data.frame(x)) {
     object$encoding$units <- vapply(x, column_unit, "", USE.NAMES = FALSE)
     object$encoding$types[vapply(x, inherits, NA, "difftime")] <- "difftime"
-  }
-  if (inherits(object, "rustbart")) {
-    unused <- family_settings[[setdiff(names(family_settings), object$family)]]
-    object$settings[unused] <- merge_settings(list())[unused]
   }
   object$coverage <- describe_coverage(object)
   object
@@ -66,4 +62,60 @@ upgrade_recipe <- function(recipe, weights) {
     recipe$weights <- list(terms = term, replay = term, reads = list(as.character(weights)))
   }
   recipe
+}
+
+# Format 1 had one forest, and either sigma or no parameter.
+upgrade_draws <- function(object) {
+  sigma <- object[["sigma"]]
+  object$family.draws <- matrix(as.double(sigma), length(object$chain))
+  object$parameters <- cbind(
+    object$family.draws[, 0],
+    sigma,
+    k = object[["k"]],
+    lambda = object[["lambda"]]
+  )
+  if (!inherits(object, "rustbart")) {
+    return(object)
+  }
+  defaults <- merge_settings(list())
+  reset <- setdiff(optional_settings, family_of(object)$settings)
+  reset <- union(reset, setdiff(setting_names, names(object$settings)))
+  object$settings[c(reset, "nskip.grows")] <- c(defaults[reset], FALSE)
+  y <- (object$y - (object$offset %||% 0))[weighted_rows(object)]
+  object[c("learned", "link.count", "means", "term.state")] <- list(
+    list(range = range(y), sigest = object[["sigest"]]),
+    1L,
+    object[["probabilities"]],
+    list()
+  )
+  object$probabilities <- NULL
+  if (!is.null(object[["trees"]])) {
+    object$trees <- upgrade_trees(object$trees)
+  }
+  object$chains <- lapply(object$chains, upgrade_chain, colnames(object$parameters))
+  object
+}
+
+upgrade_trees <- function(trees) {
+  layout <- run_core(rust_upgrade, trees)
+  segments <- lapply(trees$segments, function(segment) {
+    draws <- length(segment$trees) %/% (2L * trees$ntree)
+    list(c(list(draws = draws), segment, list(numbers = integer())))
+  })
+  seal_trees(layout, segments)$trees
+}
+
+upgrade_chain <- function(chain, names) {
+  sigma <- if ("sigma" %in% names) chain$trace
+  state <- chain$state
+  saved <- c(state$k, if (length(state$shares) > 0) c(state$concentration, state$shares))
+  added <- list(
+    traced = if (is.null(sigma)) "mean_f" else "sigma",
+    names = as.character(names),
+    parameters = as.double(rbind(sigma, if ("k" %in% names) chain$k)),
+    family = as.double(sigma),
+    moves = c("grow", "prune", "change", "shift"),
+    state = list(family = as.double(utils::tail(sigma, 1)), terms = list(list(saved = saved)))
+  )
+  c(chain[setdiff(names(chain), c("k", "state"))], added)
 }

@@ -1,14 +1,13 @@
-# Lines new rows up with the training data: their columns, types, levels and offsets.
+# Lines new rows up with the training data: their columns, types and levels.
 
 # Returns the predictors `x`, in the encoding's order, the `offset` of each row, and whether it is
 # `empty` as no training row was. `new_levels` is "error", "missing" or "inform".
 prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
   recipe <- object$recipe
   own_offset <- NULL
+  given <- newdata
   if (!is.null(recipe)) {
-    # `offset` stands for the fit's own argument if it had one, and otherwise for its offset().
-    with_offset <- is.null(offset) || isTRUE(recipe$extra_offset)
-    positions <- seq_along(if (with_offset) recipe$replay else recipe$terms)
+    positions <- seq_along(if (reads_offset_terms(object, offset)) recipe$replay else recipe$terms)
     variables <- new_variables(recipe, positions, newdata, name)
     values <- replay_values(recipe, positions, unclass(variables), nrow(variables))
     newdata <- new_frame(values[seq_along(recipe$terms)], nrow(variables))
@@ -28,6 +27,7 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
     inform_uncovered(x, object, empty)
   }
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
+  rows$z <- term_columns(object, given, nrow(x))
   rows$empty <- empty
   rows
 }
@@ -40,9 +40,6 @@ replay_terms <- function(recipe, positions, newdata) {
   flatten_columns(values, nrow(variables))
 }
 
-# Offsets are in the units of the response.
-response_unit <- function(object) object[["units"]][["y"]]
-
 # The rows of `x.test`, or NULL if there are none.
 prepare_test_rows <- function(object, x_test, offset_test, new_levels) {
   if (!is.null(x_test) && !identical(dim(x_test), c(0L, 0L))) {
@@ -54,40 +51,7 @@ prepare_test_rows <- function(object, x_test, offset_test, new_levels) {
 
 training_rows <- function(object) {
   x <- if (is.null(object$recipe)) object$x.train else object$recipe$predictors
-  list(x = x, offset = object$offset)
-}
-
-new_offset <- function(object, offset, own_offset, rows, name, empty) {
-  if (is.null(offset) && is.null(object$offset)) {
-    return(NULL)
-  }
-  check <- function(values, name) {
-    values <- check_length(values, rows, recycle = TRUE, name, response_unit(object))
-    check_by_row(if (!is.null(values)) replace(values, empty, 0), rows, name = name)
-  }
-  argument <- if (name == "x.test") "offset.test" else "offset"
-  offset <- check(offset, argument)
-  if (
-    !is.null(object$offset) &&
-      is.null(offset) &&
-      (is.null(own_offset) || object$recipe$extra_offset)
-  ) {
-    abort(
-      "The model has an offset, so {.arg {name}} needs one too.",
-      i = "Give {.arg {argument}} one value for each row, or 0 for none."
-    )
-  }
-  sum_offsets(check(own_offset, "offset()"), offset)
-}
-
-sum_offset_terms <- function(values, unit) {
-  numbers <- function(value, label) check_length(value, NROW(value), name = label, unit = unit)
-  Reduce(`+`, Map(numbers, values, names(values)))
-}
-
-# Either can be NULL.
-sum_offsets <- function(first, second) {
-  if (is.null(first)) second else first + (second %||% 0)
+  list(x = x, z = object[["z"]], offset = object$offset)
 }
 
 match_predictors <- function(newdata, encoding, name) {

@@ -6,7 +6,7 @@ training_frame <- function(object) {
   columns <- if (is.matrix(x)) matrix_columns(x) else as.list(x)
   names(columns) <- training_names(object)
   columns[[response_name(object)]] <- as_observed(object$y, object)
-  new_frame(columns, length(object$y))
+  new_frame(columns, NROW(object$y))
 }
 
 training_names <- function(object) {
@@ -44,16 +44,20 @@ read_new_response <- function(object, newdata) {
 
 # New responses as numbers on the scale of the fit's `y`. Missing values stay missing.
 encode_response <- function(y, object, rows) {
-  classes <- object$classes
-  y <- plain_column(y)
-  if (!is.null(classes)) {
-    unknown <- setdiff(as.character(y[!is.na(y)]), classes)
-    if (length(unknown) > 0) {
-      abort("The response has {.val {unknown}}, but the fit's classes are {.val {classes}}.")
-    }
-    y <- match(as.character(y), classes) - 1
+  family_of(object)$encode(plain_column(y), object, rows)
+}
+
+# Numbers like the fit's `y` in the form that the response had.
+as_observed <- function(y, object) family_of(object)$decode(y, object)
+
+# The weights that the noise at some rows depends on, if it does.
+noise_weights <- function(object, weights, newdata, rows) {
+  if (family_of(object)$precisions) {
+    return(row_weights(object, weights, newdata, nrow(rows$x), rows$empty))
   }
-  check_length(y, rows, name = "y", unit = response_unit(object))
+  if (!is.null(weights)) {
+    abort("{.arg weights} change no prediction of a model of family {.val {object$family}}.")
+  }
 }
 
 # The precision of each of some `rows`, which are the training rows unless there is `newdata`. Those

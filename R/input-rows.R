@@ -25,8 +25,8 @@ select_rows <- function(y, subset, na.action, labels) {
   labels <- if (length(labels) == NROW(y)) labels
   rows <- if (is.null(subset)) seq_len(NROW(y)) else subset_rows(subset, NROW(y), labels)
   omitted <- NULL
-  if (anyNA(y) && NCOL(y) == 1) {
-    response <- data.frame(y = ifelse(as.vector(is.na(y))[rows], NA, 0), row = rows)
+  if (anyNA(y) && !is.data.frame(y)) {
+    response <- data.frame(y = ifelse(missing_responses(y)[rows], NA, 0), row = rows)
     kept <- match.fun(na.action %||% getOption("na.action", "na.omit"))(response)
     omitted <- attr(kept, "na.action")
     if (!is.null(omitted) && !is.null(labels)) {

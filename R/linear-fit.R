@@ -8,7 +8,7 @@ fit_linear <- function(training, settings, call) {
   fit["products"] <- list(design_products(training$recipe, encoding))
   columns <- names(fit$products) %||% encoding$columns
   check_memory(
-    8 * length(columns) * (5 * length(fit$y) + 4 * settings$draws),
+    8 * length(columns) * (5 * NROW(fit$y) + 4 * settings$draws),
     "This fit",
     "Use fewer rows or columns, lower {.arg ndpost} or raise {.arg keepevery}."
   )
@@ -33,8 +33,10 @@ fit_linear <- function(training, settings, call) {
   if (!lasso && !is.null(settings[["lambda"]])) {
     draws <- shift_to_ridge_mean(draws, reduced, settings[["lambda"]])
   }
+  draws <- in_user_units(draws, design, columns)
+  draws$parameters <- cbind(sigma = draws$sigma, lambda = draws$lambda)
   structure(
-    c(in_user_units(draws, design, columns), fit, list(settings = settings)),
+    c(draws, fit, list(family.draws = cbind(draws$sigma), settings = settings)),
     class = c(settings$model, "rustbart_linear")
   )
 }
@@ -151,5 +153,12 @@ in_user_units <- function(draws, design, columns) {
 #' @export
 summarise_encoded.rustbart_linear <- function(object, args, progress) {
   args$x <- linear_design(args$x, object)
+  if (!is.null(args$which_draws)) {
+    object[c("intercept", "beta")] <- lapply(
+      object[c("intercept", "beta")],
+      take_rows,
+      args$which_draws
+    )
+  }
   run_core(rust_predict_linear, c(args, object[c("intercept", "beta")]), progress)
 }

@@ -20,18 +20,12 @@
 plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...) {
   x <- open_fit(x)
   plquants <- check_plquants(plquants)
-  rows <- plotted_rows(x)
-  ends <- column_quantiles(training_draws(x, rows), c(plquants[[1]], 0.5, plquants[[2]]))
+  if (is.null(x[["yhat.train"]])) {
+    stored_trees(x)
+  }
   local_panels(1, 2)
   plot_trace(x, ...)
-  panel <- if (x$family == "probit") plot_probabilities else plot_intervals
-  panel(
-    x$y[rows],
-    ends,
-    paste("median and", interval_words(diff(plquants))),
-    rep_len(cols, 2),
-    ...
-  )
+  family_of(x)$plot(x, plquants, rep_len(cols, 2), ...)
   invisible(x)
 }
 
@@ -57,11 +51,17 @@ plot_trace <- function(x, ...) {
   traces <- lapply(x$chains, function(chain) {
     kept <- settings$nskip + seq_along(chain$trace) / length(chain$trace) * settings$ndpost
     recorded <- which(!is.na(chain$burn_in))
-    list(x = c(recorded, kept), y = c(chain$burn_in[recorded], chain$trace))
+    # Every burn-in ends at the same place, however long it was.
+    list(
+      x = c(recorded + settings$nskip - length(chain$burn_in), kept),
+      y = c(chain$burn_in[recorded], chain$trace)
+    )
   })
   # The first sweeps are so far off that they would flatten the rest.
-  settled <- unlist(lapply(traces, function(trace) trace$y[trace$x > settings$nskip / 20]))
-  ylab <- if (x$family == "probit") "Average of f(x)" else "sigma"
+  settled <- unlist(lapply(traces, function(trace) {
+    trace$y[trace$x - trace$x[[1]] + 1 > (settings$nskip - trace$x[[1]]) / 20]
+  }))
+  ylab <- sub("^mean_f$", "Average of f(x)", x$chains[[1]]$traced)
   open_plot(
     list(
       xlim = c(0, settings$nskip + settings$ndpost),
@@ -100,10 +100,29 @@ plot_trace <- function(x, ...) {
   graphics::box()
 }
 
-plot_intervals <- function(y, ends, label, cols, ...) {
+# For some training rows, their responses `y`, and the `ends` and median of their mean response.
+plotted_means <- function(fit, plquants) {
+  rows <- plotted_rows(fit)
+  draws <- summarise_training(fit, c(read_type(fit, "response"), output = "draws"), rows)
+  list(
+    y = fit$y[rows],
+    ends = column_quantiles(draws, c(plquants[[1]], 0.5, plquants[[2]])),
+    label = paste("median and", interval_words(diff(plquants)))
+  )
+}
+
+plot_intervals <- function(fit, plquants, cols, ...) {
+  shown <- plotted_means(fit, plquants)
+  y <- shown$y
+  ends <- shown$ends
   limits <- range(y, ends)
   open_plot(
-    list(xlim = limits, ylim = limits, xlab = "Observed response", ylab = paste("f(x):", label)),
+    list(
+      xlim = limits,
+      ylim = limits,
+      xlab = "Observed response",
+      ylab = paste("f(x):", shown$label)
+    ),
     ...
   )
   graphics::abline(0, 1, lty = 2, col = "grey40")
@@ -111,20 +130,21 @@ plot_intervals <- function(y, ends, label, cols, ...) {
   graphics::points(y, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
 }
 
-plot_probabilities <- function(y, ends, label, cols, ...) {
-  ends[] <- stats::pnorm(ends)
+plot_probabilities <- function(fit, plquants, cols, ...) {
+  shown <- plotted_means(fit, plquants)
+  ends <- shown$ends
   rank <- rank(ends[2, ], ties.method = "first")
   open_plot(
     list(
       xlim = range(rank),
       ylim = 0:1,
       xlab = "Row, by probability (events ticked on top)",
-      ylab = paste("Probability:", label)
+      ylab = paste("Probability:", shown$label)
     ),
     ...
   )
   graphics::segments(rank, ends[1, ], rank, ends[3, ], col = cols[[2]], lwd = 0.4)
   graphics::points(rank, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
-  graphics::rug(rank[y == 0], side = 1, quiet = TRUE)
-  graphics::rug(rank[y == 1], side = 3, quiet = TRUE)
+  graphics::rug(rank[shown$y == 0], side = 1, quiet = TRUE)
+  graphics::rug(rank[shown$y == 1], side = 3, quiet = TRUE)
 }

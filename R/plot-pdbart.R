@@ -33,7 +33,7 @@ plot.rustbart_pdbart <- function(
   tables <- lapply(x$fd, quantile_table, plquants)
   for (j in xind) {
     frame <- list(ylim = range(unlist(tables)), xlab = x$xlbs[[j]], ylab = "Partial dependence")
-    plot_dependence(x$levs[[j]], tables[[j]], frame, cols, ...)
+    plot_dependence(x$levs[[j]], tables[[j]], dimnames(x$fd[[j]])[[3]], frame, cols, ...)
     if (is_continuous(x$levs[[j]])) {
       training <- sort(as_double(variable_values(x$fit, x$xlbs[[j]])))
       # Evenly spaced ranks show the density as well as all rows would.
@@ -43,13 +43,18 @@ plot.rustbart_pdbart <- function(
   invisible(x)
 }
 
-plot_dependence <- function(values, table, frame, cols, ..., col = cols[[1]]) {
+# A curve for each of `labels`, if a row has several values.
+plot_dependence <- function(values, table, labels, frame, cols, ..., col = cols[[1]]) {
+  if (length(labels) > 1) {
+    groups <- rep(labels, each = length(values))
+    return(plot_bands(rep(values, length(labels)), table, groups, frame, ...))
+  }
   plot_bands(values, table, NULL, frame, ..., col = col, fill = cols[[2]])
 }
 
 quantile_table <- function(draws, plquants) {
   ends <- check_plquants(plquants)
-  quantiles <- column_quantiles(draws, c(ends[[1]], 0.5, ends[[2]]))
+  quantiles <- column_quantiles(matrix(draws, nrow(draws)), c(ends[[1]], 0.5, ends[[2]]))
   list(lwr = quantiles[1, ], estimate = quantiles[2, ], upr = quantiles[3, ])
 }
 

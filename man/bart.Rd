@@ -19,7 +19,7 @@ bart(x.train, ...)
   power = 2,
   base = 0.95,
   binaryOffset = 0,
-  ntree = 200,
+  ntree = NULL,
   ndpost = 1000,
   nskip = NULL,
   printevery = 100,
@@ -31,13 +31,17 @@ bart(x.train, ...)
   verbose = TRUE,
   nchain = 4,
   nthread = NULL,
-  family = c("auto", "gaussian", "probit"),
+  family = "auto",
   weights = NULL,
   offset = NULL,
   offset.test = NULL,
-  sparse = FALSE,
+  sparse = NULL,
   keeptrees = TRUE,
   factors = c("auto", "dummies", "subsets"),
+  smooth = FALSE,
+  linear = smooth,
+  variance = FALSE,
+  monotone = NULL,
   ...
 )
 
@@ -75,10 +79,10 @@ The default is 2 for regression and \code{NA} for probit.}
 
 \item{binaryOffset}{Number. For probit, f(x) is shrunk toward this value.}
 
-\item{ntree}{Whole number of trees.}
+\item{ntree}{Whole number of trees. The default is 200.}
 
 \item{ndpost, nskip}{Whole numbers. Each chain runs \code{nskip} sweeps of burn-in, then \code{ndpost}
-sweeps. The default \code{nskip} is about 10 * sqrt(rows), from 100 to 1,000.}
+sweeps. By default the data set \code{nskip}; see Burn-in.}
 
 \item{printevery}{Whole number of sweeps between progress lines, outside interactive use.}
 
@@ -90,12 +94,11 @@ is: each chain gives an evenly spaced, near-equal share.}
 \item{usequants}{Logical. \code{FALSE} spaces the cuts evenly over a column's range, and \code{TRUE} over
 the ranks of its distinct values. \code{NA} spaces them evenly in the average of the two. Under
 \code{TRUE} and \code{NA}, cuts are midpoints between values, and all are used if there are at most
-\code{numcut}.}
+\code{numcut}. \code{NA} adds some in wide gaps, so that the fit climbs across a gap in several steps.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[=makeind]{makeind()}}, matched by name if it has names.
-The default is 100. Under \code{usequants = NA} it grows as sqrt(rows) beyond 10,000
-rows, up to 500, since intervals would otherwise be narrower than the error of the grid.}
+\code{\link[=makeind]{makeind()}}, matched by name if it has names. The default is 100. Under \code{usequants = NA} it is
+one for every 16 rows, from 100 to 1,000, since large data would outgrow the grid.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
 
@@ -106,7 +109,8 @@ rows, up to 500, since intervals would otherwise be narrower than the error of t
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
 that R may use, and at most \code{getOption("mc.cores")}.}
 
-\item{family}{String that overrides the choice made from \code{y.train}.}
+\item{family}{String, the distribution of the response; see Families. A function or call such as
+\code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}
 
 \item{weights}{Numeric vector of precisions, for regression only: row i has variance
 \code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
@@ -123,6 +127,14 @@ of many predictors matter. A factor counts as one variable.}
 \item{factors}{String. \code{"auto"} gives dummies to a factor with up to 10 levels, and splits one
 with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force either way. Ordered
 factors are always split by their order.}
+
+\item{smooth}{Logical.}
+
+\item{linear}{Logical.}
+
+\item{variance}{Logical.}
+
+\item{monotone}{Named vector.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
@@ -141,6 +153,7 @@ A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base
    \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr
    \code{sigma}, \code{first.sigma} \tab For regression, sigma's draws, and the first chain's in burn-in. \cr
+   \code{parameters} \tab The draws of sigma, of a sampled k and of a family's other parameters, by name. \cr
    \code{k} \tab The draws of k, if it was sampled. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
@@ -157,12 +170,27 @@ internal.
 Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary
 response with a probit link. The arguments up to \code{verbose} are those of BayesTree, in its order.
 }
+\section{Families}{
+\tabular{lll}{
+   \code{family} \tab Response \tab \code{"auto"} picks it for \cr
+   \code{"gaussian"} \tab Numbers, with normal errors \tab Numbers \cr
+   \code{"probit"} \tab Two classes \tab Two classes, or numbers that are all 0 or 1 \cr
+}
+}
+
+\section{Burn-in}{
+
+Unless you give \code{nskip}, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.
+It doubles them, up to three times, while the mean log density of the training rows is still
+rising by more than it would wander. \code{print()} shows the lengths that the chains chose.
+}
+
 \section{Differences from BayesTree}{
 
 Five defaults differ. Passing BayesTree's value restores its setting.\tabular{llll}{
    Argument \tab BayesTree \tab Here \tab Why \cr
    \code{nchain} \tab 1 \tab 4 \tab One chain's intervals are too narrow on large data. \cr
-   \code{nskip} \tab 100 \tab 100 to 1,000 \tab On large data the fit is still improving at sweep 100. \cr
+   \code{nskip} \tab 100 \tab 100 to 8,000 \tab With many rows or little noise, the fit improves for longer. \cr
    \code{usequants} \tab \code{FALSE} \tab \code{NA} \tab One outlier wastes an even grid; large data need more cuts. \cr
    \code{keeptrainfits} \tab \code{TRUE} \tab \code{TRUE} up to 1 GB \tab Larger draws can exhaust memory. \cr
    \code{k}, for probit \tab 2 \tab \code{NA} \tab A fixed k gives intervals that miss when the signal is strong. \cr

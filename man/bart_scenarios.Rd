@@ -11,10 +11,11 @@ bart_scenarios(
   at,
   newdata = NULL,
   level = 0.95,
-  type = c("response", "link"),
+  type = c("response", "link", "survival", "sd"),
   offset = NULL,
   nthread = NULL,
   verbose = TRUE,
+  times = NULL,
   ...
 )
 
@@ -25,10 +26,11 @@ bart_contrast(
   newdata = NULL,
   each = FALSE,
   level = 0.95,
-  type = c("response", "link"),
+  type = c("response", "link", "survival", "sd"),
   offset = NULL,
   nthread = NULL,
   verbose = TRUE,
+  times = NULL,
   ...
 )
 
@@ -44,7 +46,8 @@ over. It need not have the variables of \code{at} and \code{vary}. \code{NULL} m
 
 \item{level}{Number, the posterior probability between \code{lwr} and \code{upr}.}
 
-\item{type}{String. For probit, \code{"response"} gives probabilities and \code{"link"} gives f(x).}
+\item{type, times}{String and numeric vector, what to average, as in \code{\link[=predict.bart]{predict.bart()}}. Where a row
+has several values, the table has a column \code{outcome} that names them.}
 
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 

@@ -13,7 +13,9 @@ pdbart(
   levquants = c(0.05, (1:9)/10, 0.95),
   pl = TRUE,
   plquants = c(0.05, 0.95),
-  ...
+  ...,
+  type = "link",
+  times = NULL
 )
 
 pd2bart(
@@ -24,7 +26,9 @@ pd2bart(
   levquants = c(0.05, (1:9)/10, 0.95),
   pl = TRUE,
   plquants = c(0.05, 0.95),
-  ...
+  ...,
+  type = "link",
+  times = NULL
 )
 }
 \arguments{
@@ -49,12 +53,15 @@ few.}
 
 \item{...}{Arguments of \code{\link[=bart]{bart()}}; with a fit, only \code{nthread}. For \code{plot()}, graphical arguments
 such as \code{main} and \code{ylim}.}
+
+\item{type, times}{String and numeric vector, what to average, as in \code{\link[=predict.bart]{predict.bart()}}.}
 }
 \value{
 A list that inherits from class \code{pdbart} or \code{pd2bart}.
 \itemize{
 \item \code{fd}: for \code{pdbart()}, a list with a draws by values matrix for each variable. For \code{pd2bart()},
 one matrix of draws by pairs of values, in which the first variable changes fastest.
+Where a row has several values, such as classes, \code{pdbart()} gives them a third dimension.
 \item \code{levs}, \code{xlbs}: the values and the names of the variables.
 \item \code{bartcall}, \code{y}, \code{yhat.train}: as in the fit.
 \item \code{first.sigma}, \code{sigma}, \code{yhat.train.mean}, \code{sigest}: as in the fit, for regression.
@@ -67,9 +74,9 @@ two (\code{pd2bart()}) held at each of some values. Arguments and results are th
 fit or a formula can also stand in place of \code{x.train} and \code{y.train}.
 }
 \details{
-The result is on the link scale and includes any offset. It is exact, and is computed from the
-trees without expanding the data. For probabilities, use \code{\link[=bart_scenarios]{bart_scenarios()}}, which also says how
-formula terms and weights are treated.
+By default the result is on the link scale, with any offset, and is computed exactly from the
+trees without expanding the data. \code{\link[=bart_scenarios]{bart_scenarios()}} says how formula terms and weights are
+treated.
 }
 \examples{
 set.seed(1)

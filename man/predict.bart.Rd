@@ -8,7 +8,7 @@
 \method{predict}{rustbart}(
   object,
   newdata = NULL,
-  type = c("response", "link", "class"),
+  type = c("response", "link", "class", "survival", "quantile", "sd"),
   interval = c("none", "credible", "prediction"),
   level = 0.95,
   draws = FALSE,
@@ -18,7 +18,8 @@
   new.levels = c("error", "missing"),
   nthread = NULL,
   verbose = TRUE,
-  na.action = NULL,
+  times = NULL,
+  probs = NULL,
   ...
 )
 }
@@ -27,8 +28,16 @@
 
 \item{newdata}{Matrix or data frame of rows to predict. The default is the training rows.}
 
-\item{type}{String. \code{"response"} gives probabilities for probit, \code{"link"} gives f(x), and
-\code{"class"} the more probable class.}
+\item{type}{String, what to give at each row.
+\itemize{
+\item \code{"response"}: the mean of y, which for classes is a probability.
+\item \code{"link"}: f(x).
+\item \code{"class"}: the most probable class.
+\item \code{"survival"}: the probability of outliving each of \code{times}.
+\item \code{"quantile"}: the quantiles of a new observation at \code{probs}. Their draws and intervals are of
+each draw's own quantiles.
+\item \code{"sd"}: the standard deviation of the noise.
+}}
 
 \item{interval}{String. \code{"credible"} is for the mean response, and \code{"prediction"} for a new
 observation in regression.}
@@ -55,8 +64,10 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
-\item{na.action}{Function such as \code{\link[stats:na.omit]{stats::na.omit()}}, for rows of \code{newdata} that lack a variable
-of the model. By default every row is predicted.}
+\item{times}{Numeric vector of times, for a survival model.}
+
+\item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}. The default is 2.5\%, 50\%
+and 97.5\%.}
 
 \item{...}{Must be empty. \code{predict.bart()} passes its arguments on, and hands a fit from another
 package to that package.}
@@ -66,6 +77,10 @@ A vector with one value for each row (a factor for \code{"class"}). With \code{i
 with columns \code{fit}, \code{lwr} and \code{upr}. With \code{se.fit}, a list of that \code{fit}, \code{se.fit}, \code{df} and
 \code{residual.scale}. With \code{draws}, a matrix of draws by rows. All but the draws keep the row
 names of the data.
+
+Where a row has several values, such as classes, times or quantiles, the result is rows by
+values. \code{draws} then gives draws by rows by values, and \code{interval} rows by values by \code{fit},
+\code{lwr} and \code{upr}.
 }
 \description{
 Gives posterior means, intervals or draws for new rows. Memory use does not grow with draws times

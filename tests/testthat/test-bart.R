@@ -77,7 +77,10 @@ test_that("the number of draws does not depend on the chains", {
 })
 
 test_that("`numcut` and `usequants` place the cuts", {
-  cuts <- function(x, ...) quick_bart(x, seq_len(NROW(x)), ...)$trees$grid
+  cuts <- function(x, ...) {
+    grid <- quick_bart(x, seq_len(NROW(x)), ...)$trees$grid
+    replace(grid, "cuts", list(readBin(grid$cuts, "double", sum(grid$counts))))
+  }
   expect_equal(cuts(c(0, 1, 10), usequants = FALSE, numcut = 4)$cuts, c(2, 4, 6, 8))
   expect_equal(cuts(c(0, 1, 10), usequants = TRUE)$cuts, c(0.5, 5.5))
   expect_equal(cuts(c(0, 1, 10))$cuts, c(0.5, 5.5))

@@ -111,7 +111,7 @@ test_that("Ctrl-C stops a fit or a prediction, and leaves no thread behind", {
 
 test_that("an error while reporting progress stops the work and reaches the caller", {
   fit <- quick_bart(1:50, sin(1:50), ntree = 1, ndpost = 1e4)
-  args <- list(x = cbind(seq(1, 50, length.out = 1e6)), output = "describe", probit = FALSE)
-  args$nthread <- 1L
+  args <- core_request(fit, list(quantity = "link", output = "describe"), 1L)
+  args$x <- cbind(seq(1, 50, length.out = 1e6))
   expect_error(summarise_encoded(fit, args, function(done) stop("no %s here")), "no %s here")
 })

@@ -39,7 +39,10 @@ test_that("trees can be chosen, and their links agree", {
   tree <- all[
     all$draw == all$draw[which.max(all$node)] & all$tree == all$tree[which.max(all$node)],
   ]
-  expect_equal(bart_trees(fit, tree$draw[[1]], tree$tree[[1]]), tree, ignore_attr = "row.names")
+  # A rule's words take as many digits as tell the listed cuts apart.
+  exact <- setdiff(names(tree), "rule")
+  chosen <- bart_trees(fit, tree$draw[[1]], tree$tree[[1]])
+  expect_equal(chosen[exact], tree[exact], ignore_attr = "row.names")
   expect_identical(tree$depth[-1], tree$depth[tree$parent[-1]] + 1L)
   expect_identical(tree$parent[na.omit(tree$right)], which(!is.na(tree$right)))
   expect_error(bart_trees(fit, 41), "`which.draws` must be a whole number from 1 to 40")

@@ -120,7 +120,10 @@ test_that("a search in which nothing varies can be plotted", {
 })
 
 test_that("what only a fold or a grid row reveals is named", {
-  expect_refused(quick_cv(1:20, c(5, rep(0, 19))), "constant outside the fold")
+  expect_refused(
+    quick_cv(1:20, c(5, rep(0, 19))),
+    "Outside the fold that holds row 1: The response is constant"
+  )
   expect_refused(quick_cv(mpg ~ wt, mtcars, list(sigest = c(1, 1e200))), "units of the response")
   expect_refused(quick_cv(mpg ~ wt, mtcars, list(k = 1, k = 2)), "more than once")
   expect_refused(quick_cv(mpg ~ wt, mtcars, grids = 1), "Did you mean `grid`?")

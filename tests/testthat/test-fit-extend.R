@@ -60,6 +60,6 @@ test_that("an edited fit and a misspelt argument are refused", {
 
 test_that("new draws never join old ones on another scale", {
   fit <- quick_bart(mpg ~ wt, mtcars)
-  fit$y <- 4 * fit$y
+  fit$learned$range <- 4 * fit$learned$range
   expect_refused(bart_extend(fit, 8), "on another scale")
 })

@@ -22,15 +22,17 @@ test_that("k is learned by default only for probit", {
 })
 
 test_that("the prior on sigma puts sigquant below sigest", {
-  settings <- list(family = "gaussian", sigest = 3, sigdf = 5, sigquant = 0.8)
-  prior <- core_response(list(), settings)
+  prior <- describe_noise(
+    quick_bart(mpg ~ wt, mtcars, sigest = 3, sigdf = 5, sigquant = 0.8),
+    list()
+  )
   expect_equal(pchisq(prior$df * prior$scale^2 / 3^2, prior$df, lower.tail = FALSE), 0.8)
 })
 
 test_that("the default grid is finer on large data, unless the spacing is chosen", {
   x <- seq_len(40000)
   cuts <- function(...) quick_bart(x, sin(x), ntree = 1, ndpost = 1, ...)$trees$grid$counts
-  expect_equal(cuts(), 200)
+  expect_equal(cuts(), 1000)
   expect_equal(cuts(numcut = 100), 100)
   expect_equal(cuts(usequants = FALSE), 100)
 })

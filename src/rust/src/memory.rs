@@ -34,17 +34,20 @@ pub fn prefer_huge_pages<T>(buffer: *const [T]) {
 
 /// Address space that is never touched. Giving it back lets the small allocations succeed that
 /// come between the first failure and the end of the call, each of which would abort R.
-static RESERVE: Mutex<Option<usize>> = Mutex::new(None);
-const RESERVE_LAYOUT: Layout = Layout::new::<[u8; 64 << 20]>();
+static RESERVE: Mutex<Option<(usize, Layout)>> = Mutex::new(None);
+/// Its sizes, by preference. After a shortage the system may keep some of what threads have freed.
+const RESERVE_SIZES: [usize; 4] = [64 << 20, 16 << 20, 4 << 20, 1 << 20];
 
-/// Starts a call with the reserve in hand, or else short of memory.
+/// Starts a call with a reserve in hand, or else short of memory.
 pub fn hold_reserve() {
     let Ok(mut reserve) = RESERVE.lock() else { return };
-    if reserve.is_none() {
+    let allocate = |size| {
+        let layout = Layout::array::<u8>(size).ok()?;
         // SAFETY: the layout is not empty.
-        let start = unsafe { System.alloc(RESERVE_LAYOUT) };
-        *reserve = (!start.is_null()).then(|| start.expose_provenance());
-    }
+        let start = unsafe { System.alloc(layout) };
+        (!start.is_null()).then(|| (start.expose_provenance(), layout))
+    };
+    *reserve = reserve.or_else(|| RESERVE_SIZES.into_iter().find_map(allocate));
     set_short(reserve.is_none());
 }
 
@@ -52,11 +55,10 @@ pub fn hold_reserve() {
 fn release_reserve() {
     set_short(true);
     // The lock makes a second thread that has failed wait until the space is free.
-    if let Ok(mut reserve) = RESERVE.lock()
-        && let Some(start) = reserve.take()
-    {
+    let Ok(mut reserve) = RESERVE.lock() else { return };
+    if let Some((start, layout)) = reserve.take() {
         // SAFETY: `hold_reserve` allocated this, and `take` has left no other copy.
-        unsafe { System.dealloc(std::ptr::with_exposed_provenance_mut(start), RESERVE_LAYOUT) };
+        unsafe { System.dealloc(std::ptr::with_exposed_provenance_mut(start), layout) };
     }
 }
 
@@ -70,8 +72,8 @@ fn obtain(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
     let mut start = allocate();
     if start.is_null() {
         release_reserve();
-        // A large request would leave too little for the small ones.
-        if size <= RESERVE_LAYOUT.size() / 2 {
+        // A large request can fail safely, and would leave too little for the small ones.
+        if size <= RESERVE_SIZES[0] / 8 {
             start = allocate();
         }
     } else if size >= HUGE_PAGE {

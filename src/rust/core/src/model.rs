@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::burn_in::Gauge;
 use crate::chain::Chain;
 use crate::data::{Grid, Index, Rows};
 use crate::kernels::Kernels;
@@ -35,6 +36,8 @@ pub struct Model<'a> {
     pub rows: usize,
     /// The scale of each predictor.
     pub scales: Vec<Scale>,
+    /// What lets a burn-in grow.
+    pub gauge: Option<Gauge<'a>>,
     family: &'a Value<'a>,
     /// Each term, with the predictor that it adds to.
     terms: Vec<(usize, Prepared)>,
@@ -42,7 +45,7 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// Reads `family` and `terms`. A term adds to the first predictor unless it names a later
+    /// Reads `family`, `terms` and any `gauge`. A term adds to the first predictor unless it names a later
     /// `predictor`, and the terms come in the order of their predictors.
     pub fn read(model: &'a Value<'a>, data: &Data<'_>) -> Result<Self> {
         let Data { rows, grid, index } = data;
@@ -68,7 +71,8 @@ impl<'a> Model<'a> {
             "the terms are in the order of their predictors",
         )?;
         let (rows, kernels) = (index.rows(), index.kernels);
-        Ok(Self { grid: grid.clone(), rows, scales, family: description, terms, kernels })
+        let gauge = model.find("gauge").map(Gauge::read).transpose()?;
+        Ok(Self { grid: grid.clone(), rows, scales, gauge, family: description, terms, kernels })
     }
 
     /// A chain whose terms are at zero.

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
+use crate::burn_in::BurnIn;
 use crate::chain::Chain;
 use crate::draws::{Draw, Recorder};
 use crate::model::Model;
-use crate::schedule::{Schedule, Stage};
+use crate::schedule::Schedule;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::working::Scale;
@@ -72,21 +73,20 @@ fn run_chain(
         chain.restore(draws, state)?;
     }
     let mut kept = Kept::new(model, &chain, schedule.draws);
-    schedule.follow(monitor, |stage| {
-        let early = matches!(stage, Stage::BurnIn(sweep) if sweep < schedule.burn_in / 2);
-        chain.sweep(early && plan.start.is_none(), monitor)?;
-        match stage {
-            Stage::BurnIn(sweep) => {
-                memory::extend(&mut kept.burn_in, [chain.trace()]);
-                if sweep + 1 == schedule.burn_in {
-                    chain.take_tally();
-                }
-            }
-            Stage::Thinned => {}
-            Stage::Kept => {
-                kept.add(&chain);
-                writer.iter_mut().for_each(|writer| writer.add(chain.fit(0)));
-            }
+    let mut burn_in = BurnIn::new(schedule.burn_in, model.gauge.as_ref(), &model.scales);
+    while kept.burn_in.len() < burn_in.length {
+        let done = kept.burn_in.len();
+        chain.sweep(done < schedule.burn_in / 2 && plan.start.is_none(), monitor)?;
+        memory::extend(&mut kept.burn_in, [chain.trace()]);
+        burn_in.observe(done + 1, &chain);
+        monitor.advance(usize::from(done < schedule.burn_in));
+    }
+    chain.take_tally();
+    schedule.follow(monitor, |keep| {
+        chain.sweep(false, monitor)?;
+        if keep {
+            kept.add(&chain);
+            writer.iter_mut().for_each(|writer| writer.add(chain.fit(0)));
         }
         Ok(())
     })?;

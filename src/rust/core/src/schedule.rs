@@ -17,17 +17,6 @@ pub struct Schedule {
     pub draws: usize,
 }
 
-/// What becomes of a sweep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// It is this sweep of the burn-in, counting from 0.
-    BurnIn(usize),
-    /// It falls between kept draws.
-    Thinned,
-    /// It is kept.
-    Kept,
-}
-
 impl Schedule {
     /// Reads `seed`, `nskip`, `ndpost` and `draws`.
     pub fn read(plan: &Value<'_>) -> Result<Self> {
@@ -39,22 +28,20 @@ impl Schedule {
         })
     }
 
-    /// Calls `sweep` for each sweep in turn, and reports progress.
+    /// Calls `sweep` for each sweep after the burn-in, with whether it is kept, and reports progress.
     pub fn follow(
         &self,
         monitor: &Monitor,
-        mut sweep: impl FnMut(Stage) -> Result<()>,
+        mut sweep: impl FnMut(bool) -> Result<()>,
     ) -> Result<()> {
         Error::require(
             0 < self.draws && self.draws <= self.sweeps,
             "a chain keeps from one to all of its sweeps",
         )?;
         let kept_by = |sweep: usize| sweep as u64 * self.draws as u64 / self.sweeps as u64;
-        let stages = (0..self.sweeps)
-            .map(|s| if kept_by(s + 1) > kept_by(s) { Stage::Kept } else { Stage::Thinned });
-        (0..self.burn_in).map(Stage::BurnIn).chain(stages).try_for_each(|stage| {
+        (0..self.sweeps).try_for_each(|done| {
             monitor.check()?;
-            sweep(stage)?;
+            sweep(kept_by(done + 1) > kept_by(done))?;
             monitor.advance(1);
             Ok(())
         })

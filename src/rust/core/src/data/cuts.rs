@@ -1,5 +1,13 @@
 //! Chooses the cut points of one ordered column.
 
+use super::MAX_CUTS;
+
+/// A gap is wide if it spans two of this many equal parts of the range.
+const EVEN_PARTS: usize = 100;
+/// The most cuts that a wide gap gains on each side of its midpoint. Else one outlier would take most
+/// of its column's proposals.
+const MOST_EACH_SIDE: u32 = 8;
+
 /// How cuts are spread over a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spacing {
@@ -7,19 +15,23 @@ pub enum Spacing {
     Even,
     /// Evenly over the ranks of the distinct values, at midpoints between them.
     Rank,
-    /// Evenly over the average of rank and range, at midpoints. One outlier wastes an even grid,
-    /// and a rank grid is too coarse in a long tail.
+    /// Evenly over the average of rank and range, at midpoints, with more in wide gaps. One outlier
+    /// wastes an even grid, and a rank grid is too coarse in a long tail.
     Blend,
 }
 
-/// Increasing cuts for `values`: at most `limit` between finite values, and under the two spacings
-/// by midpoints, one more to set apart an infinity that a cut's share of the rows hold.
+/// Increasing cuts for `values`: at most `limit` between finite values, besides those in wide gaps.
+/// Under the two spacings
+/// by midpoints, one more sets apart an infinity that a cut's share of the rows hold.
 pub(super) fn choose(values: &[f64], limit: usize, spacing: Spacing) -> Vec<f64> {
     let finite = values.iter().copied().filter(|value| value.is_finite());
     let mut cuts = match spacing {
         Spacing::Even => return even(finite, limit),
         Spacing::Rank => midpoints(&distinct(finite), limit, 0.0),
-        Spacing::Blend => midpoints(&distinct(finite), limit, 0.5),
+        Spacing::Blend => {
+            let distinct = distinct(finite);
+            fill_wide_gaps(midpoints(&distinct, limit, 0.5), &distinct, limit)
+        }
     };
     for (infinity, cut) in [(f64::NEG_INFINITY, f64::MIN), (f64::INFINITY, f64::MAX)] {
         let count = values.iter().filter(|&&value| value == infinity).count();
@@ -83,6 +95,26 @@ fn midpoints(distinct: &[f64], limit: usize, range_share: f64) -> Vec<f64> {
     cuts
 }
 
+/// With one cut in a wide gap, the fit there is one huge step at a place that the data did not
+/// choose. Cuts on both sides of the midpoint make it a ramp.
+fn fill_wide_gaps(mut cuts: Vec<f64>, distinct: &[f64], limit: usize) -> Vec<f64> {
+    let [first, .., last] = *distinct else { return cuts };
+    // The added cuts are at most as dense as an even grid. One with no more parts than there are gaps
+    // adds none between evenly spaced values, such as codes.
+    let parts = EVEN_PARTS.min(limit).min(distinct.len() - 1).min(MAX_CUTS.saturating_sub(limit));
+    // Halves keep the range finite.
+    let half_range = last / 2.0 - first / 2.0;
+    for pair in distinct.windows(2) {
+        let half_gap = pair[1] / 2.0 - pair[0] / 2.0;
+        let each_side = ((half_gap / half_range * parts as f64 / 2.0) as u32).min(MOST_EACH_SIDE);
+        let steps = (1..=each_side).map(|j| half_gap * (f64::from(j) / f64::from(each_side + 1)));
+        let added = steps.flat_map(|step| [pair[0] + step, pair[1] - step]);
+        cuts.extend(added.filter(|&cut| cut < pair[1]));
+    }
+    cuts.sort_by(f64::total_cmp);
+    cuts
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Spacing::*, choose};
@@ -118,11 +150,17 @@ mod tests {
     }
 
     #[test]
-    fn an_outlier_takes_half_of_the_blend_and_gets_one_cut() {
+    fn an_outlier_takes_half_of_the_blend_and_gets_a_few_cuts() {
         let values: Vec<f64> = (0..1000).map(f64::from).chain([1e12]).collect();
         let cuts = choose(&values, 100, Blend);
         assert_eq!(cuts.iter().filter(|&&cut| cut < 1000.0).count(), 50);
-        assert_eq!(cuts.len(), 51);
+        assert_eq!(cuts.len(), 50 + 17);
+    }
+
+    #[test]
+    fn a_wide_gap_is_divided_evenly_and_codes_are_not() {
+        assert_eq!(choose(&[0.0, 1.0, 2.0, 3.0, 11.0], 100, Blend), [0.5, 1.5, 2.5, 5.0, 7.0, 9.0]);
+        assert_eq!(choose(&[1.0, 2.0, 3.0], 100, Blend), [1.5, 2.5]);
     }
 
     #[test]

@@ -23,7 +23,7 @@ use rayon::prelude::*;
 pub use predict::Predictions;
 
 use crate::data::Matrix;
-use crate::schedule::{Schedule, Stage};
+use crate::schedule::Schedule;
 use crate::workers::Monitor;
 use crate::{Error, Result, memory};
 use chain::Chain;
@@ -109,9 +109,12 @@ pub fn run(
     let run_chain = |schedule: &Schedule| {
         let (mut chain, mut output) = (Chain::new(data, prior, schedule.seed)?, Output::default());
         output.beta = memory::with_capacity(schedule.draws * data.x.ncols());
-        schedule.follow(monitor, |stage| {
-            chain.sweep((stage == Stage::Kept).then_some(&mut output), monitor)
-        })?;
+        for _ in 0..schedule.burn_in {
+            monitor.check()?;
+            chain.sweep(None, monitor)?;
+            monitor.advance(1);
+        }
+        schedule.follow(monitor, |keep| chain.sweep(keep.then_some(&mut output), monitor))?;
         Ok(output)
     };
     schedules.par_iter().with_max_len(1).map(run_chain).collect()

@@ -1,0 +1,28 @@
+# Rows with a response of every kind.
+model_rows <- function(n = 90) {
+  set.seed(3)
+  rows <- data.frame(
+    x = runif(n),
+    gap = replace(runif(n), 1:8, NA),
+    soil = factor(rep_len(c("clay", "loam", "sand"), n)),
+    site = rep(letters[1:6], length.out = n, each = 5),
+    years = runif(n, 1, 3)
+  )
+  f <- 3 * rows$x + (rows$soil == "loam") - 2
+  rows$y <- f + rnorm(n, sd = 0.5)
+  rows$wet <- factor(ifelse(f + rnorm(n) > 0, "yes", "no"))
+  rows
+}
+
+# A line for every model: the arguments of bart() besides its data, the `values` that a row's mean
+# has if it has several, and the verbs that it `refuses`, each with words from the error.
+model_table <- list(
+  gaussian = list(args = list(y ~ x + gap + soil)),
+
+  weighted = list(args = list(y ~ x + gap + soil + offset(years), weights = quote(years), k = NA)),
+
+  probit = list(
+    args = list(wet ~ x + gap + soil, sparse = TRUE),
+    refuses = c(prediction = "no prediction interval", quantile = "probit", sd = "probit")
+  )
+)

@@ -1,0 +1,117 @@
+# Every verb on every model. A verb checks its own result, or the model must refuse it by name.
+
+rows <- model_rows()
+draws <- 24L
+
+expect_shape <- function(values, ...) {
+  testthat::expect_equal(dim(values) %||% length(values), c(...))
+  testthat::expect_true(all(is.finite(values)))
+}
+
+# `call` makes the fit, and `values` is the width of a row's mean, or NULL for one number.
+verbs <- list(
+  print = function(fit, values, call) expect_output(print(fit), "24 draws from 2 chains"),
+  summary = function(fit, values, call) expect_output(print(summary(fit)), "R-hat"),
+  plot = function(fit, values, call) expect_silent(on_null_device(plot(fit))),
+  parameters = function(fit, values, call) {
+    expect_shape(fit$parameters, draws, length(colnames(fit$parameters)))
+  },
+  fitted = function(fit, values, call) {
+    expect_shape(fitted(fit), nrow(rows), values)
+    expect_equal(predict(fit, rows), fitted(fit), tolerance = 1e-4)
+  },
+  residuals = function(fit, values, call) expect_shape(residuals(fit), nrow(rows), values),
+  draws = function(fit, values, call) {
+    found <- predict(fit, rows[1:5, ], draws = TRUE)
+    expect_shape(found, draws, 5, values)
+    expect_equal(c(colMeans(found)), c(unname(predict(fit, rows[1:5, ]))), tolerance = 1e-6)
+  },
+  credible = function(fit, values, call) {
+    expect_shape(predict(fit, rows[1:5, ], interval = "credible"), 5, values, 3)
+  },
+  prediction = function(fit, values, call) {
+    ends <- predict(fit, rows[1:5, ], interval = "prediction", level = 0.8)[, c("lwr", "upr")]
+    quantiles <- predict(fit, rows[1:5, ], type = "quantile", probs = c(0.1, 0.9))
+    expect_equal(unname(ends), unname(quantiles))
+  },
+  quantile = function(fit, values, call) {
+    expect_shape(predict(fit, rows[1:5, ], type = "quantile", draws = TRUE), draws, 5, 3)
+  },
+  sd = function(fit, values, call) expect_shape(predict(fit, rows[1:5, ], type = "sd"), 5),
+  simulate = function(fit, values, call) expect_equal(dim(simulate(fit, 2)), c(nrow(rows), 2)),
+  saving = function(fit, values, call) {
+    for (ascii in c(FALSE, TRUE)) {
+      again <- unserialize(serialize(fit, NULL, ascii = ascii))
+      expect_equal(predict(again, rows, draws = TRUE), predict(fit, rows, draws = TRUE))
+    }
+  },
+  extend = function(fit, values, call) {
+    longer <- bart_extend(fit, draws, verbose = FALSE)
+    link <- function(fit) matrix(predict(fit, rows[1:5, ], "link", draws = TRUE), length(fit$chain))
+    expect_equal(link(longer)[c(1:12, 25:36), ], link(fit))
+    expect_equal(longer$parameters[c(1:12, 25:36), , drop = FALSE], fit$parameters)
+  },
+  threads = function(fit, values, call) {
+    set.seed(1)
+    expect_identical(eval(rlang::call_modify(call, nthread = 2))$trees, fit$trees)
+  },
+  cv = function(fit, values, call) {
+    call <- rlang::call_modify(call, grid = list(power = 1:2), folds = 3)
+    call[[1]] <- quote(bart_cv)
+    expect_shape(suppressMessages(eval(call))$results$loss, 2)
+  },
+  prior = function(fit, values, call) expect_true("f(x)" %in% bart_prior(fit)$quantity),
+  dependence = function(fit, values, call) {
+    found <- pdbart(fit, xind = "x", levs = list(0.3), pl = FALSE)
+    link <- predict(fit, transform(rows, x = 0.3), "link", draws = TRUE)
+    expect_equal(c(found$fd[[1]]), c(apply(link, -2, mean)), tolerance = 1e-5)
+    expect_silent(on_null_device(plot(found)))
+  },
+  contrast = function(fit, values, call) {
+    means <- function(at) colMeans(as.matrix(predict(fit, transform(rows, x = at))))
+    found <- bart_contrast(fit, list(x = c(0.2, 0.8)))
+    expect_equal(found$estimate, unname(means(0.8) - means(0.2)), tolerance = 1e-5)
+  },
+  importance = function(fit, values, call) {
+    expect_true(all(c("x", "gap", "soil") %in% bart_importance(fit)$variable))
+  },
+  trees = function(fit, values, call) expect_equal(unique(bart_trees(fit, 1, 1:2)$tree), 1:2),
+  posterior = function(fit, values, call) {
+    expect_true(all(colnames(fit$parameters) %in% posterior::variables(posterior::as_draws(fit))))
+  },
+  rstantools = function(fit, values, call) {
+    skip_if_not_installed("rstantools")
+    expect_shape(rstantools::posterior_epred(fit), draws, nrow(rows), values)
+    expect_shape(rstantools::posterior_predict(fit, ndraws = 4), 4, nrow(rows))
+    expect_shape(rstantools::log_lik(fit), draws, nrow(rows))
+  },
+  loo = function(fit, values, call) {
+    skip_if_not_installed("loo")
+    expect_true(is.finite(suppressWarnings(loo::loo(fit))$estimates[["elpd_loo", "Estimate"]]))
+  },
+  glance = function(fit, values, call) {
+    skip_if_not_installed("generics")
+    expect_equal(generics::glance(fit)$nobs, nrow(rows))
+  }
+)
+
+for (name in names(model_table)) {
+  model <- model_table[[name]]
+  run <- list(ntree = 10, ndpost = draws, nskip = 20, nchain = 2, nthread = 1, verbose = FALSE)
+  call <- as.call(c(model$fitter %||% quote(bart), model$args, data = quote(rows), run))
+  set.seed(1)
+  fit <- suppressMessages(eval(call))
+  for (verb in names(verbs)) {
+    test_that(paste(verb, "works on, or refuses, the model", name), {
+      if (verb %in% names(model$refuses)) {
+        expect_refused(verbs[[verb]](fit, model$values, call), model$refuses[[verb]])
+      } else {
+        verbs[[verb]](fit, model$values, call)
+      }
+    })
+  }
+}
+
+test_that("every family has a line in the table", {
+  expect_true(all(names(family_makers()) %in% names(model_table)))
+})
