@@ -18,6 +18,7 @@
   new.levels = c("error", "missing"),
   nthread = NULL,
   verbose = TRUE,
+  na.action = NULL,
   times = NULL,
   probs = NULL,
   ...
@@ -63,6 +64,9 @@ from each row of \code{newdata}, or the training weight if all were equal. Other
 that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
+
+\item{na.action}{Function such as \code{\link[stats:na.omit]{stats::na.omit()}}, for rows of \code{newdata} that lack a variable
+of the model. By default every row is predicted.}
 
 \item{times}{Numeric vector of times, for a survival model.}
 
