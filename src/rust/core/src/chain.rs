@@ -46,6 +46,7 @@ impl Chain {
                 predictor.rebuild_residuals();
             }
             predictor.trade_levels(rng);
+            predictor.trade_with_groups(rng);
             if sweeps.is_multiple_of(RESCALE_EVERY) {
                 predictor.rescale(
                     |working, part, rng| family.propose_rescaling(working, part, rng),

@@ -3,12 +3,14 @@
 //! Each kind has a module with two functions, named in [`KINDS`]: `prepare` readies its sampler, and
 //! `open` evaluates its kept draws at new rows.
 
+mod groups;
 mod hard;
 mod predictor;
 mod product;
 
 use std::ops::Range;
 
+pub use groups::Groups;
 pub use predictor::Predictor;
 
 use crate::data::{Grid, Index, Rows};
@@ -23,6 +25,7 @@ use crate::{Error, Result, Rng};
 /// Every kind of term, by the `name` in its description.
 const KINDS: &[Kind] = &[
     Kind { name: "hard", prepare: hard::prepare, open: hard::open },
+    Kind { name: "groups", prepare: groups::prepare, open: groups::open },
     Kind { name: "product", prepare: product::prepare, open: product::open },
 ];
 
@@ -108,6 +111,14 @@ pub trait Term: Send {
     fn shift(&mut self, _amount: f64, _working: &mut Working) -> f64 {
         0.0
     }
+
+    /// This term, if it is the effects of a grouping.
+    fn as_groups(&mut self) -> Option<&mut Groups> {
+        None
+    }
+
+    /// Passes amounts to and from `later` effects, along lines on which their sum stays as it is.
+    fn trade(&mut self, _later: &mut Groups, _working: &mut Working, _rng: &mut Rng) {}
 
     /// Its unknowns that users see, by name.
     fn parameters(&self) -> Vec<(String, f64)>;

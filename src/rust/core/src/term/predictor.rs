@@ -40,6 +40,16 @@ impl Predictor {
         }
     }
 
+    /// Lets each term trade with the group effects that come after it.
+    pub(crate) fn trade_with_groups(&mut self, rng: &mut Rng) {
+        for position in 1..self.terms.len() {
+            let (earlier, later) = self.terms.split_at_mut(position);
+            if let Some(groups) = later[0].as_groups() {
+                earlier.iter_mut().for_each(|term| term.trade(groups, &mut self.working, rng));
+            }
+        }
+    }
+
     /// Given hundreds of leaves, their prior's scale can move by only a few percent, and they then
     /// follow it slowly. This scales both by one factor, which `propose` draws for a term's fit.
     pub(crate) fn rescale(

@@ -8,12 +8,13 @@ mod evaluate;
 mod leaves;
 mod monotone;
 mod residuals;
+mod trades;
 
 use std::sync::Arc;
 
 pub(super) use evaluate::open;
 
-use super::{Level, Prepared, Term, Training};
+use super::{Groups, Level, Prepared, Term, Training};
 use crate::data::Index;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
@@ -146,6 +147,10 @@ impl Term for HardForest {
         let added = each * self.trees.len() as f64;
         working.kernels.shift(&mut working.residual, -added as f32);
         added
+    }
+
+    fn trade(&mut self, later: &mut Groups, _: &mut Working, rng: &mut Rng) {
+        self.trade_leaves(later, rng);
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {

@@ -7,6 +7,7 @@
 //! A [`Case`] joins any [`FamilyCase`] to any [`TermCase`]s. Each has a file, with its tests.
 
 mod designs;
+mod groups;
 mod hard;
 mod monotone;
 mod normal;

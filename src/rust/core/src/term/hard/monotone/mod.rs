@@ -79,6 +79,13 @@ impl Monotone {
         Ok(())
     }
 
+    /// Whether `tree` is monotone.
+    pub fn allows(&mut self, tree: &Tree<NodeFit>, subsets: &[Page]) -> bool {
+        self.values.copy_from(tree, |node| node.value);
+        self.order.find(&self.values, subsets);
+        self.order.holds(&self.values)
+    }
+
     /// The columns that `edit` takes a monotone cut from, and gives one to.
     fn exchange(&self, tree: &Tree<NodeFit>, edit: Edit<'_>) -> [Option<usize>; 2] {
         let rules = match edit {
