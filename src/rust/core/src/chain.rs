@@ -37,6 +37,9 @@ impl Chain {
         for number in 0..predictors.len() {
             family.aim(number, predictors, rng);
             let predictor = &mut predictors[number];
+            if early && *sweeps == 1 {
+                predictor.terms.iter_mut().for_each(|term| term.lead(&mut predictor.working, rng));
+            }
             for term in &mut predictor.terms {
                 let suits = predictor.working.exponential.is_none() || term.takes_exponential();
                 Error::require(suits, "each term suits the family")?;

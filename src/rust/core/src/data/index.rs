@@ -64,7 +64,7 @@ impl Rule {
 }
 
 /// The level of `value`, or 0 if it is missing or out of range.
-pub(super) fn level(value: f64, count: usize) -> usize {
+pub(crate) fn level(value: f64, count: usize) -> usize {
     if value <= count as f64 { value as usize } else { 0 }
 }
 

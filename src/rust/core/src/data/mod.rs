@@ -9,6 +9,7 @@ use std::ops::Range;
 
 pub use cuts::Spacing;
 pub use grid::{Column, Grid, Kind, MAX_CUTS, MAX_LEVELS};
+pub(crate) use index::level;
 pub use index::{Index, Rule};
 pub use strip::{STRIP_ROWS, Strip};
 

@@ -128,7 +128,7 @@ fn split<S: Simd, const COUNT: bool>(
 
 /// Looks 64 rows up at once: a page is the table of a byte shuffle.
 #[inline(always)]
-fn members<S: Simd>(simd: S, codes: &LevelCodes, subset: &[Page], rows: usize) -> Word {
+pub(super) fn members<S: Simd>(simd: S, codes: &LevelCodes, subset: &[Page], rows: usize) -> Word {
     let mut word = Word::EMPTY;
     for (part, bits) in word.0.as_chunks_mut().0.iter_mut().enumerate().take(rows.div_ceil(64)) {
         let byte = u8x64::load_array_ref(simd, &codes.byte.as_chunks().0[part]);

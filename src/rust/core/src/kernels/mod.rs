@@ -3,18 +3,24 @@
 //! Each loop is written once and compiled for every instruction level. Floating-point sums always
 //! run over the same 16 lanes in the same order, so all levels give identical bits.
 
+mod gates;
+#[cfg(test)]
+mod gates_tests;
 mod masks;
 mod pass;
 mod pool;
+mod program;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use fearless_simd::Level;
 
+pub use gates::{GateRows, Slots, Weighting};
 pub use masks::{LevelCodes, PAGE_LEVELS, Page, Planes};
 pub use pass::{Pass, Request, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
+pub use program::{Fork, Gate, GateColumn, Program, Ramp};
 pub use values::{LANES, Line, Values};
 
 /// The kernels at one instruction level.

@@ -66,6 +66,12 @@ impl Kernels {
         })
     }
 
+    /// Adds `factor` times `other` to `values`.
+    pub fn add_multiple(self, values: &mut Values, factor: f32, other: &Values) {
+        let rows = values.iter_mut().zip(other.iter());
+        dispatch!(self.0, _ => rows.for_each(|(value, other)| *value += factor * other));
+    }
+
     /// Adds `shift` to every row.
     pub fn shift(self, values: &mut Values, shift: f32) {
         dispatch!(self.0, _ => values.iter_mut().for_each(|value| *value += shift));
@@ -73,7 +79,7 @@ impl Kernels {
 }
 
 #[inline(always)]
-fn moments<'a, S: Simd>(
+pub(super) fn moments<'a, S: Simd>(
     simd: S,
     a: &[[f32; LANES]],
     b: &[[f32; LANES]],

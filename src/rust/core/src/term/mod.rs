@@ -5,15 +5,17 @@
 
 mod groups;
 mod hard;
+pub mod linear;
 mod predictor;
 mod product;
+pub mod soft;
 
 use std::ops::Range;
 
 pub use groups::Groups;
 pub use predictor::Predictor;
 
-use crate::data::{Grid, Index, Rows};
+use crate::data::{Column, Grid, Index, Rows};
 use crate::draws::{Donors, Draw, Draws, Recorder};
 use crate::forest::Focus;
 use crate::kernels::{Kernels, Line, Values};
@@ -26,6 +28,8 @@ use crate::{Error, Result, Rng};
 const KINDS: &[Kind] = &[
     Kind { name: "hard", prepare: hard::prepare, open: hard::open },
     Kind { name: "groups", prepare: groups::prepare, open: groups::open },
+    Kind { name: "soft", prepare: soft::prepare, open: soft::open },
+    Kind { name: "linear", prepare: linear::prepare, open: linear::open },
     Kind { name: "product", prepare: product::prepare, open: product::open },
 ];
 
@@ -87,6 +91,9 @@ pub trait Term: Send {
     fn takes_exponential(&self) -> bool {
         false
     }
+
+    /// Moves to a better start than zero, before any term of a new chain is drawn.
+    fn lead(&mut self, _working: &mut Working, _rng: &mut Rng) {}
 
     /// Draws the unknowns of its prior. `early` is set in the first half of the burn-in.
     fn update_prior(&mut self, early: bool, rng: &mut Rng);
@@ -156,6 +163,15 @@ pub struct NewRows<'a> {
     pub donors: Option<&'a Donors<'a>>,
     /// The kernels to use.
     pub kernels: Kernels,
+}
+
+impl<'a> NewRows<'a> {
+    /// For each draw, what stands in for a missing value of an ordered column that had none in training.
+    pub fn donors_of(&self, column: usize, grid: &Grid) -> Option<&'a [f64]> {
+        let lacks = matches!(grid.get(column)?, Column::Ordered { missing: false, .. });
+        let Donors { columns, values } = self.donors.filter(|_| lacks)?;
+        Some(values.column(columns.iter().position(|&other| other == column)?))
+    }
 }
 
 /// The kept draws of one term at some rows, in steps.

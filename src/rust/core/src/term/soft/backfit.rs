@@ -1,0 +1,261 @@
+//! The update of one soft tree, from one pass over the rows.
+//!
+//! The pass takes the previous tree's new fit from the residuals, gives this tree's fit back, and
+//! sums over the tree and its proposal. Each tree's fit is rounded at each row, so all of that is
+//! exact. Products of regressors that the proposal keeps are not summed twice, nor are the tree's own
+//! from one sweep to the next if the rows have no weights.
+
+use super::gates::Gates;
+use super::regression::{Noise, Regression, entry};
+use crate::Rng;
+use crate::data::Rule;
+use crate::kernels::{
+    Fork, GateColumn, GateRows, Kernels, Page, Program, Slots, Values, Weighting,
+};
+use crate::moves::{Edit, Leaves};
+use crate::tree::Tree;
+
+/// The prior is conditioned on no tree having more splits, whose cost grows with their square.
+const MAX_SPLITS: usize = 31;
+
+/// A tree's fit at one node.
+#[derive(Clone, Copy, Default)]
+pub(super) struct NodeFit {
+    /// At a leaf, its value; at a split, that of its rightmost leaf.
+    pub value: f64,
+    /// At a left child, its value less its sibling's. At the root, its value.
+    pub jump: f64,
+}
+
+/// Gives `tree` a base and jumps, as a function of their number and their old value.
+#[inline]
+pub(super) fn assign(tree: &mut Tree<NodeFit>, new: impl Fn(usize, f64) -> f64) {
+    let base = new(0, tree[0].data.jump);
+    tree[0].data = NodeFit { value: base, jump: base };
+    for left in tree.lefts() {
+        let value = tree[tree[left].parent()].data.value;
+        let jump = new(left.div_ceil(2), tree[left].data.jump);
+        tree[left].data = NodeFit { value: value + jump, jump };
+        tree[left + 1].data.value = value;
+    }
+}
+
+/// The room that one tree's update leaves to the next.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub program: Program,
+    pub slots: Slots,
+    current: Regression,
+    proposed: Regression,
+    /// The slot of each node in the proposal, where a node that stays as it is has its own number.
+    moved: Vec<u32>,
+    /// The slot of each regressor of the proposal.
+    regressors: Vec<u32>,
+}
+
+/// Adds the steps that put each node of `tree` in the slot of its number. A leaf on the right is
+/// left out, unless it is `wanted`.
+#[inline]
+pub(super) fn share_out(
+    program: &mut Program,
+    gates: &Gates,
+    tree: &Tree<NodeFit>,
+    width: f32,
+    wanted: usize,
+) {
+    for left in tree.lefts() {
+        let (parent, both) = (tree[left].parent(), !tree[left + 1].is_leaf() || left + 1 == wanted);
+        let rule = tree[parent].rule;
+        let (column, gate) = (rule.column, gates.gate(rule, width, None));
+        program.fork(Fork { column, gate, parent: parent as u32, left: left as u32, both });
+    }
+}
+
+/// Adds the step that gives the values `sign` times the fit of a tree that has been shared out.
+#[inline]
+pub(super) fn add_fit(program: &mut Program, tree: &Tree<NodeFit>, sign: f32) {
+    let jump = |node: usize| sign * tree[node].data.jump as f32;
+    program.add(jump(0), (1..tree.len()).step_by(2).map(|left| (left as u32, jump(left))));
+}
+
+/// All that the update of one tree uses, other than the tree.
+pub(super) struct Backfit<'a> {
+    pub gates: &'a Gates,
+    pub columns: &'a [GateColumn],
+    pub kernels: Kernels,
+    pub residual: &'a mut Values,
+    pub weighting: Weighting<'a>,
+    pub noise: Noise,
+    pub room: &'a mut Workspace,
+    /// The tree's width.
+    pub width: f32,
+    /// The tree's products of regressors, or nothing if they are not known.
+    pub products: &'a mut Vec<f64>,
+}
+
+impl Leaves for Backfit<'_> {
+    type Node = NodeFit;
+
+    fn ratio(
+        &mut self,
+        tree: &mut Tree<NodeFit>,
+        edit: Option<Edit<'_>>,
+        subsets: &[Page],
+    ) -> Option<f64> {
+        let edit = edit.filter(|e| !matches!(e, Edit::Grow(..)) || tree.split_count() < MAX_SPLITS);
+        self.begin(tree, if let Some(Edit::Grow(leaf, _)) = edit { leaf } else { 0 });
+        match edit {
+            None => {}
+            Some(Edit::Grow(leaf, rule)) => self.propose_growth(tree, leaf, rule),
+            Some(Edit::Prune(twig)) => self.propose_pruning(tree[twig].left()),
+            Some(Edit::Change(splits, rule)) => {
+                self.propose_gates(tree, splits[0], rule, self.width)
+            }
+        }
+        self.compare(tree, edit.is_some(), subsets)
+    }
+
+    fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit<'_>) {
+        match edit {
+            Edit::Grow(leaf, rule) => tree.grow(leaf, rule, [NodeFit::default(); 2]),
+            Edit::Prune(twig) => tree.prune(twig),
+            Edit::Change(splits, rule) => tree[splits[0]].rule = rule,
+        }
+        self.adopt(self.width);
+    }
+
+    fn reject(&mut self, _: &Tree<NodeFit>, _: Edit<'_>) {}
+}
+
+impl Backfit<'_> {
+    /// As [`Leaves::ratio`], for another width.
+    pub fn width_ratio(
+        &mut self,
+        tree: &Tree<NodeFit>,
+        width: Option<f32>,
+        subsets: &[Page],
+    ) -> Option<f64> {
+        self.begin(tree, 0);
+        if let Some(width) = width {
+            self.propose_gates(tree, 0, tree[0].rule, width);
+        }
+        self.compare(tree, width.is_some(), subsets)
+    }
+
+    /// Makes the proposal current.
+    pub fn adopt(&mut self, width: f32) {
+        std::mem::swap(&mut self.room.current, &mut self.room.proposed);
+        self.width = width;
+    }
+
+    /// Draws the leaves. The next pass takes their fit from the residuals.
+    pub fn draw(&mut self, tree: &mut Tree<NodeFit>, rng: &mut Rng) {
+        let Workspace { program, current, .. } = self.room;
+        let drawn = current.draw(self.noise, rng);
+        assign(tree, |number, _| drawn[number]);
+        share_out(program, self.gates, tree, self.width, 0);
+        add_fit(program, tree, -1.0);
+        self.products.clear();
+        if matches!(self.weighting, Weighting::Equal) {
+            self.products.extend_from_slice(&current.products);
+        }
+    }
+
+    /// Asks for the tree's own sums, and starts a proposal as a copy of it.
+    #[inline]
+    fn begin(&mut self, tree: &Tree<NodeFit>, wanted: usize) {
+        let Workspace { program, current, proposed, regressors, .. } = self.room;
+        share_out(program, self.gates, tree, self.width, wanted);
+        add_fit(program, tree, 1.0);
+        current.nodes.clear();
+        current.nodes.extend(tree.lefts().map(|left| tree[left].parent()));
+        proposed.nodes.clone_from(&current.nodes);
+        regressors.clear();
+        regressors.push(0);
+        regressors.extend(tree.lefts().map(|left| left as u32));
+        regressors.iter().for_each(|&slot| program.total(slot));
+        if !matches!(self.weighting, Weighting::Equal) {
+            self.products.clear();
+        }
+        if self.products.is_empty() {
+            for (a, &slot) in regressors.iter().enumerate() {
+                regressors[..=a].iter().for_each(|&other| program.product(slot, other));
+            }
+        }
+    }
+
+    fn propose_growth(&mut self, tree: &Tree<NodeFit>, leaf: usize, rule: Rule) {
+        let (left, gate) = (tree.len() as u32, self.gates.gate(rule, self.width, None));
+        let fork = Fork { column: rule.column, gate, parent: leaf as u32, left, both: false };
+        self.room.program.fork(fork);
+        self.room.proposed.nodes.push(leaf);
+        self.room.regressors.push(left);
+    }
+
+    fn propose_pruning(&mut self, left: usize) {
+        let nodes = &mut self.room.proposed.nodes;
+        nodes.remove(left / 2);
+        nodes.iter_mut().filter(|node| **node > left).for_each(|node| *node -= 2);
+        self.room.regressors.remove(left.div_ceil(2));
+    }
+
+    /// Shares the rows out again from `top` down, with `rule` there.
+    fn propose_gates(&mut self, tree: &Tree<NodeFit>, top: usize, rule: Rule, width: f32) {
+        let Workspace { program, moved, regressors, .. } = self.room;
+        moved.clear();
+        moved.extend(0..tree.len() as u32);
+        let mut free = tree.len() as u32;
+        for left in tree.lefts() {
+            let split = tree[left].parent();
+            if split == top || moved[split] != split as u32 {
+                let rule = if split == top { rule } else { tree[split].rule };
+                let (gate, both) = (self.gates.gate(rule, width, None), !tree[left + 1].is_leaf());
+                let parent = moved[split];
+                program.fork(Fork { column: rule.column, gate, parent, left: free, both });
+                (moved[left], moved[left + 1]) = (free, free + 1);
+                regressors[left.div_ceil(2)] = free;
+                free += 2;
+            }
+        }
+    }
+
+    /// Runs the pass, and gives the likelihood ratio if there is a proposal.
+    #[inline]
+    fn compare(&mut self, tree: &Tree<NodeFit>, proposes: bool, subsets: &[Page]) -> Option<f64> {
+        let Workspace { program, slots, current, proposed, regressors, .. } = self.room;
+        // A regressor's number in the current tree, if it is there.
+        let kept = |slot: u32| (slot < tree.len() as u32).then_some(slot.div_ceil(2) as usize);
+        for (a, &slot) in regressors.iter().enumerate() {
+            if kept(slot).is_none() {
+                program.total(slot);
+            }
+            let unknown = |other: &&u32| kept(slot).and(kept(**other)).is_none();
+            regressors[..=a].iter().filter(unknown).for_each(|&other| program.product(slot, other));
+        }
+        let rows = GateRows { columns: self.columns, subsets, weighting: self.weighting };
+        self.kernels.run_gates(program, rows, self.residual, slots);
+        program.clear();
+
+        let (mut sums, size) = (slots.sums.iter().copied(), tree.split_count() + 1);
+        current.totals.clear();
+        current.totals.extend(sums.by_ref().take(size));
+        current.products.clone_from(self.products);
+        current.products.extend(sums.by_ref().take(entry(size, 0) - self.products.len()));
+        current.solve(self.noise);
+        if !proposes {
+            return None;
+        }
+        let mut next = || sums.next().expect("each unknown sum was asked for");
+        proposed.totals.clear();
+        proposed.products.clear();
+        for (a, &slot) in regressors.iter().enumerate() {
+            proposed.totals.push(kept(slot).map_or_else(&mut next, |old| current.totals[old]));
+            proposed.products.extend(regressors[..=a].iter().map(|&other| {
+                let old = kept(slot).zip(kept(other));
+                old.map_or_else(&mut next, |(a, b)| current.products[entry(a, b)])
+            }));
+        }
+        proposed.solve(self.noise);
+        Some((proposed.log_evidence(self.noise) - current.log_evidence(self.noise)).exp())
+    }
+}

@@ -1,0 +1,249 @@
+//! A forest of soft trees (Linero and Yang 2018): a split sends a share of each row to each side.
+//!
+//! Its description holds the fields of [`Structure::read`] and [`LeafPrior::read`], and a `label` if
+//! it is not the model's only forest. The tree prior is that of hard trees, except that a leaf may be
+//! empty. A draw's numbers are the widths of its trees.
+
+mod axis;
+mod backfit;
+mod evaluate;
+mod gates;
+mod regression;
+mod width;
+
+use std::sync::Arc;
+
+use rand::RngExt;
+
+pub use evaluate::SoftTrees;
+pub(super) use evaluate::open;
+pub use gates::Gates;
+
+use super::{Level, Prepared, Term, Training};
+use crate::draws::{Draw, Recorder};
+use crate::kernels::{GateColumn, GateRows, Kernels, Values, Weighting};
+use crate::moves::{Structure, accepts};
+use crate::prior::LeafPrior;
+use crate::tree::Tree;
+use crate::value::Value;
+use crate::workers::Monitor;
+use crate::working::{Rescaling, Working, to_step};
+use crate::{Error, Result, Rng, memory};
+use backfit::{Backfit, NodeFit, Workspace, add_fit, assign, share_out};
+use regression::Noise;
+use width::WidthPrior;
+
+/// The share of updates that propose a width instead of an edit.
+const WIDTH_SHARE: f64 = 0.15;
+/// Single precision serves while no weight is more than this many times another.
+const ALIKE: f32 = 1e4;
+
+pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
+    let structure = Structure::read(term, training.grid)?;
+    let leaf_prior = LeafPrior::read(term, training.half_range)?;
+    let (count, kernels) = (term.count("ntree")?, training.index.kernels);
+    let label = term.optional("label", Value::text)?;
+    let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
+    let used = term.optional("columns", Value::positions)?;
+    let used = used.unwrap_or_else(|| (0..training.grid.len()).collect());
+    let knob = |name, default| term.number(name).unwrap_or(default);
+    let gates = Gates::learn(training.rows.x, training.grid, &used, knob("tol", 1.0));
+    let width_prior = WidthPrior { mean: knob("width", 0.4), flat: knob("flat", 1.0) };
+    let (stored, columns) = (gates.write(), gates.columns(training.rows.x));
+    let shared = Arc::new(Shared { gates, columns, kernels });
+    let start = move || -> Box<dyn Term> {
+        Box::new(SoftForest {
+            trees: vec![Tree::new(NodeFit::default()); count],
+            widths: vec![width_prior.first(); count],
+            products: vec![Vec::new(); count],
+            structure: structure.clone(),
+            leaf_prior,
+            width_prior,
+            width_tally: [0; 2],
+            room: Workspace::default(),
+            shared: Arc::clone(&shared),
+            k_name: k_name.clone(),
+        })
+    };
+    Ok(Prepared { start: Box::new(start), stored })
+}
+
+/// The training rows, as every chain reads them.
+struct Shared {
+    gates: Gates,
+    columns: Vec<GateColumn>,
+    kernels: Kernels,
+}
+
+struct SoftForest {
+    trees: Vec<Tree<NodeFit>>,
+    widths: Vec<f32>,
+    /// For each tree, [`Backfit::products`].
+    products: Vec<Vec<f64>>,
+    structure: Structure,
+    leaf_prior: LeafPrior,
+    width_prior: WidthPrior,
+    width_tally: [u64; 2],
+    room: Workspace,
+    shared: Arc<Shared>,
+    k_name: String,
+}
+
+fn weighting(weights: Option<&Values>) -> Weighting<'_> {
+    let Some(weights) = weights else { return Weighting::Equal };
+    // The bits of positive numbers have their order, and whole numbers compare in vectors.
+    let bits = || weights.iter().map(|weight| weight.to_bits());
+    let least = bits().map(|bits| bits.wrapping_sub(1)).min().unwrap_or(0).wrapping_add(1);
+    let [least, most] = [least, bits().max().unwrap_or(0)].map(f32::from_bits);
+    if most <= ALIKE * least { Weighting::Alike(weights) } else { Weighting::Uneven(weights) }
+}
+
+impl SoftForest {
+    fn leaf_values(&self) -> impl Iterator<Item = f64> {
+        self.trees
+            .iter()
+            .flat_map(|tree| tree.leaves().iter().map(|&at| tree[at as usize].data.value))
+    }
+
+    /// Runs the steps that are waiting.
+    fn apply_pending(&mut self, values: &mut Values) {
+        let (Workspace { program, slots, .. }, columns) = (&mut self.room, &self.shared.columns);
+        let rows =
+            GateRows { columns, subsets: &self.structure.subsets, weighting: Weighting::Equal };
+        self.shared.kernels.run_gates(program, rows, values, slots);
+        program.clear();
+    }
+}
+
+impl Term for SoftForest {
+    /// Bayesian backfitting: a tree's structure or its width with the leaves integrated out, then the
+    /// leaves together, since they overlap.
+    fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
+        let (variance, weighting) = (working.variance, weighting(working.weights.as_ref()));
+        let rounding = if matches!(weighting, Weighting::Uneven(_)) { 1e-15 } else { 1e-7 };
+        let prior_weight = variance / self.leaf_prior.tau().powi(2);
+        let Self { trees, widths, products, structure, room, shared, .. } = self;
+        for ((tree, width), products) in trees.iter_mut().zip(widths).zip(products) {
+            monitor.check()?;
+            let mut backfit = Backfit {
+                gates: &shared.gates,
+                columns: &shared.columns,
+                kernels: shared.kernels,
+                residual: &mut working.residual,
+                weighting,
+                noise: Noise { variance, prior_weight, rounding },
+                room,
+                width: *width,
+                products,
+            };
+            if rng.random_bool(WIDTH_SHARE) {
+                let proposal = self.width_prior.propose(*width, rng);
+                let ratio = backfit.width_ratio(tree, proposal.map(|p| p.0), &structure.subsets);
+                self.width_tally[0] += 1;
+                if let Some(((new, odds), ratio)) = proposal.zip(ratio)
+                    && accepts(odds * ratio, rng)
+                {
+                    backfit.adopt(new);
+                    self.width_tally[1] += 1;
+                }
+            } else {
+                structure.update(tree, &mut backfit, rng);
+            }
+            backfit.draw(tree, rng);
+            *width = backfit.width;
+        }
+        self.apply_pending(&mut working.residual);
+        Ok(())
+    }
+
+    fn update_prior(&mut self, early: bool, rng: &mut Rng) {
+        if self.leaf_prior.learned {
+            let add = |(count, squares), value: f64| (count + 1, squares + value * value);
+            let (count, squares) = self.leaf_values().fold((0, 0.0), add);
+            self.leaf_prior.draw_k(count, squares, rng);
+        }
+        self.structure.update_prior(&mut self.trees, early, rng);
+    }
+
+    fn subtract(&mut self, values: &mut Values) {
+        for (tree, &width) in self.trees.iter().zip(&self.widths) {
+            share_out(&mut self.room.program, &self.shared.gates, tree, width, 0);
+            add_fit(&mut self.room.program, tree, -1.0);
+        }
+        self.apply_pending(values);
+    }
+
+    fn learns_scale(&self) -> bool {
+        self.leaf_prior.learned
+    }
+
+    fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
+        let Rescaling { factor, odds } = proposal;
+        if factor > 0.0 && accepts(odds * self.leaf_prior.rescaling_odds(factor), rng) {
+            self.leaf_prior.k /= factor;
+            for (tree, &width) in self.trees.iter_mut().zip(&self.widths) {
+                share_out(&mut self.room.program, &self.shared.gates, tree, width, 0);
+                add_fit(&mut self.room.program, tree, 1.0);
+                assign(tree, |_, old| to_step(factor * old));
+                add_fit(&mut self.room.program, tree, -1.0);
+            }
+            self.apply_pending(&mut working.residual);
+        }
+    }
+
+    /// A row's shares in a tree's leaves add up to 1, so a constant goes to them as in a hard tree.
+    fn level(&self) -> Option<Level> {
+        let add = |(count, total), value| (count + 1.0, total + value);
+        let ((count, total), trees) =
+            (self.leaf_values().fold((0.0, 0.0), add), self.trees.len() as f64);
+        let precision = count / (trees * self.leaf_prior.tau()).powi(2);
+        Some(Level { mean: -trees * total / count, precision })
+    }
+
+    fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {
+        let each = to_step(amount / self.trees.len() as f64);
+        for tree in &mut self.trees {
+            assign(tree, |number, old| if number == 0 { old + each } else { old });
+        }
+        let added = each * self.trees.len() as f64;
+        working.kernels.shift(&mut working.residual, -added as f32);
+        added
+    }
+
+    fn parameters(&self) -> Vec<(String, f64)> {
+        let k = self.leaf_prior.learned.then(|| (self.k_name.clone(), self.leaf_prior.k));
+        k.into_iter().collect()
+    }
+
+    fn take_tally(&mut self) -> Vec<(&'static str, [u64; 2])> {
+        [self.structure.tally.take(), vec![("width", std::mem::take(&mut self.width_tally))]]
+            .concat()
+    }
+
+    fn record(&self, recorder: &mut Recorder) {
+        recorder.add_trees(&self.trees, |node| node.jump, &self.structure.subsets);
+        recorder.add_numbers(self.widths.iter().copied());
+    }
+
+    /// k, then the unknowns of the tree prior.
+    fn save(&self) -> Vec<f64> {
+        [vec![self.leaf_prior.k], self.structure.prior.save()].concat()
+    }
+
+    fn restore(&mut self, draw: Draw<'_>, saved: &[f64]) -> Result<()> {
+        let fits = [draw.trees.len(), draw.numbers.len()] == [self.trees.len(); 2];
+        Error::require(fits && !saved.is_empty(), "the draw fits the chain")?;
+        draw.numbers.iter().try_for_each(|&width| WidthPrior::check(width))?;
+        self.widths.copy_from_slice(draw.numbers);
+        self.structure.subsets = memory::collect(draw.subsets.iter().copied());
+        for (tree, stored) in self.trees.iter_mut().zip(draw.trees()) {
+            for split in stored.splits() {
+                let left = NodeFit { value: 0.0, jump: split.jump };
+                tree.grow(split.node, split.rule, [left, NodeFit::default()]);
+            }
+            assign(tree, |number, jump| if number == 0 { stored.base } else { jump });
+        }
+        self.leaf_prior.restore(saved[0])?;
+        self.structure.prior.restore(&saved[1..])
+    }
+}
