@@ -37,11 +37,14 @@ pub struct Placed {
     pub node: Node,
 }
 
+#[derive(Clone)]
 pub struct Design {
     pub columns: Vec<(Axis, Vec<u32>)>,
     pub grid: Grid,
     /// The rows, as the core reads them.
     pub rows: Value<'static>,
+    /// Whether the prior allows a leaf with no rows.
+    pub empty_leaves: bool,
 }
 
 /// The members of a set of rows.
@@ -68,7 +71,11 @@ impl Design {
         let x = Value::Matrix(x.into(), [columns[0].1.len(), columns.len()]);
         let rows = record!(x = x, grid = grid.write());
         let columns = columns.iter().map(|&(axis, codes)| (axis, codes.to_vec())).collect();
-        Self { columns, grid, rows }
+        Self { columns, grid, rows, empty_leaves: false }
+    }
+
+    pub fn with_empty_leaves(&self) -> Self {
+        Self { empty_leaves: true, ..self.clone() }
     }
 
     pub fn rows(&self) -> usize {

@@ -17,5 +17,6 @@ mod fits;
 mod geweke;
 mod invariance;
 mod monotone;
+mod smooth;
 mod splits;
 mod tree_sizes;

@@ -44,7 +44,7 @@ impl ReferencePrior<'_> {
     /// The two sides of a split, unless one has no rows.
     fn children(&self, region: &Region, question: Question) -> Option<[Region; 2]> {
         let [left, right] = self.design.divide(region.rows, question);
-        (left != 0 && right != 0).then(|| {
+        (self.design.empty_leaves || (left != 0 && right != 0)).then(|| {
             [(left, question.left), (right, !question.left)].map(|(rows, kept)| {
                 let mut codes = region.codes.clone();
                 codes[question.column] &= kept;

@@ -9,9 +9,11 @@
 mod designs;
 mod groups;
 mod hard;
+mod linear;
 mod monotone;
 mod normal;
 mod product;
+mod soft;
 
 use rand::{RngExt, SeedableRng};
 use rustbart_core::chain::Chain;
