@@ -10,6 +10,9 @@ use rand_distr::StandardNormal;
 use crate::Rng;
 use crate::kernels::{Kernels, Values};
 
+/// The step of a predictor on the log scale. Sums are exact up to 32.
+pub const LOG_STEP: f64 = 1.0 / (1 << 19) as f64;
+
 /// Maps steps to the link scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
@@ -76,6 +79,21 @@ impl Working {
         self.target.iter().zip(self.residual.iter()).map(|(target, residual)| target - residual)
     }
 
+    /// `exp(step * fit)` at each row.
+    pub fn factors(&self, step: f64) -> Values {
+        let mut values = Values::new(self.fit());
+        self.kernels.exponentiate(&mut values, step as f32, None);
+        values
+    }
+
+    /// `B * exp(f)` at each row, for a likelihood that is [`Self::exponential`].
+    pub fn rates(&self) -> Values {
+        let likelihood = self.exponential.as_ref().expect("the likelihood is exponential");
+        let mut values = Values::new(self.fit());
+        self.kernels.exponentiate(&mut values, likelihood.step as f32, Some(&likelihood.exposures));
+        values
+    }
+
     /// Takes a new target in whole steps, and keeps the fit.
     pub fn retarget(&mut self, targets: impl IntoIterator<Item = f32>) {
         let rows = self.target.iter_mut().zip(self.residual.iter_mut());
@@ -113,6 +131,24 @@ impl Rescaling {
         let normal: f64 = rng.sample(StandardNormal);
         let mean = (squares + agreement) / squares;
         Self { factor: mean + normal * (working.variance / squares).sqrt(), odds: 1.0 }
+    }
+
+    /// Given an exponential likelihood, a random walk on the log of the factor. Its step follows the
+    /// information in `part`, so the way back has another.
+    pub fn exponential(working: &Working, part: &Values, rng: &mut Rng) -> Self {
+        let Exponential { counts, step, .. } = working.exponential.as_ref().expect("it is one");
+        let [counted, squares] = working.kernels.moments(part, part, Some(counts));
+        let precision = |factor: f64| (4.0 + squares * (step * factor).powi(2)) / 4.0;
+        let walk = rng.sample::<f64, _>(StandardNormal) / precision(1.0).sqrt();
+        let (factor, change) = (walk.exp(), step * walk.exp_m1());
+        let rates = working.rates();
+        let gain = |(&rate, &part): (&f32, &f32)| {
+            f64::from(rate) * ((change * f64::from(part)).exp() - 1.0)
+        };
+        let likelihood = change * counted - rates.iter().zip(part.iter()).map(gain).sum::<f64>();
+        let [there, back] =
+            [1.0, factor].map(|at| 0.5 * (precision(at).ln() - precision(at) * walk * walk));
+        Self { factor, odds: factor * (likelihood + back - there).exp() }
     }
 
     /// A random walk on the log of the factor, for a family that integrates its latents out. Given

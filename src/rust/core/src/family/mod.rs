@@ -3,11 +3,17 @@
 //! Each has one file with two functions, named in [`KINDS`]: `read` makes the [`Family`] of one
 //! chain, and `open` the [`Distribution`] that every question to a fit goes through.
 
+mod counts;
 mod distribution;
 mod gaussian;
+mod negbin;
 mod noise;
+mod ph;
+mod piecewise;
+mod poisson;
 mod probit;
 mod quantile;
+mod variance;
 
 pub use distribution::{Distribution, Point, Quantity, Row};
 
@@ -20,6 +26,9 @@ use crate::{Error, Result, Rng};
 /// Every family, by the `name` in its description.
 const KINDS: &[Kind] = &[
     Kind { name: "gaussian", read: gaussian::read, open: gaussian::open },
+    Kind { name: "negbin", read: negbin::read, open: negbin::open },
+    Kind { name: "ph", read: ph::read, open: piecewise::open },
+    Kind { name: "poisson", read: poisson::read, open: poisson::open },
     Kind { name: "probit", read: probit::read, open: probit::open },
 ];
 
@@ -69,7 +78,10 @@ pub trait Family: Send {
     /// Proposes a factor for `part` of a predictor's fit. A family with one predictor may integrate
     /// its latents out, if [`Self::update`] then draws them before it uses them.
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
-        Rescaling::normal(working, part, rng)
+        match working.exponential {
+            None => Rescaling::normal(working, part, rng),
+            Some(_) => Rescaling::exponential(working, part, rng),
+        }
     }
 
     /// The names of the first parameters, which users see.

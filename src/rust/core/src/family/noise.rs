@@ -1,11 +1,13 @@
 //! What the families with normal noise share: the scale of f(x), the rows' weights, and sigma.
 //!
 //! The description holds `y`, any `weights` and `offset`, and the `range` that the prior on f(x)
-//! covers. Unless it fixes `sigma`, `sigma^2 ~ df * scale^2 / chisq(df)`.
+//! covers. Unless it fixes `sigma`, `sigma^2 ~ df * scale^2 / chisq(df)`. A `floor` asks for the second
+//! predictor of [`variance`].
 
 use rand::RngExt;
 use rand_distr::ChiSquared;
 
+use super::variance::{self, Variance};
 use super::{Family, Point};
 use crate::kernels::Values;
 use crate::term::Predictor;
@@ -16,14 +18,18 @@ use crate::{Error, Result, Rng, memory};
 /// The scale of the noise in one draw at one row.
 #[inline]
 pub(super) fn sigma(point: Point<'_>) -> f64 {
-    point.parameters[0] / point.weight.sqrt()
+    let level = || point.parameters[point.parameters.len() - 1];
+    let factor = point.link.get(1).map_or(1.0, |log| (log - level()).exp());
+    point.parameters[0] * factor / point.weight.sqrt()
 }
 
 /// The noise of one chain, in steps. A row's variance is `variance / precisions[row]`.
 pub(super) struct Noise {
     pub variance: f64,
-    /// The weights over their mean, where the rows differ.
+    /// The weights over their mean, times any second predictor's part, where the rows differ.
     pub precisions: Option<Vec<f32>>,
+    second: Option<Variance>,
+    prior_df: f64,
     rows: usize,
     scale: Scale,
     range_steps: f64,
@@ -55,9 +61,14 @@ impl Noise {
         Error::require(prior_squares.is_normal(), "the prior on sigma is on the scale of y")?;
         let sigma = family.optional("sigma", Value::number)?;
         let relative = |all: &[f64]| memory::collect(all.iter().map(|w| (w / mean_weight) as f32));
+        let precisions = weights.map(relative);
+        let floor = family.optional("floor", Value::number)?;
         Ok(Self {
+            second: floor
+                .map(|floor| Variance::new(precisions.as_deref(), rows, floor / sigma_step)),
+            prior_df: df,
             variance: (sigma.unwrap_or(prior_scale) / sigma_step).powi(2),
-            precisions: weights.map(relative),
+            precisions,
             rows,
             scale,
             range_steps,
@@ -67,6 +78,19 @@ impl Noise {
                 .is_none()
                 .then(|| ChiSquared::new(df + counted as f64).expect("df > 0")),
         })
+    }
+
+    /// Takes up the second predictor's fit, and gives what its floor adds to the sum of squares.
+    fn follow(&mut self, predictors: &mut [Predictor], rng: &mut Rng) -> f64 {
+        let (Some(second), [first, predictor]) = (&mut self.second, predictors) else { return 0.0 };
+        if self.posterior_df.is_some() {
+            let log_prior = |v: f64| -0.5 * (self.prior_df * v.ln() + self.prior_squares / v);
+            self.variance = variance::trade_level(self.variance, log_prior, predictor, rng);
+        }
+        let (precisions, floors) = second.precisions(&predictor.working);
+        first.working.weights = Some(Values::new(precisions.iter().copied()));
+        self.precisions = Some(precisions);
+        floors
     }
 
     /// The values `y`, less any offset, in steps from the prior mean of f(x).
@@ -88,7 +112,6 @@ pub(super) trait Responses: Send {
     fn draw(&mut self, _noise: &mut Noise, _working: &mut Working, _rng: &mut Rng) {}
 
     /// A row's squared residual at the current fit, times any latent precision.
-    #[allow(dead_code)]
     fn square(&self, row: usize, working: &Working) -> f64 {
         f64::from(working.residual[row]).powi(2)
     }
@@ -124,11 +147,12 @@ impl<R: Responses> Family for Regression<R> {
     }
 
     fn scales(&self) -> Vec<Scale> {
-        vec![self.noise.scale]
+        let second = self.noise.second.as_ref().map(|_| variance::SCALE);
+        std::iter::once(self.noise.scale).chain(second).collect()
     }
 
-    fn half_range(&self, _: usize) -> f64 {
-        self.noise.range_steps / 2.0
+    fn half_range(&self, predictor: usize) -> f64 {
+        if predictor == 0 { self.noise.range_steps / 2.0 } else { variance::HALF_RANGE }
     }
 
     fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
@@ -139,11 +163,19 @@ impl<R: Responses> Family for Regression<R> {
         self.update(predictors, rng);
     }
 
+    fn aim(&mut self, predictor: usize, predictors: &mut [Predictor], _: &mut Rng) {
+        if let (1, Some(second), [first, own]) = (predictor, &self.noise.second, predictors) {
+            let square = |row| self.responses.square(row, &first.working);
+            second.aim(self.noise.variance, square, &mut own.working);
+        }
+    }
+
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        let floors = self.noise.follow(predictors, rng);
         let (Self { noise, responses }, working) = (self, &mut predictors[0].working);
         responses.draw(noise, working, rng);
         if let Some(posterior_df) = noise.posterior_df {
-            let squares = responses.squares(noise, working);
+            let squares = responses.squares(noise, working) + floors;
             noise.variance = (noise.prior_squares + squares) / rng.sample(posterior_df);
         }
         working.variance = noise.variance;
@@ -155,13 +187,22 @@ impl<R: Responses> Family for Regression<R> {
         std::iter::once("sigma").chain(own).map(String::from).collect()
     }
 
+    /// With a second predictor, sigma is the geometric mean over the rows, and the level comes last.
     fn save(&self) -> Vec<f64> {
+        let level = self.noise.second.as_ref().map(|second| second.level);
+        let sigma =
+            self.noise.variance.sqrt() * self.noise.sigma_step * level.map_or(1.0, f64::exp);
         let own = self.responses.parameters().into_iter().map(|(_, value)| value);
-        std::iter::once(self.noise.variance.sqrt() * self.noise.sigma_step).chain(own).collect()
+        std::iter::once(sigma).chain(own).chain(level).collect()
     }
 
     fn restore(&mut self, saved: &[f64]) -> Result<()> {
-        let (sigma, own) = saved.split_first().ok_or(Error::Invalid("sigma was saved"))?;
+        let (&(mut sigma), mut own) =
+            saved.split_first().ok_or(Error::Invalid("sigma was saved"))?;
+        if let Some(second) = &mut self.noise.second {
+            second.level = *own.split_off_last().ok_or(Error::Invalid("the level was saved"))?;
+            sigma /= second.level.exp();
+        }
         if self.noise.posterior_df.is_some() {
             self.noise.variance = (sigma / self.noise.sigma_step).powi(2);
         }

@@ -9,6 +9,7 @@ mod gates_tests;
 mod masks;
 mod pass;
 mod pool;
+mod products;
 mod program;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@
 use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
 
 use super::values::{GROUP_ROWS, Group, LANES};
-use super::{Kernels, Mask, MaskPool, Values, WORD_ROWS, Word};
+use super::{Kernels, Mask, MaskPool, Values, WORD_ROWS, Word, products};
 
 /// The most updates, and the most sums, in one round.
 const ROUND: usize = 4;
@@ -47,9 +47,9 @@ impl std::ops::Sub for Sums {
     }
 }
 
-struct MaskedSum {
-    mask: Mask,
-    sums: Sums,
+pub(super) struct MaskedSum {
+    pub mask: Mask,
+    pub sums: Sums,
 }
 
 /// A claim on the sums of the next pass.
@@ -97,29 +97,53 @@ impl Kernels {
         pool: &MaskPool,
     ) {
         let (weights, shift) = weights.map_or((&[][..], 0.0), |(w, shift)| (&w.groups, shift));
-        let mut rows = Run { groups: &mut values.groups, weights, shift, words: &pool.words };
+        let rows = Run { groups: &mut values.groups, weights, shift, words: &pool.words };
+        self.run_with(&ADDING, pass, rows);
+    }
+
+    /// As [`Self::run`], but each update multiplies its rows, and the `total` is not weighted.
+    #[inline]
+    pub fn run_products(
+        self,
+        pass: &mut Pass,
+        values: &mut Values,
+        weights: &Values,
+        pool: &MaskPool,
+    ) {
+        let (groups, weights) = (&mut values.groups[..], &weights.groups[..]);
+        self.run_with(&MULTIPLYING, pass, Run { groups, weights, shift: 0.0, words: &pool.words });
+    }
+
+    #[inline(always)]
+    fn run_with(self, rounds: &Rounds, pass: &mut Pass, mut rows: Run<'_>) {
         let (updates, sums) = (&pass.updates[..], &mut pass.sums[..]);
         if rows.groups.len() <= RUN_GROUPS && updates.len() <= ROUND && sums.len() <= ROUND {
-            ROUNDS[updates.len()][sums.len()](self, &mut rows, updates, sums);
+            rounds[updates.len()][sums.len()](self, &mut rows, updates, sums);
         } else {
-            self.run_in_rounds(rows, updates, sums);
+            self.run_in_rounds(rounds, rows, updates, sums);
         }
         pass.updates.clear();
     }
 
-    fn run_in_rounds(self, rows: Run<'_>, updates: &[Update], sums: &mut [MaskedSum]) {
+    fn run_in_rounds(
+        self,
+        rounds: &Rounds,
+        rows: Run<'_>,
+        updates: &[Update],
+        sums: &mut [MaskedSum],
+    ) {
         for (number, groups) in rows.groups.chunks_mut(RUN_GROUPS).enumerate() {
             let weights = rows.weights.get(number * RUN_GROUPS..).unwrap_or_default();
             let words = &rows.words[number * RUN_WORDS..];
             let mut run = Run { groups, weights, shift: rows.shift, words };
             let (mut updates, mut sums) = (updates, &mut *sums);
             while updates.len() > ROUND {
-                round::<ROUND, 0>(self, &mut run, updates, &mut []);
+                rounds[ROUND][0](self, &mut run, updates, &mut []);
                 updates = &updates[ROUND..];
             }
             while !updates.is_empty() || !sums.is_empty() {
                 let count = sums.len().min(ROUND);
-                ROUNDS[updates.len()][count](self, &mut run, updates, sums);
+                rounds[updates.len()][count](self, &mut run, updates, sums);
                 (updates, sums) = (&[], &mut sums[count..]);
             }
         }
@@ -151,26 +175,31 @@ impl Kernels {
 }
 
 /// Consecutive rows. In `words`, each mask's part for them starts at the mask's own position.
-struct Run<'a> {
-    groups: &'a mut [Group],
+pub(super) struct Run<'a> {
+    pub groups: &'a mut [Group],
     /// Empty if there are none.
-    weights: &'a [Group],
+    pub weights: &'a [Group],
     shift: f32,
-    words: &'a [Word],
+    pub words: &'a [Word],
 }
 
 type Round = fn(Kernels, &mut Run<'_>, &[Update], &mut [MaskedSum]);
 
 /// The round for each number of updates and of sums.
-static ROUNDS: [[Round; ROUND + 1]; ROUND + 1] = {
-    const fn with<const U: usize>() -> [Round; ROUND + 1] {
-        [round::<U, 0>, round::<U, 1>, round::<U, 2>, round::<U, 3>, round::<U, 4>]
+type Rounds = [[Round; ROUND + 1]; ROUND + 1];
+
+static ADDING: Rounds = rounds::<false>();
+static MULTIPLYING: Rounds = rounds::<true>();
+
+const fn rounds<const P: bool>() -> Rounds {
+    const fn with<const P: bool, const U: usize>() -> [Round; ROUND + 1] {
+        [round::<P, U, 0>, round::<P, U, 1>, round::<P, U, 2>, round::<P, U, 3>, round::<P, U, 4>]
     }
-    [with::<0>(), with::<1>(), with::<2>(), with::<3>(), with::<4>()]
-};
+    [with::<P, 0>(), with::<P, 1>(), with::<P, 2>(), with::<P, 3>(), with::<P, 4>()]
+}
 
 /// Applies the first `U` updates, and adds to the first `N` sums.
-fn round<const U: usize, const N: usize>(
+fn round<const PRODUCTS: bool, const U: usize, const N: usize>(
     kernels: Kernels,
     run: &mut Run<'_>,
     updates: &[Update],
@@ -178,7 +207,9 @@ fn round<const U: usize, const N: usize>(
 ) {
     let updates = updates.first_chunk::<U>().expect("the round was chosen by the count");
     let sums = sums.first_chunk_mut::<N>().expect("the round was chosen by the count");
-    if N > 0 && !run.weights.is_empty() {
+    if PRODUCTS {
+        dispatch!(kernels.0, simd => products::fused(simd, run, updates, sums));
+    } else if N > 0 && !run.weights.is_empty() {
         dispatch!(kernels.0, simd => fused::<_, U, N, true>(simd, run, updates, sums));
     } else {
         dispatch!(kernels.0, simd => fused::<_, U, N, false>(simd, run, updates, sums));
@@ -257,7 +288,7 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
 }
 
 #[inline(always)]
-fn group_bits(words: &[Word]) -> &[GroupBits] {
+pub(super) fn group_bits(words: &[Word]) -> &[GroupBits] {
     bytemuck::cast_slice(words)
 }
 
@@ -277,7 +308,12 @@ static EXPANDED: [Expanded; 256] = {
 
 /// `base + values` where a bit is set, and `base` elsewhere.
 #[inline(always)]
-fn add_where<S: Simd>(simd: S, bits: [u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
+pub(super) fn add_where<S: Simd>(
+    simd: S,
+    bits: [u8; 2],
+    base: f32x16<S>,
+    values: f32x16<S>,
+) -> f32x16<S> {
     // Loads limit the loop, so both bytes come in one.
     let bits = u16::from_le_bytes(bits);
     if S::f32s::LEN == LANES {

@@ -288,3 +288,47 @@ fn a_shift_reaches_every_row_and_no_padding() {
         shifted
     });
 }
+
+#[test]
+fn a_pass_of_products_multiplies_and_sums_both_columns() {
+    at_every_level(|kernels, rows, rng| {
+        let (mut pool, mut pass) = (MaskPool::new(rows, 0), Pass::default());
+        let (mut values, weights) = (random_weights(rows, rng), random_weights(rows, rng));
+        let mut expected = values.to_vec();
+        for _ in 0..rng.random_range(0..10) {
+            let ((mask, flags), log) =
+                (random_mask(&mut pool, rows, rng), rng.random_range(-8.0..8.0));
+            let amount = f32::exp(log);
+            pass.updates.push(Update { mask, amount });
+            (0..rows).filter(|&row| flags[row]).for_each(|row| expected[row] *= amount);
+        }
+        let masks = (0..rng.random_range(0..7)).map(|_| random_mask(&mut pool, rows, rng));
+        let asked: Vec<_> = masks.map(|(mask, flags)| (pass.request(mask), flags)).collect();
+        kernels.run_products(&mut pass, &mut values, &weights, &pool);
+        assert!(*values == *expected, "{rows} rows");
+        assert_padded_with_zeros(&values);
+        let check = |(request, flags): &(Request, Vec<bool>)| {
+            let Sums { weight, total } = pass.sums(*request);
+            for (found, column) in [(weight, &weights), (total, &values)] {
+                let terms = (0..rows).filter(|&row| flags[row]).map(|row| column[row].into());
+                assert_sum(found, terms, single_precision(rows));
+            }
+            [weight, total]
+        };
+        asked.iter().flat_map(check).collect()
+    });
+}
+
+#[test]
+fn exponentials_are_right_to_single_precision() {
+    at_every_level(|kernels, rows, rng| {
+        let logs = random_values(rows, || rng.random_range(-160.0..160.0));
+        let mut values = Values::new(logs.iter().copied());
+        kernels.exponentiate(&mut values, 0.5, None);
+        for (&found, &log) in values.iter().zip(logs.iter()) {
+            assert_sum(found.into(), [(0.5 * f64::from(log)).exp()].into_iter(), 1.5e-7);
+        }
+        assert_padded_with_zeros(&values);
+        values.iter().map(|&value| value.into()).collect()
+    });
+}

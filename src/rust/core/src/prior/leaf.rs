@@ -89,8 +89,8 @@ impl LeafPrior {
 /// ratio costs one `exp` and one `sqrt`.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
-    shrink: f64,
-    exponent: f64,
+    pub(super) shrink: f64,
+    pub(super) exponent: f64,
 }
 
 impl Evidence {

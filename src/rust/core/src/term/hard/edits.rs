@@ -35,15 +35,7 @@ impl Leaves for Backfit<'_> {
         edit: Option<Edit<'_>>,
         subsets: &[Page],
     ) -> Option<f64> {
-        if self.proposed.len() <= tree.len() {
-            self.proposed.resize(tree.len() + 1, NodeFit::default());
-        }
-        self.residuals.pass.clear_sums();
-        let edit = edit.filter(|edit| match *edit {
-            Edit::Grow(leaf, rule) => self.divide(tree[leaf].data, rule, subsets, 0),
-            Edit::Prune(_) => true,
-            Edit::Change(splits, rule) => self.regroup(tree, splits, rule, subsets),
-        });
+        let edit = self.prepare(tree, edit, subsets);
         self.sum_nodes(tree);
         let evidence = match edit? {
             Edit::Grow(leaf, _) => {
@@ -96,6 +88,25 @@ impl Leaves for Backfit<'_> {
 }
 
 impl Backfit<'_> {
+    /// Proposes the nodes of `edit`, and gives it back unless one would be empty.
+    #[inline(always)]
+    pub fn prepare<'e>(
+        &mut self,
+        tree: &Tree<NodeFit>,
+        edit: Option<Edit<'e>>,
+        subsets: &[Page],
+    ) -> Option<Edit<'e>> {
+        if self.proposed.len() <= tree.len() {
+            self.proposed.resize(tree.len() + 1, NodeFit::default());
+        }
+        self.residuals.pass.clear_sums();
+        edit.filter(|edit| match *edit {
+            Edit::Grow(leaf, rule) => self.divide(tree[leaf].data, rule, subsets, 0),
+            Edit::Prune(_) => true,
+            Edit::Change(splits, rule) => self.regroup(tree, splits, rule, subsets),
+        })
+    }
+
     /// Proposes the sides of `parent` as the nodes from `left` on, unless one would be empty.
     #[inline(always)]
     fn divide(&mut self, parent: NodeFit, rule: Rule, subsets: &[Page], left: usize) -> bool {

@@ -7,6 +7,8 @@ mod edits;
 mod evaluate;
 mod leaves;
 mod monotone;
+mod multiplicative;
+mod rates;
 mod residuals;
 mod trades;
 
@@ -89,6 +91,9 @@ impl Term for HardForest {
         let mut backfit = Backfit { index, working, residuals, model, proposed };
         if let Some(monotone) = monotone {
             monotone.sweep(trees, structure, &mut backfit, rng, monitor)?;
+        } else if backfit.working.exponential.is_some() {
+            let tau = self.leaf_prior.tau();
+            multiplicative::update(trees, structure, backfit, tau, rng, monitor)?;
         } else {
             for tree in trees {
                 monitor.check()?;
@@ -98,6 +103,10 @@ impl Term for HardForest {
         }
         self.residuals.apply_pending(&mut working.residual);
         Ok(())
+    }
+
+    fn takes_exponential(&self) -> bool {
+        self.monotone.is_none()
     }
 
     fn update_prior(&mut self, early: bool, rng: &mut Rng) {

@@ -6,14 +6,17 @@
 //!
 //! A [`Case`] joins any [`FamilyCase`] to any [`TermCase`]s. Each has a file, with its tests.
 
+mod counts;
 mod designs;
 mod groups;
 mod hard;
+mod hazards;
 mod linear;
 mod monotone;
 mod normal;
 mod product;
 mod soft;
+mod variance;
 
 use rand::{RngExt, SeedableRng};
 use rustbart_core::chain::Chain;
@@ -56,6 +59,12 @@ pub trait FamilyCase {
 
     /// A direct draw from the prior of what the family would save.
     fn draw_parameters(&self, rng: &mut Rng) -> Vec<f64>;
+
+    /// Whether the draw of its parameters also shifts the terms, which then no longer go with the
+    /// earlier parameters.
+    fn shifts_terms(&self) -> bool {
+        false
+    }
 
     /// The description of the core's family, with new responses.
     fn draw_data(&self, fits: &[Vec<f64>], parameters: &[f64], rng: &mut Rng) -> Value<'static>;
@@ -181,7 +190,8 @@ impl Case {
             to.add("fit", row, squash(fit));
             to.add("size of fit", row, squash(fit.abs()));
         }
-        for parameters in [state.parameters(), &state.earlier] {
+        let earlier = (!self.family.shifts_terms()).then_some(&state.earlier[..]);
+        for parameters in std::iter::once(state.parameters()).chain(earlier) {
             self.family.statistics(&fits, parameters, data, &mut to);
         }
         to

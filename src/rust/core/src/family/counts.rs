@@ -1,0 +1,83 @@
+//! What the families of counts share: a log link, exposures, and whole-number quantiles.
+//!
+//! The description holds `y`, any `offset`, any `weights`, which count rows, and the `center` toward
+//! which f(x) is shrunk.
+
+use rand::RngExt;
+use rand_distr::Poisson;
+
+use super::{Distribution, Row, quantile};
+use crate::value::Value;
+use crate::working::{LOG_STEP, Scale};
+use crate::{Error, Result, Rng, memory};
+
+/// The distance on the log scale that is k prior standard deviations, in steps.
+pub(super) const HALF_RANGE: f64 = 3.0 / LOG_STEP;
+
+/// The rows of a model with a log link.
+pub(super) struct Counts {
+    pub y: Vec<f64>,
+    pub weights: Vec<f64>,
+    /// `exp(center + offset)`.
+    pub exposures: Vec<f64>,
+    pub scale: Scale,
+}
+
+impl Counts {
+    /// The counts are the field `name`.
+    pub fn read(family: &Value<'_>, name: &'static str) -> Result<Self> {
+        let (rows, center) = (family.doubles(name)?.len(), family.number("center")?);
+        let column = |name, default: f64| {
+            let given = family.by_row(name, rows)?;
+            Ok(memory::collect((0..rows).map(|row| given.map_or(default, |given| given[row]))))
+        };
+        let (y, weights) = (column(name, 0.0)?, column("weights", 1.0)?);
+        let mut exposures = column("offset", 0.0)?;
+        exposures.iter_mut().for_each(|offset| *offset = (center + *offset).exp());
+        let usable = y.iter().chain(&weights).all(|&value| value >= 0.0);
+        Error::require(usable, "no count or weight is negative")?;
+        let usable = exposures.iter().all(|&exposure| (exposure as f32).is_normal());
+        Error::require(usable, "the offsets are on the log scale")?;
+        Ok(Self { y, weights, exposures, scale: Scale { center, step: LOG_STEP } })
+    }
+
+    /// Each row's count times its weight.
+    pub fn weighted(&self) -> impl ExactSizeIterator<Item = f32> {
+        self.y.iter().zip(&self.weights).map(|(y, weight)| (y * weight) as f32)
+    }
+}
+
+/// A Poisson variable.
+pub(super) fn draw(mean: f64, rng: &mut Rng) -> f64 {
+    // Only a mean of zero, or one so large that the noise is lost in it, is refused.
+    Poisson::new(mean).map_or(mean.round(), |poisson| rng.sample(poisson))
+}
+
+/// The least count at which the predictive distribution function reaches `probability`. The
+/// family's [`Distribution::cdf`] gives the probability of the count as its density.
+///
+/// Newton's method, kept inside a bracket that shrinks at every turn.
+pub(super) fn quantile(family: &impl Distribution, row: Row<'_>, probability: f64) -> f64 {
+    if probability >= 1.0 {
+        return f64::INFINITY;
+    }
+    let mean = row.points().map(|point| family.mean(point, 0)).sum::<f64>() / row.draws as f64;
+    // The answer is above `low`, and by Markov's inequality at most `high`.
+    let (mut low, mut high, mut y) = (-1.0, (mean / (1.0 - probability)).ceil(), mean.floor());
+    for _ in 0..200 {
+        let (cdf, mass) = quantile::mixture(family, row, y);
+        if cdf < probability {
+            low = y;
+        } else if cdf - mass < probability && probability > 0.0 {
+            return y;
+        } else {
+            high = (y - 1.0).max(0.0);
+        }
+        if high - low <= 1.0 {
+            break;
+        }
+        let newton = (y + (probability - cdf) / mass).ceil();
+        y = if low < newton && newton <= high { newton } else { low.midpoint(high).ceil() };
+    }
+    high
+}
