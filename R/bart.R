@@ -264,7 +264,7 @@ unstored <- as.name("<not stored>")
 # formula's workspace and every column of the data.
 tidy_call <- function(call, name) {
   parts <- lapply(as.list(call), function(part) {
-    if (rlang::is_quosure(part)) {
+    if (inherits(part, "quosure")) {
       part <- rlang::quo_squash(part)
     }
     if (is.call(part)) {
@@ -275,7 +275,7 @@ tidy_call <- function(call, name) {
     } else if (is.data.frame(part)) {
       named_rows(own_column(part), nrow(part), row_labels(part))
     } else {
-      rlang::duplicate(part)
+      own_copy(part)
     }
   })
   tables <- names(parts) %in% c("data", "x.test") & lengths(parts) > 0

@@ -8,17 +8,17 @@ fit_format <- 2L
 training_components <- function(training, response, encoding) {
   x <- training$x
   fit <- list(
-    y = rlang::duplicate(response$y),
+    y = own_copy(response$y),
     family = response$family,
     classes = response$classes,
     outcome = response$about,
-    x.train = training$variables %||% if (is.matrix(x)) x else rlang::duplicate(x),
+    x.train = training$variables %||% if (is.matrix(x)) x else own_copy(x),
     weights = training$weights,
     offset = training$offset,
     na.action = training$na.action,
     units = training$units,
-    row.names = rlang::duplicate(training$row.names),
-    encoding = rlang::duplicate(encoding),
+    row.names = if (is.character(training$row.names)) c(training$row.names) else training$row.names,
+    encoding = own_copy(encoding),
     recipe = training$recipe,
     format = fit_format
   )

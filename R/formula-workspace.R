@@ -103,7 +103,7 @@ detach_object <- function(value, words, root, copies) {
     environment(value) <- globalenv()
   }
   if (!is.list(value)) {
-    return(rlang::duplicate(value))
+    return(own_copy(value))
   }
   `attributes<-`(lapply(unclass(value), detach_object, words, root, copies), attributes(value))
 }

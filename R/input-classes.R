@@ -47,7 +47,22 @@ convert_columns <- function(columns) {
 
 # A converted copy. data.table changes columns in place, even those that it shares with a fit.
 own_column <- function(x) {
-  rlang::duplicate(plain_column(x))
+  own_copy(plain_column(x))
+}
+
+# A copy that shares no vector with `x`. rlang has one, but loading it takes longer than a small fit.
+own_copy <- function(x) {
+  if (length(x) == 0 || !typeof(x) %in% c("list", "logical", "integer", "double", "character")) {
+    return(x)
+  }
+  copy <- if (is.list(x)) lapply(unclass(x), own_copy) else c(unclass(x))
+  kept <- attributes(x)
+  if (!is.null(kept)) {
+    kept <- lapply(kept, own_copy)
+    kept$row.names <- .row_names_info(x, 0L)
+    attributes(copy) <- kept
+  }
+  if (isS4(x)) asS4(copy) else copy
 }
 
 # The units of a converted column, or "" if it has none.

@@ -14,7 +14,7 @@ edits <- list(
   function(part) list(part),
   function(part) unlist(part),
   function(part) as.character(part),
-  function(part) if (is.atomic(part)) as.double(part) else sum,
+  function(part) if (is.atomic(part)) suppressWarnings(as.double(part)) else sum,
   function(part) if (is.numeric(part)) part + 1L else emptyenv(),
   function(part) if (is.raw(part)) !part else NA,
   function(part) {

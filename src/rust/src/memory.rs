@@ -4,6 +4,7 @@
 //! can cost as much as the sampling that fills them. With 2 MB pages it takes 40.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
 use rustbart_core::memory::set_short;
@@ -32,34 +33,48 @@ pub fn prefer_huge_pages<T>(buffer: *const [T]) {
     let _ = (buffer, HUGE_PAGE);
 }
 
-/// Address space that is never touched. Giving it back lets the small allocations succeed that
-/// come between the first failure and the end of the call, each of which would abort R.
-static RESERVE: Mutex<Option<(usize, Layout)>> = Mutex::new(None);
-/// Its sizes, by preference. After a shortage the system may keep some of what threads have freed.
-const RESERVE_SIZES: [usize; 4] = [64 << 20, 16 << 20, 4 << 20, 1 << 20];
+const RESERVE_BYTES: usize = 64 << 20;
+/// A larger request must be one that can fail safely.
+const LARGEST_FROM_RESERVE: usize = RESERVE_BYTES / 8;
 
-/// Starts a call with a reserve in hand, or else short of memory.
-pub fn hold_reserve() {
-    let Ok(mut reserve) = RESERVE.lock() else { return };
-    let allocate = |size| {
-        let layout = Layout::array::<u8>(size).ok()?;
-        // SAFETY: the layout is not empty.
-        let start = unsafe { System.alloc(layout) };
-        (!start.is_null()).then(|| (start.expose_provenance(), layout))
+/// Meets the small allocations that come between the system's first refusal and the end of the call,
+/// each of which would otherwise abort R. Until then it is address space that is never touched.
+static mut RESERVE: MaybeUninit<[u8; RESERVE_BYTES]> = MaybeUninit::uninit();
+/// The bytes of it that have been handed out, and the blocks that are still in use.
+static TAKEN: Mutex<(usize, usize)> = Mutex::new((0, 0));
+
+#[cold]
+fn take_from_reserve(layout: Layout) -> *mut u8 {
+    set_short(true);
+    let (base, Ok(mut taken)) = ((&raw mut RESERVE).cast::<u8>(), TAKEN.lock()) else {
+        return std::ptr::null_mut();
     };
-    *reserve = reserve.or_else(|| RESERVE_SIZES.into_iter().find_map(allocate));
-    set_short(reserve.is_none());
+    let start = (base.addr() + taken.0).next_multiple_of(layout.align()) - base.addr();
+    if layout.size() > LARGEST_FROM_RESERVE || start + layout.size() > RESERVE_BYTES {
+        return std::ptr::null_mut();
+    }
+    *taken = (start + layout.size(), taken.1 + 1);
+    base.wrapping_add(start)
 }
 
 #[cold]
-fn release_reserve() {
-    set_short(true);
-    // The lock makes a second thread that has failed wait until the space is free.
-    let Ok(mut reserve) = RESERVE.lock() else { return };
-    if let Some((start, layout)) = reserve.take() {
-        // SAFETY: `hold_reserve` allocated this, and `take` has left no other copy.
-        unsafe { System.dealloc(std::ptr::with_exposed_provenance_mut(start), layout) };
+fn return_to_reserve() {
+    if let Ok(mut taken) = TAKEN.lock() {
+        *taken = if taken.1 == 1 { (0, 0) } else { (taken.0, taken.1 - 1) };
     }
+}
+
+#[inline]
+fn is_from_reserve(start: *mut u8) -> bool {
+    start.addr().wrapping_sub((&raw const RESERVE).addr()) < RESERVE_BYTES
+}
+
+#[inline]
+fn advised(start: *mut u8, size: usize) -> Option<*mut u8> {
+    if size >= HUGE_PAGE && !start.is_null() {
+        prefer_huge_pages(std::ptr::slice_from_raw_parts(start, size));
+    }
+    (!start.is_null()).then_some(start)
 }
 
 struct Allocator;
@@ -67,36 +82,35 @@ struct Allocator;
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 
-#[inline]
-fn obtain(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
-    let mut start = allocate();
-    if start.is_null() {
-        release_reserve();
-        // A large request can fail safely, and would leave too little for the small ones.
-        if size <= RESERVE_SIZES[0] / 8 {
-            start = allocate();
-        }
-    } else if size >= HUGE_PAGE {
-        prefer_huge_pages(std::ptr::slice_from_raw_parts(start, size));
-    }
-    start
-}
-
-// SAFETY: each method passes its caller's guarantees to `System`, and returns what that returns.
+// SAFETY: a block is the system's, under the caller's guarantees, or an aligned part of the reserve
+// that no other block has. Each goes back to where it came from.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        obtain(layout.size(), || unsafe { System.alloc(layout) })
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        obtain(layout.size(), || unsafe { System.alloc_zeroed(layout) })
+        let start = unsafe { System.alloc(layout) };
+        advised(start, layout.size()).unwrap_or_else(|| take_from_reserve(layout))
     }
 
     unsafe fn realloc(&self, start: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        obtain(size, || unsafe { System.realloc(start, layout, size) })
+        if !is_from_reserve(start)
+            && let Some(moved) = advised(unsafe { System.realloc(start, layout, size) }, size)
+        {
+            return moved;
+        }
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(start, size.min(layout.size()));
+                self.dealloc(start, layout);
+            }
+            moved
+        }
     }
 
     unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(start, layout) }
+        if is_from_reserve(start) {
+            return_to_reserve();
+        } else {
+            unsafe { System.dealloc(start, layout) }
+        }
     }
 }

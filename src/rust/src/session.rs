@@ -7,7 +7,6 @@ use rustbart_core::workers::{self, Monitor};
 use rustbart_core::{Error, Result, memory};
 
 use crate::convert;
-use crate::memory::hold_reserve;
 
 /// One call from R.
 pub struct Session<'a> {
@@ -19,7 +18,7 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Answers a call with the result of `body`, or with its failure as a kind and a text.
     pub fn answer(args: Robj, poll: Robj, body: impl FnOnce(&Session<'_>) -> Result<Robj>) -> Robj {
-        hold_reserve();
+        memory::set_short(false);
         let call = || body(&Session { args: &convert::read(&args)?, poll: poll.as_function() });
         memory::catch(call).unwrap_or_else(|error| {
             let kind = match error {
@@ -82,7 +81,7 @@ fn rust_available_cores() -> f64 {
 // Asks for the memory without touching it, which costs no time.
 #[extendr]
 fn rust_can_allocate(bytes: f64) -> bool {
-    hold_reserve();
+    memory::set_short(false);
     let mut probe = Vec::<u8>::new();
     let granted = probe.try_reserve_exact(bytes as usize).is_ok();
     std::hint::black_box(&mut probe);

@@ -46,6 +46,10 @@ pub fn run<T: Send>(
     let monitor = &Monitor::default();
     let (sender, receiver) = channel();
     let supervise = |pool: &rayon::ThreadPool| {
+        // The system aborts a thread that starts when memory has run out, so all start first.
+        if threads > 1 {
+            pool.broadcast(|_| ());
+        }
         pool.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(work(monitor))));
             loop {
