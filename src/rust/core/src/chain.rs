@@ -123,13 +123,10 @@ impl Chain {
     /// The number to follow in a trace plot: the family's first named parameter, or else the average
     /// of f(x) over the training rows.
     pub fn trace(&self) -> f64 {
-        if !self.family.names().is_empty() {
-            return self.family.save()[0];
+        match self.family.traced() {
+            Some(_) => self.family.save()[0],
+            None => self.family.mean_link(&self.predictors),
         }
-        let working = &self.predictors[0].working;
-        let total = |values| working.kernels.moments(values, values, None)[0];
-        let mean = (total(&working.target) - total(&working.residual)) / self.family.rows() as f64;
-        self.family.scales()[0].apply(mean)
     }
 
     /// The current state of the terms, as a segment of one draw.

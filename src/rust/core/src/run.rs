@@ -129,7 +129,7 @@ impl Kept {
             segment = Value::list(segment),
             burn_in = self.burn_in,
             trace = self.trace,
-            traced = chain.family().names().into_iter().next().unwrap_or("mean_f".into()),
+            traced = chain.family().traced().unwrap_or("mean_f".into()),
             names = chain.parameters().into_iter().map(|named| named.0).collect::<Vec<_>>(),
             parameters = self.parameters,
             family = self.family,

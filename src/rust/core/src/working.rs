@@ -9,6 +9,7 @@ use rand_distr::StandardNormal;
 
 use crate::Rng;
 use crate::kernels::{Kernels, Values};
+use crate::stats::log_product::LogProduct;
 
 /// The step of a predictor on the log scale. Sums are exact up to 32.
 pub const LOG_STEP: f64 = 1.0 / (1 << 19) as f64;
@@ -164,16 +165,27 @@ impl Rescaling {
         rng: &mut Rng,
         ratio: impl Fn(usize, f64, f64) -> f64,
     ) -> Self {
-        let step = (rng.random_range(3.0..12.0) / (part.len() as f64).sqrt()).min(1.0);
+        Self::weighted_walk(working, part, part.len() as f64, rng, |odds, row, new, old| {
+            odds.times(ratio(row, new, old), 1.0)
+        })
+    }
+
+    /// As [`Self::random_walk`], where the rows stand for `count` responses. `weigh` multiplies its
+    /// first argument by a row's ratio.
+    #[inline]
+    pub fn weighted_walk(
+        working: &Working,
+        part: &Values,
+        count: f64,
+        rng: &mut Rng,
+        weigh: impl Fn(&mut LogProduct, usize, f64, f64),
+    ) -> Self {
+        let step = (rng.random_range(3.0..12.0) / count.sqrt()).min(1.0);
         let factor = (step * rng.sample::<f64, _>(StandardNormal)).exp();
-        let (mut log_ratio, mut product) = (0.0, 1.0);
+        let mut odds = LogProduct::ONE;
         for (row, (fit, &part)) in working.fit().zip(part.iter()).enumerate() {
-            product *= ratio(row, f64::from(fit - part) + factor * f64::from(part), fit.into());
-            // A logarithm for every row would cost more than the rest.
-            if !(1e-100..1e100).contains(&product) {
-                log_ratio += std::mem::replace(&mut product, 1.0).ln();
-            }
+            weigh(&mut odds, row, f64::from(fit - part) + factor * f64::from(part), fit.into());
         }
-        Self { factor, odds: factor * (log_ratio + product.ln()).exp() }
+        Self { factor, odds: factor * odds.log().exp() }
     }
 }

@@ -82,6 +82,13 @@ pub trait Distribution: Sync {
     /// One of the numbers in the mean.
     fn mean(&self, point: Point<'_>, value: usize) -> f64;
 
+    /// Fills `out`, a draws by values matrix, with the means.
+    fn fill_means(&self, row: Row<'_>, out: &mut [f64]) {
+        for (value, out) in out.chunks_exact_mut(row.draws).enumerate() {
+            out.iter_mut().zip(row.points()).for_each(|(out, at)| *out = self.mean(at, value));
+        }
+    }
+
     /// The standard deviation.
     fn sd(&self, point: Point<'_>) -> f64;
 
@@ -111,11 +118,14 @@ pub trait Distribution: Sync {
 
     /// Fills `out`, a draws by values matrix.
     fn fill(&self, quantity: Quantity<'_>, row: Row<'_>, out: &mut [f64]) {
+        if let Quantity::Mean = quantity {
+            return self.fill_means(row, out);
+        }
         for (value, out) in out.chunks_exact_mut(row.draws).enumerate() {
             let each = out.iter_mut().zip(row.points());
             match quantity {
                 Quantity::Link => each.for_each(|(out, at)| *out = self.link(at, value)),
-                Quantity::Mean => each.for_each(|(out, at)| *out = self.mean(at, value)),
+                Quantity::Mean => unreachable!("the means are filled together"),
                 Quantity::Sd => each.for_each(|(out, at)| *out = self.sd(at)),
                 Quantity::Above(y) => {
                     each.for_each(|(out, at)| *out = 1.0 - self.cdf(at, y[value]).0)

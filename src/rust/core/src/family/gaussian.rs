@@ -34,7 +34,7 @@ pub(super) fn open(_: &Value<'_>) -> Result<Box<dyn Distribution>> {
     Ok(Box::new(Normal))
 }
 
-struct Normal;
+pub(super) struct Normal;
 
 impl Distribution for Normal {
     fn is_identity(&self) -> bool {

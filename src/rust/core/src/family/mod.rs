@@ -3,16 +3,24 @@
 //! Each has one file with two functions, named in [`KINDS`]: `read` makes the [`Family`] of one
 //! chain, and `open` the [`Distribution`] that every question to a fit goes through.
 
+mod aft;
+mod binomial;
+mod classes;
 mod counts;
 mod distribution;
 mod gaussian;
+mod latents;
+mod logit;
+mod multinomial;
 mod negbin;
 mod noise;
+mod ordinal;
 mod ph;
 mod piecewise;
 mod poisson;
 mod probit;
 mod quantile;
+mod student;
 mod variance;
 
 pub use distribution::{Distribution, Point, Quantity, Row};
@@ -29,7 +37,12 @@ const KINDS: &[Kind] = &[
     Kind { name: "negbin", read: negbin::read, open: negbin::open },
     Kind { name: "ph", read: ph::read, open: piecewise::open },
     Kind { name: "poisson", read: poisson::read, open: poisson::open },
+    Kind { name: "student", read: student::read, open: student::open },
+    Kind { name: "aft", read: aft::read, open: aft::open },
     Kind { name: "probit", read: probit::read, open: probit::open },
+    Kind { name: "logit", read: logit::read, open: logit::open },
+    Kind { name: "multinomial", read: multinomial::read, open: multinomial::open },
+    Kind { name: "ordinal", read: ordinal::read, open: ordinal::open },
 ];
 
 struct Kind {
@@ -87,6 +100,19 @@ pub trait Family: Send {
     /// The names of the first parameters, which users see.
     fn names(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The name of the first parameter, if a trace plot should follow it and not [`Self::mean_link`].
+    fn traced(&self) -> Option<String> {
+        self.names().into_iter().next()
+    }
+
+    /// The average of f(x) over the rows.
+    fn mean_link(&self, predictors: &[Predictor]) -> f64 {
+        let working = &predictors[0].working;
+        let total = |values| working.kernels.moments(values, values, None)[0];
+        let mean = (total(&working.target) - total(&working.residual)) / self.rows() as f64;
+        self.scales()[0].apply(mean)
     }
 
     /// The parameters in the user's units, as a [`Point`] holds them.

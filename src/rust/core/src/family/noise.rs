@@ -15,6 +15,10 @@ use crate::value::Value;
 use crate::working::{Scale, Working};
 use crate::{Error, Result, Rng, memory};
 
+/// The steps in the range of a family whose responses or latents may lie well outside it. Residuals
+/// are then exact up to 16 times the range.
+pub(super) const ROOMY_STEPS: f64 = (1 << 20) as f64;
+
 /// The scale of the noise in one draw at one row.
 #[inline]
 pub(super) fn sigma(point: Point<'_>) -> f64 {
@@ -29,7 +33,11 @@ pub(super) struct Noise {
     /// The weights over their mean, times any second predictor's part, where the rows differ.
     pub precisions: Option<Vec<f32>>,
     second: Option<Variance>,
+    /// What its floor adds to the sum of squares.
+    floors: f64,
     prior_df: f64,
+    /// The rows whose weight is positive.
+    pub counted: usize,
     rows: usize,
     scale: Scale,
     range_steps: f64,
@@ -73,6 +81,8 @@ impl Noise {
             scale,
             range_steps,
             sigma_step,
+            counted,
+            floors: 0.0,
             prior_squares,
             posterior_df: sigma
                 .is_none()
@@ -82,15 +92,47 @@ impl Noise {
 
     /// Takes up the second predictor's fit, and gives what its floor adds to the sum of squares.
     fn follow(&mut self, predictors: &mut [Predictor], rng: &mut Rng) -> f64 {
-        let (Some(second), [first, predictor]) = (&mut self.second, predictors) else { return 0.0 };
+        let [first, predictor] = predictors else { return 0.0 };
         if self.posterior_df.is_some() {
-            let log_prior = |v: f64| -0.5 * (self.prior_df * v.ln() + self.prior_squares / v);
+            let log_prior = |variance| self.log_prior(variance);
             self.variance = variance::trade_level(self.variance, log_prior, predictor, rng);
         }
+        let second = self.second.as_mut().expect("there is a second predictor");
         let (precisions, floors) = second.precisions(&predictor.working);
         first.working.weights = Some(Values::new(precisions.iter().copied()));
         self.precisions = Some(precisions);
         floors
+    }
+
+    /// A row's precision over that of the average row.
+    #[inline]
+    pub fn precision(&self, row: usize) -> f64 {
+        self.precisions.as_ref().map_or(1.0, |all| all[row].into())
+    }
+
+    /// Its square root.
+    #[inline]
+    pub fn root_precision(&self, row: usize) -> f64 {
+        self.precisions.as_ref().map_or(1.0, |all| f64::from(all[row]).sqrt())
+    }
+
+    /// The sum over the rows of `each` times the precision.
+    #[inline]
+    pub fn weighted_sum(&self, each: impl Fn(usize) -> f64) -> f64 {
+        (0..self.rows).map(|row| self.precision(row) * each(row)).sum()
+    }
+
+    /// The log prior density of the log of a variance.
+    fn log_prior(&self, variance: f64) -> f64 {
+        -0.5 * (self.prior_df * variance.ln() + self.prior_squares / variance)
+    }
+
+    /// The variance if sigma is multiplied by `factor`, with its log odds under the prior and any floor.
+    /// A fixed sigma stays as it is.
+    pub fn scaled(&self, factor: f64) -> (f64, f64) {
+        let variance = self.posterior_df.map_or(1.0, |_| factor * factor) * self.variance;
+        let log_odds = |variance| self.log_prior(variance) - 0.5 * self.floors / variance;
+        (variance, log_odds(variance) - log_odds(self.variance))
     }
 
     /// The values `y`, less any offset, in steps from the prior mean of f(x).
@@ -109,7 +151,7 @@ pub(super) trait Responses: Send {
     fn start(&mut self, _working: &mut Working) {}
 
     /// Draws their parameters and latents given the fit and the noise.
-    fn draw(&mut self, _noise: &mut Noise, _working: &mut Working, _rng: &mut Rng) {}
+    fn draw(&mut self, _noise: &mut Noise, _predictor: &mut Predictor, _rng: &mut Rng) {}
 
     /// A row's squared residual at the current fit, times any latent precision.
     fn square(&self, row: usize, working: &Working) -> f64 {
@@ -171,11 +213,12 @@ impl<R: Responses> Family for Regression<R> {
     }
 
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
-        let floors = self.noise.follow(predictors, rng);
-        let (Self { noise, responses }, working) = (self, &mut predictors[0].working);
-        responses.draw(noise, working, rng);
+        self.noise.floors = self.noise.follow(predictors, rng);
+        let Self { noise, responses } = self;
+        responses.draw(noise, &mut predictors[0], rng);
+        let working = &mut predictors[0].working;
         if let Some(posterior_df) = noise.posterior_df {
-            let squares = responses.squares(noise, working) + floors;
+            let squares = responses.squares(noise, working) + noise.floors;
             noise.variance = (noise.prior_squares + squares) / rng.sample(posterior_df);
         }
         working.variance = noise.variance;

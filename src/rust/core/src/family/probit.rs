@@ -1,13 +1,16 @@
 //! A binary response, through the latent normal variables of Albert and Chib (1993):
 //! `P(y[i] = 1) = Phi(offset[i] + f(x[i]))`.
 //!
-//! The description holds `y`, any `offset`, and the `center` toward which f(x) is shrunk.
+//! The description holds `y`, any `offset`, and the `center` toward which f(x) is shrunk. With
+//! `weights` it is as in [`super::binomial`], and the successes and failures are whole numbers.
 
-use rand::RngExt;
+use std::marker::PhantomData;
 
-use super::{Distribution, Family, Point};
+use super::binomial::{Binomial, Link, Trials};
+use super::{Distribution, Family, latents};
 use crate::kernels::Values;
-use crate::stats::{normal, truncated_normal};
+use crate::stats::log_product::LogProduct;
+use crate::stats::{normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Rescaling, Scale, Working, to_step};
@@ -21,6 +24,13 @@ const CERTAIN: f64 = 8.0;
 const BATCH: usize = 256;
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
+    if family.find("weights").is_some() {
+        let mut trials = Trials::<Probit>::read(family)?;
+        let whole = |count: &f64| (count - count.round()).abs() <= 1e-6 * count.max(1.0);
+        Error::require(trials.counts.iter().flatten().all(whole), "the counts are whole numbers")?;
+        trials.counts.iter_mut().flatten().for_each(|count| *count = count.round());
+        return Ok(Box::new(trials));
+    }
     let (y, center) = (family.doubles("y")?, family.number("center")?);
     let offset = family.by_row("offset", y.len())?;
     let known =
@@ -28,10 +38,11 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let known = memory::collect((0..y.len()).map(known));
     Error::require(known.iter().all(|known| known.is_finite()), "offsets are finite")?;
     let signs = memory::collect(y.iter().map(|&y| if y > 0.0 { 1.0 } else { -1.0 }));
-    Ok(Box::new(Probit { signs, known, center }))
+    Ok(Box::new(Binary { signs, known, center }))
 }
 
-struct Probit {
+/// One trial in each row.
+struct Binary {
     /// 1 for an event and -1 otherwise.
     signs: Vec<f32>,
     /// `center + offset`, in steps.
@@ -39,7 +50,7 @@ struct Probit {
     center: f64,
 }
 
-impl Family for Probit {
+impl Family for Binary {
     fn rows(&self) -> usize {
         self.signs.len()
     }
@@ -94,32 +105,46 @@ impl Family for Probit {
 }
 
 pub(super) fn open(_: &Value<'_>) -> Result<Box<dyn Distribution>> {
-    Ok(Box::new(Bernoulli))
+    Ok(Box::new(Binomial::<Probit>(PhantomData)))
 }
 
-struct Bernoulli;
+/// The link, for rows that stand for several trials. Each trial has its latent, and the terms need only
+/// a row's sum of them.
+pub(super) struct Probit;
 
-impl Distribution for Bernoulli {
+impl Link for Probit {
+    const UNIT_STEPS: f64 = UNIT_STEPS;
+    const SD: f64 = 1.0;
+
     #[inline]
-    fn mean(&self, point: Point<'_>, _: usize) -> f64 {
-        normal::tabulated()(point.link[0]).0
+    fn chance(link: f64) -> f64 {
+        normal::tabulated()(link).0
     }
 
-    fn sd(&self, point: Point<'_>) -> f64 {
-        (normal::cdf(point.link[0]) * normal::cdf(-point.link[0])).sqrt()
+    fn log_chance(link: f64) -> f64 {
+        normal::log_cdf(link)
     }
 
-    fn log_density(&self, point: Point<'_>, y: &[f64]) -> f64 {
-        normal::log_cdf((2.0 * y[0] - 1.0) * point.link[0])
+    #[inline]
+    fn weigh(odds: &mut LogProduct, counts: [f64; 2], new: f64, old: f64) {
+        for side in (0..2).filter(|&side| counts[side] > 0.0) {
+            odds.times_intervals(intervals(new)[side], intervals(old)[side], counts[side]);
+        }
     }
 
-    fn cdf(&self, point: Point<'_>, y: f64) -> (f64, f64) {
-        let below =
-            if (0.0..1.0).contains(&y) { normal::cdf(-point.link[0]) } else { (y > 0.0).into() };
-        (below, f64::NAN)
+    fn present(trials: &Trials<Self>, working: &mut Working, rng: &mut Rng) {
+        latents::present(working, rng, |row, fit, rng| {
+            let sides = intervals(trials.link(row, fit)).into_iter().zip(trials.counts[row]);
+            let errors: f64 =
+                sides.map(|(ends, count)| truncated_sum::draw(ends, count, rng)).sum();
+            let weight = trials.counts[row][0] + trials.counts[row][1];
+            [weight, weight * fit + errors * UNIT_STEPS]
+        });
     }
+}
 
-    fn draw(&self, point: Point<'_>, rng: &mut Rng) -> f64 {
-        (rng.random::<f64>() < self.mean(point, 0)).into()
-    }
+/// Where the error of a latent lies, for a success and for a failure.
+#[inline]
+fn intervals(link: f64) -> [[f64; 2]; 2] {
+    [[-link, f64::INFINITY], [f64::NEG_INFINITY, -link]]
 }

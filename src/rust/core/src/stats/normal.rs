@@ -56,6 +56,27 @@ pub fn log_cdf(x: f64) -> f64 {
     }
 }
 
+/// An interval or its mirror image, whichever lies higher, and the sign that gives it.
+#[inline]
+pub fn mirrored([low, high]: [f64; 2]) -> ([f64; 2], f64) {
+    let side = if -low > high { -1.0 } else { 1.0 };
+    ([if -high > low { -high } else { low }, if -low > high { -low } else { high }], side)
+}
+
+/// The probability of an interval, by [`tabulated`]. Either end may be infinite.
+#[inline]
+pub fn within(interval: [f64; 2]) -> f64 {
+    let (([low, high], _), normal) = (mirrored(interval), tabulated());
+    let above_low = if low < -REACH { 1.0 } else { normal(-low).0 };
+    above_low - if high == f64::INFINITY { 0.0 } else { normal(-high).0 }
+}
+
+/// The log of the probability of an interval, however far out.
+pub fn log_within(interval: [f64; 2]) -> f64 {
+    let [above_low, above_high] = mirrored(interval).0.map(|end| log_cdf(-end));
+    above_low + (-(above_high - above_low).exp_m1()).ln()
+}
+
 /// The log of the density.
 #[inline]
 pub fn log_density(x: f64) -> f64 {

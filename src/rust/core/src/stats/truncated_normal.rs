@@ -1,37 +1,112 @@
-//! Exact draws from a standard normal above a bound, however far out the bound is.
+//! Exact draws from a standard normal above a bound or within an interval, however far out.
 
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
+use super::normal;
 use crate::Rng;
 
 /// After this many plain tries, the rows that remain are mostly in the tail.
 const PLAIN_ROUNDS: usize = 3;
 
-/// Sets `draws[i]` to a standard normal above `bounds[i]`, for up to 256 bounds.
+/// Intervals up to this width are tried with uniform proposals.
+const NARROW: f64 = 2.5;
+
+/// Fills the first `count` draws, up to 256, by `attempt`, which says whether its draw is accepted.
 ///
 /// Plain rejection would mispredict a branch at every other row. Instead each round gives all
 /// waiting rows one try and shortens the list without branching. A failed try says nothing about
-/// the next, so changing method for the last rows keeps the draws exact.
-pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], rng: &mut Rng) {
+/// the next, so changing to the `last` method for the rows that remain keeps the draws exact.
+#[inline(always)]
+fn fill(
+    mut count: usize,
+    draws: &mut [f64; 256],
+    rng: &mut Rng,
+    attempt: impl Fn(usize, &mut Rng) -> (f64, bool),
+    last: impl Fn(usize, &mut Rng) -> f64,
+) {
     let mut waiting: [u8; 256] = std::array::from_fn(|row| row as u8);
-    let mut count = bounds.len();
     // A local copy stays in registers.
     let mut local = rng.clone();
     for _ in 0..PLAIN_ROUNDS {
         for position in 0..std::mem::take(&mut count) {
             let row = usize::from(waiting[position]);
-            let normal: f64 = local.sample(StandardNormal);
-            // Above a positive bound, folding the normal doubles its chance.
-            let fold = u64::from(bounds[row] >= 0.0) << 63;
-            draws[row] = f64::from_bits(normal.to_bits() & !fold);
+            let accepted;
+            (draws[row], accepted) = attempt(row, &mut local);
             waiting[count % 256] = row as u8;
-            count += usize::from(draws[row] <= bounds[row]);
+            count += usize::from(!accepted);
         }
     }
     *rng = local;
     for &row in &waiting[..count] {
-        draws[usize::from(row)] = above(bounds[usize::from(row)], rng);
+        draws[usize::from(row)] = last(usize::from(row), rng);
+    }
+}
+
+/// A standard normal. Above a positive `bound`, folding it doubles its chance.
+#[inline(always)]
+fn folded(bound: f64, rng: &mut Rng) -> f64 {
+    let normal: f64 = rng.sample(StandardNormal);
+    f64::from_bits(normal.to_bits() & !(u64::from(bound >= 0.0) << 63))
+}
+
+/// A uniform proposal within a [`normal::mirrored`] interval, and whether it is accepted.
+#[inline(always)]
+fn uniform([low, high]: [f64; 2], rng: &mut Rng) -> (f64, bool) {
+    let (draw, mode) = (low + (high - low) * rng.random::<f64>(), low.max(0.0));
+    (draw, 2.0 * rng.sample::<f64, _>(Exp1) >= (draw - mode) * (draw + mode))
+}
+
+/// Sets `draws[i]` to a standard normal above `bounds[i]`, for up to 256 bounds.
+pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], rng: &mut Rng) {
+    let attempt = |row: usize, rng: &mut Rng| {
+        let draw = folded(bounds[row], rng);
+        (draw, draw > bounds[row])
+    };
+    fill(bounds.len(), draws, rng, attempt, |row, rng| above(bounds[row], rng));
+}
+
+/// Sets `draws[i]` to a standard normal within the ith of up to 256 intervals.
+#[inline]
+pub fn fill_within(
+    intervals: impl ExactSizeIterator<Item = [f64; 2]>,
+    draws: &mut [f64; 256],
+    rng: &mut Rng,
+) {
+    let (mut ends, mut sides, mut narrow) = ([[0.0; 2]; 256], [0.0; 256], true);
+    let count = intervals.len();
+    for ((ends, side), interval) in ends.iter_mut().zip(&mut sides).zip(intervals) {
+        (*ends, *side) = normal::mirrored(interval);
+        narrow &= ends[1] - ends[0] <= NARROW;
+    }
+    let last = |row: usize, rng: &mut Rng| within(ends[row], rng);
+    if narrow {
+        fill(count, draws, rng, |row, rng| uniform(ends[row], rng), last);
+    } else {
+        let attempt = |row: usize, rng: &mut Rng| {
+            let draw = folded(ends[row][0], rng);
+            (draw, (draw > ends[row][0]) & (draw < ends[row][1]))
+        };
+        fill(count, draws, rng, attempt, last);
+    }
+    draws.iter_mut().zip(sides).for_each(|(draw, side)| *draw *= side);
+}
+
+/// One draw within an interval, either end of which may be infinite.
+pub fn within(interval: [f64; 2], rng: &mut Rng) -> f64 {
+    let ([low, high], side) = normal::mirrored(interval);
+    // Where the density falls by more than this, the far end cuts off little.
+    let flat = (high - low.max(0.0)) * (high + low.max(0.0)) <= 4.0;
+    loop {
+        let (draw, accepted) = if flat {
+            uniform([low, high], rng)
+        } else {
+            let draw = above(low, rng);
+            (draw, draw <= high)
+        };
+        if accepted {
+            return side * draw;
+        }
     }
 }
 
@@ -87,33 +162,32 @@ mod tests {
                 fill_above(&[bound; 256], &mut draws, &mut rng);
                 uniforms.extend(draws.map(|draw| tail(draw) / tail(bound)));
             }
-            uniforms.sort_by(f64::total_cmp);
-            let count = uniforms.len() as f64;
-            let gaps = uniforms.iter().enumerate().map(|(i, u)| (u - i as f64 / count).abs());
-            assert!(gaps.fold(0.0, f64::max) * count.sqrt() < 2.45, "bound {bound}");
+            assert!(is_uniform(uniforms), "bound {bound}");
         }
     }
 
-    /// These too fail by chance about once in 10,000 seeds.
     #[test]
-    fn draws_between_two_bounds_follow_the_exact_density() {
-        let (mut rng, far) = (Rng::seed_from_u64(1), f64::INFINITY);
-        let tail = |x: f64| libm::erfc(x / 2f64.sqrt());
-        for (low, high) in [
-            (-far, far),
-            (-far, -1.0),
-            (-1.3, 0.4),
-            (-0.5, 2.0),
-            (0.5, 1.4),
-            (9.0, 9.1),
-            (9.0, 9.2),
-        ] {
-            let place = |x: f64| (tail(low) - tail(x)) / (tail(low) - tail(high));
-            let mut places: Vec<_> =
-                (0..50_000).map(|_| place(between(low, high, &mut rng))).collect();
-            places.sort_by(f64::total_cmp);
-            let gaps = places.iter().enumerate().map(|(i, u)| (u - i as f64 / 5e4).abs());
-            assert!(gaps.fold(0.0, f64::max) * 5e4f64.sqrt() < 2.45, "from {low} to {high}");
+    fn draws_follow_the_exact_law_within_an_interval() {
+        let mut rng = Rng::seed_from_u64(1);
+        let wide = [[f64::NEG_INFINITY, -1.0], [-1.0, 3.0], [-4.0, -0.5], [1.5, 4.2]];
+        for [low, high] in wide.into_iter().chain([[-0.3, 0.4], [-2.0, 0.1], [40.0, 40.03]]) {
+            let share = |x| (normal::log_within([low, x]) - normal::log_within([low, high])).exp();
+            let mut uniforms = Vec::new();
+            for _ in 0..400 {
+                let mut draws = [0.0; 256];
+                fill_within([[low, high]; 256].into_iter(), &mut draws, &mut rng);
+                uniforms.extend(draws.map(share));
+            }
+            assert!(is_uniform(uniforms), "from {low} to {high}");
         }
+    }
+
+    fn is_uniform(mut values: Vec<f64>) -> bool {
+        values.sort_by(f64::total_cmp);
+        let count = values.len() as f64;
+        let near = |(rank, value): (usize, &f64)| {
+            (value - rank as f64 / count).abs() * count.sqrt() < 2.45
+        };
+        values.iter().enumerate().all(near)
     }
 }

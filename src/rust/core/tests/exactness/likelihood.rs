@@ -28,7 +28,7 @@ pub enum Likelihood<'a> {
     Probit { offset: &'a [f64] },
 }
 
-fn normal_cdf(x: f64) -> f64 {
+pub fn normal_cdf(x: f64) -> f64 {
     libm::erfc(-x / 2f64.sqrt()) / 2.0
 }
 

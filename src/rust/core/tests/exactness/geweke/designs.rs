@@ -25,3 +25,8 @@ pub fn sparse() -> Design {
         (Ordered(2), &[1, 2, 1, 2, 1, 1, 2, 2]),
     ])
 }
+
+/// The fifth to seventh rows repeat the first three.
+pub fn twice() -> Design {
+    Design::new(&[(Ordered(4), &[1, 2, 3, 4, 1, 2, 3, 4]), (Ordered(2), &[1, 2, 2, 1, 1, 2, 2, 2])])
+}

@@ -6,11 +6,13 @@
 //!
 //! A [`Case`] joins any [`FamilyCase`] to any [`TermCase`]s. Each has a file, with its tests.
 
+mod classes;
 mod counts;
 mod designs;
 mod groups;
 mod hard;
 mod hazards;
+mod latent_noise;
 mod linear;
 mod monotone;
 mod normal;

@@ -1,0 +1,23 @@
+# Faults in the families that hand the terms a normal regression given their latents.
+
+# Binomial and multinomial.
+fault scaled-polya-gamma geweke::classes::logit_with_trials family/logit.rs \
+  'polya_gamma.draw(successes + failures,' '(successes + failures) * polya_gamma.draw(1.0,'
+fault jumps-not-thinned stats::polya_gamma::tests stats/polya_gamma.rs \
+  'height < below_excess(jump) ||' 'height < below_excess(jump) + 1.0 ||'
+fault one-latent-for-all-trials geweke::classes::probit family/probit.rs \
+  'truncated_sum::draw(ends, count, rng)' 'count * truncated_sum::draw(ends, 1.0, rng)'
+fault earlier-classes-left-out geweke::classes::multinomial family/multinomial.rs \
+  '(*known + *earlier).ln()' '(*known + *earlier * f64::from(class != 1)).ln()'
+fault shift-ignores-prior geweke::classes::logit_with_fractional family/latents.rs \
+  'log_prior + log_ratio(' '0.0 * log_prior + log_ratio('
+
+# Ordered classes.
+fault stretch-without-jacobian geweke::classes::ordinal family/ordinal.rs \
+  'log_ratio + free * log_factor' 'log_ratio + 0.0 * free * log_factor'
+
+# Student-t errors and censored times.
+fault df-without-jacobian geweke::latent_noise::student family/student.rs \
+  '(df * (df - MIN_DF)).ln()' '(df * df).ln()'
+fault ridge-ignores-events geweke::latent_noise::aft_with_every family/aft.rs \
+  'odds.log() - self.events.len() as f64 *' 'odds.log() - 0.0 *'
