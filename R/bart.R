@@ -59,7 +59,8 @@
 #'
 #' @param linear Logical.
 #'
-#' @param variance Logical.
+#' @param variance Logical, or names of predictors: let the noise vary with all predictors, or with
+#'   those? See Unequal variance.
 #'
 #' @param monotone Named vector.
 #'
@@ -95,7 +96,26 @@
 #' | `family` | Response | `"auto"` picks it for |
 #' |---|---|---|
 #' | `"gaussian"` | Numbers, with normal errors | Numbers |
+#' | `"poisson"` | Counts | |
+#' | `"negbin"` | Counts, with variance mean + mean^2 / `size` | Counts with `offset(log(...))` |
+#' | `"ph"` | A right-censored [survival::Surv()], with proportional hazards | The same |
 #' | `"probit"` | Two classes | Two classes, or numbers that are all 0 or 1 |
+#'
+#' @section Counts and hazards:
+#' f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the
+#' overall rate, so the units of exposure and of time change nothing. Give the exposure as
+#' `offset(log(years))`. Weights count rows: weight 3 is that row three times.
+#'
+#' The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
+#' events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's method.
+#' Late entry, predictors that change over time and competing risks are refused. See
+#' [bart_survival()] for curves.
+#'
+#' @section Unequal variance:
+#' With `variance`, 40 more trees model the log of the noise's scale, and learn how far it varies.
+#' `predict(type = "sd")` gives it at any row, `pdbart(type = "sd")` shows what it depends on, and
+#' prediction intervals follow it. `sigma` is then its geometric mean over the training rows. So that
+#' tied responses cannot drive it to zero, it stays above about 1% of `sigest`.
 #'
 #' @section Burn-in:
 #' Unless you give `nskip`, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.

@@ -68,7 +68,7 @@ label_criterion <- function(result, object, name) {
   structure(
     result,
     model_name = if (is.name(name)) as.character(name),
-    yhash = rlang::hash(unname(object$y[rows]))
+    yhash = rlang::hash(unname(take_rows(object$y, rows)))
   )
 }
 

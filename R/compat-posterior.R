@@ -119,7 +119,7 @@ as_draws_rvars.rustbart <- function(x, rows = NULL, ...) {
   x <- open_fit(x)
   if (is.null(rows) && length(monitored_rows(x)) > 0) {
     check_memory(32 * length(x$chain) * NROW(x$y), "The draws", "Choose some {.arg rows}.")
-    rows <- seq_along(x$y)
+    rows <- seq_len(NROW(x$y))
   }
   draws <- as_draws.rustbart(x, rows, ...)
   is_f <- is_f_variable(posterior::variables(draws))

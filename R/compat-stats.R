@@ -6,6 +6,7 @@ family.rustbart <- function(object, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
   eval(family_of(object)$glm) %||%
+    family_of(object)$fitted_glm(object) %||%
     abort("{.fn glm} has no family like {.val {object$family}}.")
 }
 
@@ -30,9 +31,10 @@ model.matrix.rustbart <- function(object, data = NULL, ...) {
 # The residuals of residuals.glm(), about the posterior mean response.
 typed_residuals <- function(object, type) {
   refuse_foreign_type(type)
-  type <- check_choice(type, c("response", "pearson", "deviance", "working"))
+  own <- c("response", family_of(object)$residual_name)
+  type <- check_choice(type, c(own, "pearson", "deviance", "working"))
   errors <- family_of(object)$residuals(object)
-  if (type == "response") {
+  if (type %in% own) {
     return(errors)
   }
   family <- stats::family(object)

@@ -116,6 +116,9 @@ prior_laws <- function(model, data) {
 }
 
 law_quantiles <- function(law, probabilities) {
+  if (law$kind == "size") {
+    return(log(probabilities)^-2)
+  }
   if (law$kind == "sigma") {
     return(law$scale * sqrt(law$df / stats::qchisq(probabilities, law$df, lower.tail = FALSE)))
   }
@@ -130,6 +133,9 @@ law_quantiles <- function(law, probabilities) {
 
 # The prior probability below each of `values`.
 law_below <- function(law, values) {
+  if (law$kind == "size") {
+    return(exp(-1 / sqrt(values)))
+  }
   if (law$kind == "sigma") {
     return(stats::pchisq(law$df * (law$scale / values)^2, law$df, lower.tail = FALSE))
   }
@@ -168,6 +174,7 @@ plot.rustbart_prior <- function(x, ...) {
       law$kind,
       f = law_quantiles(law, if (length(law$scale) > 1) c(0.025, 0.975) else c(0.001, 0.999)),
       sigma = c(0, law_quantiles(law, 0.98)),
+      size = c(0, law_quantiles(law, 0.75)),
       probability = 0:1
     )
     edges <- seq(ends[[1]], ends[[2]], length.out = 51)

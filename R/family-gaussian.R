@@ -7,7 +7,7 @@ family_gaussian <- function() {
     claims = claim_numbers,
     glm = quote(stats::gaussian()),
     read = read_numbers,
-    settings = c("sigest", "sigdf", "sigquant"),
+    settings = c("sigest", "sigdf", "sigquant", "variance"),
     precisions = TRUE,
     learn = learn_noise,
     describe = describe_noise,
@@ -88,7 +88,7 @@ describe_noise <- function(model, data) {
   # The scale at which P(sigma < sigest) = sigquant.
   df <- model$settings$sigdf
   quantile <- stats::qchisq(model$settings$sigquant, df, lower.tail = FALSE)
-  list(range = range, df = df, scale = sigest * sqrt(quantile / df))
+  list(range = range, df = df, scale = sigest * sqrt(quantile / df), floor = variance_floor(model))
 }
 
 noise_components <- function(fit) {

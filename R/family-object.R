@@ -4,6 +4,10 @@
 # Every family. Under `family = "auto"` the first that claims the response gets it.
 family_makers <- function() {
   list(
+    ph = family_ph,
+    negbin = family_negbin,
+    poisson = family_poisson,
+
     probit = family_probit,
     gaussian = family_gaussian
   )
@@ -28,6 +32,8 @@ new_family <- function(...) {
     claims = function(training) FALSE,
     # The call to a stats::family() that means the same, if there is one.
     glm = NULL,
+    # Or else a stats::family() that describes a fit.
+    fitted_glm = function(fit) NULL,
     # Those of `optional_settings` that apply, and values for the settings that are left NULL.
     settings = character(),
     defaults = list(k = 2),
@@ -58,6 +64,8 @@ new_family <- function(...) {
     decode = function(y, fit) y,
     encode = function(y, fit, rows) check_length(y, rows, name = "y", unit = response_unit(fit)),
     residuals = function(fit) fit$y - fitted_means(fit),
+    # Another `type` of residuals() that gives those.
+    residual_name = NULL,
     # Lines for print() about the response.
     describe_response = function(fit) NULL,
     # What folds are balanced by, if anything.

@@ -20,7 +20,7 @@ setting_checks <- alist(
 
   linear = if (is.character(linear)) linear else check_flag(linear),
 
-  variance = if (is.character(variance)) variance else check_flag(variance),
+  variance = check_variance(variance),
 
   monotone = monotone,
 

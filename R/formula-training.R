@@ -38,6 +38,7 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   training <- new_training(recipe$predictors, keep(y), keep(weights), keep(offset), name, "data")
   training[c("recipe", "variables", "units")] <- list(recipe, keep(learned$variables), units)
   training[c("na.action", "row.names")] <- list(kept$na.action, kept$labels)
+  training$offset_code <- if (!is.null(given$offset)) rlang::quo_squash(arguments$offset)
   training$source <- list(rows = kept$rows, count = rows, response = response$columns)
   training
 }

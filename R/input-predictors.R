@@ -70,6 +70,10 @@ column_names <- function(x) {
 take_rows <- function(x, rows) {
   if (is.data.frame(x)) {
     new_frame(lapply(x, take_rows, rows), length(rows))
+  } else if (inherits(x, "Surv")) {
+    # Its own method may not be loaded.
+    kept <- attributes(x)[c("type", "inputAttributes", "class")]
+    do.call(structure, c(list(unclass(x)[rows, , drop = FALSE]), kept[!is.na(names(kept))]))
   } else if (length(dim(x)) == 2) {
     x[rows, , drop = FALSE]
   } else {

@@ -53,7 +53,9 @@ as_training <- function(x, y, weights, offset, ...) {
   if (missing(y)) {
     abort("The response is missing.", i = advice)
   }
-  new_training(x, y, weights, offset, ...)
+  training <- new_training(x, y, weights, offset, ...)
+  # How the user wrote the offset tells "auto" whether it is a log.
+  replace(training, "offset_code", list(eval.parent(quote(substitute(offset)))))
 }
 
 # The rows that take part in a fit.

@@ -8,7 +8,9 @@
 # Every kind of term. Each predictor's first term must be its forest.
 term_kinds <- function() {
   list(
-    forest = list(describe = describe_forests)
+    forest = list(describe = describe_forests),
+
+    variance = list(describe = describe_variance)
   )
 }
 

@@ -132,7 +132,8 @@ factors are always split by their order.}
 
 \item{linear}{Logical.}
 
-\item{variance}{Logical.}
+\item{variance}{Logical, or names of predictors: let the noise vary with all predictors, or with
+those? See Unequal variance.}
 
 \item{monotone}{Named vector.}
 
@@ -174,8 +175,31 @@ response with a probit link. The arguments up to \code{verbose} are those of Bay
 \tabular{lll}{
    \code{family} \tab Response \tab \code{"auto"} picks it for \cr
    \code{"gaussian"} \tab Numbers, with normal errors \tab Numbers \cr
+   \code{"poisson"} \tab Counts \tab  \cr
+   \code{"negbin"} \tab Counts, with variance mean + mean^2 / \code{size} \tab Counts with \code{offset(log(...))} \cr
+   \code{"ph"} \tab A right-censored \code{\link[survival:Surv]{survival::Surv()}}, with proportional hazards \tab The same \cr
    \code{"probit"} \tab Two classes \tab Two classes, or numbers that are all 0 or 1 \cr
 }
+}
+
+\section{Counts and hazards}{
+
+f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the
+overall rate, so the units of exposure and of time change nothing. Give the exposure as
+\code{offset(log(years))}. Weights count rows: weight 3 is that row three times.
+
+The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
+events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's method.
+Late entry, predictors that change over time and competing risks are refused. See
+\code{\link[=bart_survival]{bart_survival()}} for curves.
+}
+
+\section{Unequal variance}{
+
+With \code{variance}, 40 more trees model the log of the noise's scale, and learn how far it varies.
+\code{predict(type = "sd")} gives it at any row, \code{pdbart(type = "sd")} shows what it depends on, and
+prediction intervals follow it. \code{sigma} is then its geometric mean over the training rows. So that
+tied responses cannot drive it to zero, it stays above about 1\% of \code{sigest}.
 }
 
 \section{Burn-in}{

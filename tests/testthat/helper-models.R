@@ -11,6 +11,10 @@ model_rows <- function(n = 90) {
   f <- 3 * rows$x + (rows$soil == "loam") - 2
   rows$y <- f + rnorm(n, sd = 0.5)
   rows$wet <- factor(ifelse(f + rnorm(n) > 0, "yes", "no"))
+  rows$claims <- rnbinom(n, size = 3, mu = rows$years * exp(f + 1))
+  time <- rexp(n, exp(f))
+  rows$time <- pmin(time, 2 * rows$years)
+  rows$status <- as.double(time == rows$time)
   rows
 }
 
@@ -20,6 +24,14 @@ model_table <- list(
   gaussian = list(args = list(y ~ x + gap + soil)),
 
   weighted = list(args = list(y ~ x + gap + soil + offset(years), weights = quote(years), k = NA)),
+
+  variance = list(args = list(y ~ x + gap + soil, variance = c("x", "soil"))),
+
+  poisson = list(args = list(claims ~ x + gap + soil, family = "poisson", weights = quote(years))),
+
+  negbin = list(args = list(claims ~ x + gap + soil + offset(log(years)), sparse = TRUE)),
+
+  ph = list(args = list(survival::Surv(time, status) ~ x + gap + soil), refuses = c(sd = "ph")),
 
   probit = list(
     args = list(wet ~ x + gap + soil, sparse = TRUE),

@@ -1,7 +1,7 @@
 //! What the families of counts share: a log link, exposures, and whole-number quantiles.
 //!
 //! The description holds `y`, any `offset`, any `weights`, which count rows, and the `center` toward
-//! which f(x) is shrunk.
+//! which f(x) is shrunk. Its `half_range` is k prior standard deviations.
 
 use rand::RngExt;
 use rand_distr::Poisson;
@@ -11,9 +11,6 @@ use crate::value::Value;
 use crate::working::{LOG_STEP, Scale};
 use crate::{Error, Result, Rng, memory};
 
-/// The distance on the log scale that is k prior standard deviations, in steps.
-pub(super) const HALF_RANGE: f64 = 3.0 / LOG_STEP;
-
 /// The rows of a model with a log link.
 pub(super) struct Counts {
     pub y: Vec<f64>,
@@ -21,6 +18,8 @@ pub(super) struct Counts {
     /// `exp(center + offset)`.
     pub exposures: Vec<f64>,
     pub scale: Scale,
+    /// In steps.
+    pub half_range: f64,
 }
 
 impl Counts {
@@ -38,7 +37,9 @@ impl Counts {
         Error::require(usable, "no count or weight is negative")?;
         let usable = exposures.iter().all(|&exposure| (exposure as f32).is_normal());
         Error::require(usable, "the offsets are on the log scale")?;
-        Ok(Self { y, weights, exposures, scale: Scale { center, step: LOG_STEP } })
+        let half_range = family.number("half_range")? / LOG_STEP;
+        Error::require(half_range > 0.0, "the prior on f(x) is proper")?;
+        Ok(Self { y, weights, exposures, half_range, scale: Scale { center, step: LOG_STEP } })
     }
 
     /// Each row's count times its weight.

@@ -75,7 +75,7 @@ impl NegativeBinomial {
     }
 
     fn draw_latents(&self, factors: &[f32], likelihood: &mut Exponential, rng: &mut Rng) {
-        let (Counts { y, weights, exposures, scale }, size) = (&self.rows, self.size);
+        let (Counts { y, weights, exposures, scale, .. }, size) = (&self.rows, self.size);
         let mirrored = rng.random::<f64>() * (self.mean + size) < self.mean;
         likelihood.step = if mirrored { -scale.step } else { scale.step };
         let rows = likelihood.counts.iter_mut().zip(likelihood.exposures.iter_mut());
@@ -101,7 +101,7 @@ impl Family for NegativeBinomial {
     }
 
     fn half_range(&self, _: usize) -> f64 {
-        counts::HALF_RANGE
+        self.rows.half_range
     }
 
     fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {

@@ -1,7 +1,7 @@
 //! Proportional hazards: a row's hazard is `baseline(t) * exp(offset + f(x))`, and the baseline is
 //! constant in each of some bins of time.
 //!
-//! The description is that of [`counts`], with `events` of 0 or 1 at the times `y`. It also holds
+//! The description is that of [`Counts`], with `events` of 0 or 1 at the times `y`. It also holds
 //! the bins' `ends`, of which the last is no limit, and a `reference` hazard for each. The baseline
 //! is the reference times ratios whose geometric mean is 1, so f(x) alone has the level. The ratios
 //! are proportional to independent gamma variables with this `shape`.
@@ -12,7 +12,7 @@ use rand::RngExt;
 use rand_distr::Gamma;
 
 use super::Family;
-use super::counts::{self, Counts};
+use super::counts::Counts;
 use crate::kernels::Values;
 use crate::moves::accepts;
 use crate::term::Predictor;
@@ -126,7 +126,7 @@ impl Family for Hazards {
     }
 
     fn half_range(&self, _: usize) -> f64 {
-        counts::HALF_RANGE
+        self.rows.half_range
     }
 
     fn start(&mut self, predictors: &mut [Predictor], _: &mut Rng) {

@@ -1,7 +1,7 @@
 //! The distribution of a time whose hazard is constant in each bin, as [`ph`] fits it.
 //!
 //! The description holds the bins' `ends`, and the `horizons` to which the mean is restricted. A
-//! response is its time, then 1 for an event or 0 if it is censored.
+//! response is its time, then that again for an event or infinity if it is censored.
 
 use rand::RngExt;
 use rand_distr::Exp1;
@@ -57,10 +57,11 @@ impl Distribution for Piecewise {
         let (mut area, mut survival, mut before) = (0.0, 1.0, 0.0);
         for (bin, &cumulative) in point.parameters[..=last].iter().enumerate() {
             let share = if bin == last { share } else { 1.0 };
-            let hazard = share * risk * (cumulative - std::mem::replace(&mut before, cumulative));
-            let kept = (-hazard).exp();
-            let average = if hazard < 1e-5 { 1.0 - 0.5 * hazard } else { (1.0 - kept) / hazard };
-            area += survival * average * share * (self.edges[bin + 1] - self.edges[bin]);
+            let whole = risk * (cumulative - std::mem::replace(&mut before, cumulative));
+            let (hazard, kept) = (share * whole, (-share * whole).exp());
+            let lived =
+                if hazard < 1e-5 { share * (1.0 - 0.5 * hazard) } else { (1.0 - kept) / whole };
+            area += survival * lived * (self.edges[bin + 1] - self.edges[bin]);
             survival *= kept;
         }
         area
@@ -84,7 +85,7 @@ impl Distribution for Piecewise {
 
     fn log_density(&self, point: Point<'_>, y: &[f64]) -> f64 {
         let (cumulative, hazard) = self.hazards(point, y[0]);
-        point.weight * (if y.get(1) == Some(&0.0) { 0.0 } else { hazard.ln() } - cumulative)
+        point.weight * (if y[y.len() - 1] > y[0] { 0.0 } else { hazard.ln() } - cumulative)
     }
 
     #[inline]

@@ -25,7 +25,7 @@ impl Family for Poisson {
     }
 
     fn half_range(&self, _: usize) -> f64 {
-        counts::HALF_RANGE
+        self.0.half_range
     }
 
     fn start(&mut self, predictors: &mut [Predictor], _: &mut Rng) {

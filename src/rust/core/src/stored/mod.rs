@@ -82,10 +82,11 @@ impl<'a> Stored<'a> {
         Ok(self)
     }
 
-    /// The numbers of splits in all terms, as a draws by columns matrix.
+    /// The numbers of splits in all terms but those described as `uncounted`, as a draws by columns matrix.
     pub fn count_splits(&self) -> Vec<i32> {
         let mut counts = memory::filled(0, self.draw_count() * self.grid.len());
-        self.terms.iter().for_each(|term| term.draws.count_splits(&mut counts));
+        let counted = self.terms.iter().filter(|term| !term.description.flag("uncounted"));
+        counted.for_each(|term| term.draws.count_splits(&mut counts));
         counts
     }
 

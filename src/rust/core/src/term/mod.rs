@@ -48,6 +48,7 @@ fn kind(term: &Value<'_>) -> Result<&'static Kind> {
 pub fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
     let kind = kind(term)?;
     let Prepared { start, stored } = (kind.prepare)(term, training)?;
+    let stored = if term.flag("uncounted") { stored.with("uncounted", 1.0) } else { stored };
     Ok(Prepared { start, stored: stored.with("name", kind.name) })
 }
 

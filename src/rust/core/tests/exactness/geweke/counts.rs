@@ -53,7 +53,8 @@ impl FamilyCase for Counts {
             y = (0..8).map(count).collect::<Vec<f64>>(),
             offset = OFFSET.to_vec(),
             weights = weights.to_vec(),
-            center = CENTER
+            center = CENTER,
+            half_range = 3.0
         )
     }
 

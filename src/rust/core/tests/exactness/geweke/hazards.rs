@@ -66,6 +66,7 @@ impl FamilyCase for Hazards {
             offset = OFFSET.to_vec(),
             weights = WEIGHTS.to_vec(),
             center = 0.0,
+            half_range = 3.0,
             ends = EDGES[1..].to_vec(),
             reference = REFERENCE.to_vec(),
             shape = SHAPE

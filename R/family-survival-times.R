@@ -1,0 +1,99 @@
+# Reads a `Surv()`, which needs no package. A fit holds each time as the `lower` and `upper` ends of
+# what is known of it: equal for an event, and otherwise reaching to zero or infinity.
+
+# "right", "left", "interval" or one that we lack; NULL for any other response.
+censoring_kind <- function(y) if (inherits(y, "Surv")) attr(y, "type")
+
+# A family's `read()`. It takes these `kinds` of censoring, and an event at time 0 if `at_zero`.
+read_survival <- function(training, kinds = c("right", "left", "interval"), at_zero = FALSE) {
+  name <- training$y_name
+  y <- survival_ends(training$y, name, kinds, at_zero)
+  ended <- y[weighted_rows(training), "upper"]
+  if (!any(is.finite(ended) & ended > 0)) {
+    abort("{.arg {name}} has no events after time 0, so it says nothing about when they happen.")
+  }
+  about <- list(
+    kind = censoring_kind(training$y),
+    unit = attr(training$y, "inputAttributes")$time$units,
+    last = max(ended[is.finite(ended)])
+  )
+  list(y = y, about = about)
+}
+
+# A row that is missing stays so.
+survival_ends <- function(y, name, kinds, at_zero) {
+  check_censoring(y, name, kinds)
+  kind <- censoring_kind(y)
+  y <- unname(unclass(y))
+  # Each row's status as `type = "interval"` codes it: 0 right, 1 event, 2 left, 3 interval.
+  status <- if (kind == "left") 2 - y[, 2] else y[, ncol(y)]
+  time <- y[, 1]
+  upper <- ifelse(status == 0, Inf, ifelse(status == 3, y[, 2], time))
+  wrong <- !is.na(status + time) & (time < 0 | is.infinite(time) | (upper == 0 & !at_zero))
+  if (any(wrong)) {
+    abort(paste(
+      "The times in {.arg {name}} must be finite and",
+      if (at_zero) "not negative," else "positive,",
+      "but {first_row(time, wrong)}."
+    ))
+  }
+  cbind(lower = ifelse(status == 2, 0, time), upper = upper)
+}
+
+check_censoring <- function(y, name, kinds) {
+  kind <- censoring_kind(y)
+  if (is.null(kind)) {
+    abort("{.arg {name}} must be made by {.fn survival::Surv}, not {describe(y)}.")
+  }
+  if (!kind %in% kinds) {
+    abort(
+      "{.arg {name}} is a {.fn Surv} of type {.val {kind}}, and this model takes {.or {.val {kinds}}}.",
+      i = switch(
+        kind,
+        left = ,
+        interval = "{.code family = \"aft\"} takes any censoring.",
+        counting = "No model here has late entry or predictors that change over time.",
+        "For competing risks, fit each cause in turn with the others censored."
+      )
+    )
+  }
+}
+
+# The `Surv()` that a fit's `y` came from. Simulated times, which are never censored, stay numbers.
+decode_survival <- function(y, fit) {
+  if (!is.matrix(y)) {
+    return(y)
+  }
+  lower <- y[, 1]
+  upper <- y[, 2]
+  status <- ifelse(lower == upper, 1, ifelse(is.infinite(upper), 0, ifelse(lower == 0, 2, 3)))
+  time <- ifelse(status == 2, upper, lower)
+  columns <- if (fit$outcome$kind == "interval") {
+    cbind(time1 = time, time2 = ifelse(status == 3, upper, 1), status = status)
+  } else {
+    cbind(time = time, status = as.double(status == 1))
+  }
+  structure(columns, type = fit$outcome$kind, class = "Surv")
+}
+
+is_event <- function(y) y[, 1] == y[, 2]
+
+# The `times` that a `type` uses.
+survival_times <- function(fit, type, times) {
+  if (!type %in% c("response", "survival")) {
+    return(refuse_times(times, type))
+  }
+  if (is.null(times)) {
+    ended <- fit$y[weighted_rows(fit), "upper"]
+    quartiles <- stats::quantile(ended[is.finite(ended)], 1:3 / 4, names = FALSE, type = 1)
+    return(if (type == "response") fit$outcome$last else unique(quartiles))
+  }
+  times <- check_length(times, length(times), name = "times", unit = fit$outcome$unit %||% "")
+  endless <- type == "survival" & is.infinite(times)
+  if (length(times) == 0 || anyNA(times) || any(times < 0 | endless)) {
+    abort("{.arg times} must be times from 0 on, not {describe(times)}.")
+  }
+  times
+}
+
+format_times <- function(times) formatC(times, format = "fg", width = 1, digits = 7)
