@@ -8,6 +8,7 @@ reference:
     contents:
       - bart
       - makeind
+      - bart_sampler
   - title: Check a fit and run it longer
     contents:
       - summary.bart
@@ -51,3 +52,4 @@ articles:
       - moving
       - tools
       - linear
+      - sampler

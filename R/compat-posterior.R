@@ -1,14 +1,7 @@
 # Hands draws to the posterior package.
 
-# Turns a draws by variables matrix, whose rows come from `chain`, into a `draws_array` of
-# iterations by chains by variables. Chains are trimmed to the shortest.
-draws_by_chain <- function(draws, chain) {
-  rows <- split(seq_along(chain), chain)
-  shortest <- min(lengths(rows))
-  kept <- unlist(lapply(rows, utils::head, shortest), use.names = FALSE)
-  shape <- c(shortest, length(rows), ncol(draws))
-  posterior::as_draws_array(array(draws[kept, ], shape, list(NULL, NULL, colnames(draws))))
-}
+# A `draws_array` of a draws by variables matrix, whose rows come from `chain`.
+draws_by_chain <- function(draws, chain) posterior::as_draws_array(chain_array(draws, chain))
 
 #' Draws for the posterior package
 #'
@@ -42,7 +35,7 @@ as_draws.rustbart <- function(x, rows = NULL, ...) {
   f <- if (length(rows) > 0) {
     structure(training_draws(x, rows), dimnames = list(NULL, name_link_values(x, rows)))
   }
-  mean_f <- if (x$chains[[1]]$traced == "mean_f") unlist(lapply(x$chains, `[[`, "trace"))
+  mean_f <- if (x$chains[[1]]$traced == "mean_f") chain_traces(x)
   draws_by_chain(cbind(mean_f, x$parameters, f), x$chain)
 }
 

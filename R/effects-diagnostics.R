@@ -1,18 +1,17 @@
-# Measures how well a fit's chains have mixed, and turns that into advice.
-
-# Monte Carlo error as a share of the posterior standard deviation: the most that passes, and what
-# an extension aims for, so that one is usually enough.
-error_limit <- 0.25
-error_target <- 0.2
-
-# The drift beyond which the burn-in was too short.
-drift_limit <- 2
+# Measures how well a fit's chains have mixed.
 
 # The fewest draws in a chain from which its halves can be compared.
 fewest_draws <- 12
 
+# The rows whose Monte Carlo errors are pooled. Each has an estimate from only a few chains.
+pooled_rows <- 200
+
 diagnose_chains <- function(object) {
-  draws <- unclass(as_draws.rustbart(object))
+  diagnose_draws(unclass(as_draws.rustbart(object)))
+}
+
+# A row for each variable of `draws`, an array of iterations by chains by variables.
+diagnose_draws <- function(draws) {
   measure <- function(diagnostic) {
     if (nrow(draws) < fewest_draws) {
       return(NA_real_)
@@ -25,89 +24,82 @@ diagnose_chains <- function(object) {
     variable = dimnames(draws)[[3]],
     rhat = measure(posterior::rhat),
     ess = ess,
-    error = 1 / sqrt(ess)
+    error = pmax(1 / sqrt(ess), sqrt(error_shares(draws)$between))
   )
 }
 
 is_f_variable <- function(variables) startsWith(variables, "f[")
 
-# How far the first tenth of the chains' traces lies from their second half, in standard deviations.
-initial_drift <- function(object) {
+# For each variable of such an array, the Monte Carlo variance of its mean as a share of its
+# posterior variance: from the spread `between` the chains, which is 0 for one chain, and from that
+# of batches `within` them. Chains that have settled apart show only in the first.
+error_shares <- function(draws) {
+  shape <- dim(draws)
+  flat <- matrix(draws, ncol = shape[[3]])
+  flat <- flat - rep(colMeans(flat), each = nrow(flat))
+  # In units of the mean deviation no square overflows.
+  flat <- flat / rep(pmax(colMeans(abs(flat)), .Machine$double.xmin), each = nrow(flat))
+  variance <- colSums(flat^2) / max(nrow(flat) - 1, 1)
+  batches <- min(4, shape[[1]])
+  batch <- ceiling(seq_len(shape[[1]]) * batches / shape[[1]])
+  means <- rowsum(matrix(flat, shape[[1]]), batch) / tabulate(batch)
+  chain_means <- colMeans(matrix(flat, shape[[1]]))
+  within <- colSums(matrix(colSums((means - rep(chain_means, each = batches))^2), shape[[2]]))
+  between <- colSums(matrix(chain_means^2, shape[[2]]))
+  share <- function(squares, count) ifelse(variance > 0, squares / max(count, 1) / variance, 0)
+  list(
+    between = share(between, shape[[2]] * (shape[[2]] - 1)),
+    within = share(within, shape[[2]]^2 * batches * (batches - 1))
+  )
+}
+
+# The Monte Carlo error of the mean of each column of `draws`, whose rows come from `chain`.
+monte_carlo_error <- function(draws, chain) {
+  shares <- error_shares(chain_array(draws, chain))
+  unname(apply(draws, 2, stats::sd) * sqrt(pmax(shares$between, shares$within)))
+}
+
+# Iterations by chains by variables. Chains are trimmed to the shortest.
+chain_array <- function(draws, chain) {
+  rows <- split(seq_along(chain), chain)
+  shortest <- min(lengths(rows))
+  kept <- unlist(lapply(rows, utils::head, shortest), use.names = FALSE)
+  array(draws[kept, ], c(shortest, length(rows), ncol(draws)), list(NULL, NULL, colnames(draws)))
+}
+
+# The Monte Carlo error of f(x) at a typical row as a share of its posterior standard deviation, from
+# `between` and from `within` the chains. Without the trees or yhat.train, the trace stands in.
+typical_errors <- function(object) {
+  rows <- monitored_rows(object, pooled_rows)
+  draws <- if (length(rows) > 0) training_draws(object, rows) else cbind(chain_traces(object))
+  lapply(error_shares(chain_array(draws, object$chain)), function(shares) sqrt(mean(shares)))
+}
+
+chain_traces <- function(object) unlist(lapply(object$chains, `[[`, "trace"))
+
+# Whether the chains' traces were still on their way when draws were kept. A quick drift shows in the
+# first tenth of the draws. One that slows as the run grows shows only between the run's second half
+# and the quarter before, burn-in included.
+is_drifting <- function(object) {
   traces <- lapply(object$chains, `[[`, "trace")
   part <- function(end, share) {
     unlist(lapply(traces, function(x) end(x, ceiling(share * length(x)))))
   }
   late <- part(utils::tail, 0.5)
-  abs(mean(part(utils::head, 0.1)) - mean(late)) / stats::sd(late)
+  spread <- stats::sd(late)
+  quick <- abs(mean(part(utils::head, 0.1)) - mean(late)) > 2 * spread
+  changes <- vapply(object$chains, late_change, 0, object$settings$ndpost)
+  noise <- if (length(changes) > 1) stats::sd(changes) / sqrt(length(changes)) else spread / 2
+  isTRUE(quick) || isTRUE(abs(mean(changes)) - 2 * noise > spread)
 }
 
-# Returns the further sweeps `ndpost`, and the `advice` as paragraphs and indented calls.
-advise_length <- function(object, diagnostics) {
-  settings <- object$settings
-  run_on <- function(reason, ndpost, discard = FALSE) {
-    advice <- c(paste("Run longer:", reason), extension_call(object, ndpost, discard))
-    list(ndpost = ndpost, advice = advice)
-  }
-  is_f <- is_f_variable(diagnostics$variable)
-  trace <- diagnostics$variable[[1]]
-  # Without the trees or yhat.train, the trace is all there is to go by.
-  subject <- if (any(is_f)) "f(x) at a typical row" else trace
-  error <- stats::median(diagnostics$error[if (any(is_f)) is_f else 1])
-  if (is.na(error)) {
-    ndpost <- max(1000, 25 * length(object$chains) * settings$keepevery)
-    return(run_on("there are too few draws to judge the chains.", ndpost))
-  }
-  if (isTRUE(initial_drift(object) > drift_limit)) {
-    reason <- paste("the burn-in was too short, since", trace, "was still drifting after it.")
-    return(run_on(reason, max(settings$ndpost, 1000), discard = TRUE))
-  }
-  if (error > error_limit) {
-    return(run_on(word_error(subject, error), further_sweeps(settings, error)))
-  }
-  advice <- paste("The run is long enough:", word_error(subject, error))
-  sigma <- diagnostics$error[diagnostics$variable == "sigma"]
-  if (isTRUE(sigma > error_limit)) {
-    advice <- c(
-      advice,
-      paste("If sigma itself is of interest, go on:", word_error("sigma", sigma)),
-      extension_call(object, further_sweeps(settings, sigma))
-    )
-  }
-  list(ndpost = 0, advice = advice)
-}
-
-word_error <- function(subject, error) {
-  sprintf(
-    "the Monte Carlo error of %s is %s of its posterior standard deviation, and the limit is %s.",
-    subject,
-    percent(error),
-    percent(error_limit)
+late_change <- function(chain, ndpost) {
+  values <- c(chain$burn_in, chain$trace)
+  sweeps <- c(
+    seq_along(chain$burn_in),
+    length(chain$burn_in) + spaced_to_last(ndpost, length(chain$trace))
   )
-}
-
-# Rounded up to two digits.
-further_sweeps <- function(settings, error) {
-  sweeps <- settings$ndpost * ((error / error_target)^2 - 1)
-  unit <- 10^max(floor(log10(sweeps)) - 1, 0)
-  max(unit * ceiling(sweeps / unit), settings$nchain * settings$keepevery)
-}
-
-# A fit without its trees cannot be extended, only repeated.
-extension_call <- function(object, ndpost, discard = FALSE) {
-  settings <- object$settings
-  if (settings$keeptrees) {
-    sprintf(
-      "  fit <- bart_extend(fit, ndpost = %.0f%s)",
-      ndpost,
-      if (discard) ", discard = TRUE" else ""
-    )
-  } else if (discard) {
-    sprintf(
-      "  fit <- update(fit, nskip = %.0f, ndpost = %.0f)",
-      settings$nskip + settings$ndpost,
-      ndpost
-    )
-  } else {
-    sprintf("  fit <- update(fit, ndpost = %.0f)", settings$ndpost + ndpost)
-  }
+  shares <- sweeps / max(sweeps)
+  mean(values[shares > 0.5], na.rm = TRUE) -
+    mean(values[shares > 0.25 & shares <= 0.5], na.rm = TRUE)
 }

@@ -5,18 +5,25 @@
 #'
 #' @section When to run longer:
 #' R-hat is above 1.1 in most ordinary BART fits, including those that predict well, so the advice
-#' does not rest on it. It rests on the Monte Carlo error of a posterior mean as a share of the
-#' posterior standard deviation, which is one over the square root of the effective sample size.
+#' does not rest on it. It rests on the Monte Carlo error of a posterior mean, which is how far it
+#' would move in another run, as a share of the posterior standard deviation. That is taken from the
+#' spread between the chains or from batches within them, whichever is larger, and pooled over f(x)
+#' at 200 training rows.
 #'
-#' A run is long enough if that share is at most 25% for f(x) at the median of 20 training rows.
-#' Monte Carlo error then adds at most 3% to the total uncertainty of a typical prediction.
-#' Otherwise the advice is to extend the chains until the share would be 20%, supposing that the
-#' effective sample size grows in step with their length. Sigma can mix more slowly than f(x); it is
-#' held to the same threshold, and gets advice of its own.
+#' A run is long enough if the share is at most 25% and the fit is not drifting. Monte Carlo error
+#' then adds at most 3% to the total uncertainty of a typical prediction. Otherwise the advice is a
+#' call to [bart_extend()], which thins so that the fit keeps its size:
 #'
-#' The burn-in counts as too short if sigma (for probit, the average of f(x)) is over two standard
-#' deviations away in the first tenth of the draws from where it is in their second half. The advice
-#' is then to run on and discard the draws so far.
+#' * If the trace is still drifting, to discard the draws and lengthen the burn-in to 20,000 sweeps.
+#'   It drifts if the first tenth of its draws is two standard deviations from their second half, or
+#'   if the second half of the whole run is surely one from the quarter before.
+#' * If the chains have settled apart, to add chains until the share would be 20%. One chain cannot
+#'   show this, so it passes only at 10%.
+#' * If they agree as well as their length allows, to make them longer.
+#'
+#' Nothing is advised that would take more than some minutes, or on large data ten default fits. The
+#' summary then says what error remains. Sigma and other parameters can mix more slowly than f(x),
+#' and the table gives their own errors.
 #'
 #' @param object A fit from [bart()].
 #' @param x The result of `summary()`.
@@ -32,7 +39,8 @@
 #' * `diagnostics`: for each variable of [as_draws.rustbart()]: [posterior::rhat()],
 #'   [posterior::ess_bulk()], and `error`, the Monte Carlo error as a share of the posterior
 #'   standard deviation.
-#' * `ndpost`: the further sweeps that are advised, or 0.
+#' * `error`: that share for f(x) at a typical row, on which the advice rests.
+#' * `ndpost`: the further sweeps that are advised, for each existing chain, or 0.
 #' * `advice`: the advice in words.
 #' @examples
 #' set.seed(1)
@@ -52,7 +60,7 @@ summary.rustbart <- function(object, ...) {
     acceptance = stats::setNames(tally("accepted") / tally("proposed"), object$chains[[1]]$moves),
     diagnostics = diagnostics
   )
-  structure(c(result, advise_length(object, diagnostics)), class = "summary.rustbart")
+  structure(c(result, advise_length(object)), class = "summary.rustbart")
 }
 
 in_sample_fit <- function(object) family_of(object)$in_sample(object)

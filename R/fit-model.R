@@ -41,12 +41,13 @@ describe_family <- function(model, data) {
 draw_seed <- function() floor(stats::runif(2) * 2^32)
 
 # A plan for each chain of any model: its share of the draws, and a seed from R's generator.
-plan_chains <- function(run) {
-  shares <- run$draws %/% run$nchain + (seq_len(run$nchain) <= run$draws %% run$nchain)
-  lapply(shares, function(draws) {
-    list(seed = draw_seed(), nskip = run$nskip, ndpost = run$ndpost, draws = draws)
-  })
+plan_chains <- function(run) lapply(even_shares(run$draws, run$nchain), plan_chain, run)
+
+plan_chain <- function(draws, run) {
+  list(seed = draw_seed(), nskip = run$nskip, ndpost = run$ndpost, draws = draws)
 }
+
+even_shares <- function(total, parts) total %/% parts + (seq_len(parts) <= total %% parts)
 
 # An estimate, for trees of three leaves.
 check_fit_memory <- function(rows, encoding, settings, kept_rows) {

@@ -77,7 +77,7 @@ sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
       offset = data$offset
     )
   }
-  sweeps <- plans[[1]]$nskip + plans[[1]]$ndpost
+  sweeps <- mean(vapply(plans, function(plan) as.double(plan$nskip) + plan$ndpost, 0))
   progress <- progress %||%
     new_progress(settings$verbose, sweeps, "Sweeps", settings$printevery, length(plans))
   runs <- run_tasks("rust_sample", args, list(plans = plans), progress, sweeps)

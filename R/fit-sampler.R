@@ -6,7 +6,7 @@
 #'
 #' The sampler takes its seed from R's generator when it is made, so [set.seed()] reproduces it. It
 #' changes in place: a copy is the same chain. It lives only in this R process and those forked from
-#' it. After [saveRDS()], or on a cluster's worker, it gives an error.
+#' it. After `saveRDS()`, or on a cluster's worker, it gives an error.
 #'
 #' @param x Matrix, data frame or vector of predictors, as `x.train` in [bart()].
 #' @param y Vector, the first response: numbers, or two classes for probit.

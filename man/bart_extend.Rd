@@ -2,15 +2,18 @@
 % Please edit documentation in R/fit-extend.R
 \name{bart_extend}
 \alias{bart_extend}
-\title{Run a fit's chains for longer}
+\title{Run a fit's chains for longer, or add chains}
 \usage{
 bart_extend(
   fit,
-  ndpost = 1000,
+  ndpost = if (nchain > 0 && !discard) 0 else 1000,
   discard = FALSE,
   keepevery = NULL,
   nthread = NULL,
   verbose = TRUE,
+  nskip = 0,
+  nchain = 0,
+  ndraws = NULL,
   ...
 )
 }
@@ -18,7 +21,8 @@ bart_extend(
 \item{fit}{A fit from \code{\link[=bart]{bart()}} that kept its trees.}
 
 \item{ndpost}{Whole number of further sweeps for each chain. They add \code{ndpost \%/\% keepevery}
-draws.}
+draws, or as many as keep the spacing of a fit that was thinned or given chains. If you give
+\code{nchain}, the default is 0.}
 
 \item{discard}{Logical: count the existing draws as burn-in?}
 
@@ -30,18 +34,28 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
+\item{nskip}{Whole number of further sweeps of burn-in, with \code{discard = TRUE}.}
+
+\item{nchain}{Whole number of chains to add. Each starts afresh, runs as long as the others, and
+keeps as many draws.}
+
+\item{ndraws}{Whole number, the most draws to keep in all. Old and new draws are thinned alike, so
+that the fit need not grow with its run. \code{NULL} keeps every draw.}
+
 \item{...}{Must be empty.}
 }
 \value{
 The fit, with its new draws.
 }
 \description{
-Each chain goes on from the state in which it ended, also after \code{\link[base:readRDS]{base::readRDS()}}. The result is
-a valid longer run, though not the same draws as one long run from the start.
+Each chain goes on from the state in which it ended, also after \code{readRDS()}. The
+result is a valid longer run, though not the same draws as one long run from the start.
+\code{\link[=summary.bart]{summary.bart()}} prints the call that a fit needs.
 }
 \examples{
 set.seed(1)
 fit <- bart(mpg ~ ., mtcars, ndpost = 200)
 bart_extend(fit, 400)
 bart_extend(fit, 400, discard = TRUE)
+bart_extend(fit, nchain = 4, ndraws = 200)
 }

@@ -53,7 +53,7 @@ sigma you can change in between. That puts BART inside your own Gibbs sampler;
 \details{
 The sampler takes its seed from R's generator when it is made, so \code{\link[=set.seed]{set.seed()}} reproduces it. It
 changes in place: a copy is the same chain. It lives only in this R process and those forked from
-it. After \code{\link[=saveRDS]{saveRDS()}}, or on a cluster's worker, it gives an error.
+it. After \code{saveRDS()}, or on a cluster's worker, it gives an error.
 }
 \examples{
 set.seed(1)

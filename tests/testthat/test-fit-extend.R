@@ -38,10 +38,35 @@ test_that("discarded draws become burn-in", {
   expect_silent(plot(later))
 })
 
+test_that("added chains run as long as the others, which stay as they were", {
+  fit <- quick_bart(mpg ~ ., mtcars)
+  wider <- bart_extend(fit, nchain = 2)
+  expect_equal(wider$chain, rep(1:6, each = 10))
+  expect_identical(wider$yhat.train[1:40, ], fit$yhat.train)
+  expect_equal(wider$yhat.train.mean, colMeans(wider$yhat.train))
+  expect_output(print(wider), "60 draws from 6 chains, each of 40 sweeps after 20 of burn-in")
+  expect_equal(bart_extend(wider, 40)$chain, rep(1:6, each = 20))
+  both <- bart_extend(fit, 40, discard = TRUE, nskip = 100, nchain = 1)
+  expect_output(print(both), "50 draws from 5 chains, each of 40 sweeps after 160 of burn-in")
+  expect_identical(both$yhat.train, predict(both, type = "link", draws = TRUE))
+  expect_refused(bart_extend(fit, nskip = 5), "`nskip` can change only")
+})
+
+test_that("thinning keeps the size of a fit, and its draws evenly spaced", {
+  fit <- quick_bart(mpg ~ ., transform(mtcars, id = factor(1:16)), k = NA)
+  longer <- bart_extend(fit, 40, ndraws = 40)
+  expect_equal(longer$chain, fit$chain)
+  expect_identical(longer$yhat.train[1:5, ], fit$yhat.train[c(2, 4, 6, 8, 10), ])
+  expect_identical(longer$parameters[1:5, ], fit$parameters[c(2, 4, 6, 8, 10), ])
+  expect_length(bart_extend(longer, 80)$chain, 80)
+  expect_equal(bart_extend(longer, nchain = 4, ndraws = 40)$chain, rep(1:8, each = 5))
+  expect_length(bart_extend(longer, 4000, ndraws = 8)$chain, 8)
+})
+
 test_that("a fit that cannot be extended says why", {
   fit <- quick_bart(mpg ~ wt, mtcars)
   damaged <- fit
-  damaged$trees$segments[[1]]$splits[[4]] <- 1L
+  damaged$trees$segments[[1]][[1]]$splits[[4]] <- 1L
   expect_snapshot({
     refusal(bart_extend(fit, 2))
     refusal(bart_extend(fit, 100, keepevery = 2))

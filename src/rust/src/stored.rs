@@ -4,7 +4,7 @@ use extendr_api::prelude::*;
 use rustbart_core::data::Grid;
 use rustbart_core::stored::{self, Stored};
 use rustbart_core::value::Value;
-use rustbart_core::{Result, record};
+use rustbart_core::{Error, Result, draws, record};
 
 use crate::session::Session;
 
@@ -44,8 +44,34 @@ fn rust_upgrade(args: Robj, poll: Robj) -> Robj {
     })
 }
 
+#[extendr]
+fn rust_verify(args: Robj, poll: Robj) -> Robj {
+    Session::answer(args, poll, |session| {
+        stored::verify(session.args.get("trees")?).map(|()| r!(NULL))
+    })
+}
+
+// The `segments` of one chain, with only the draws in `which_draws`.
+#[extendr]
+fn rust_thin(args: Robj, poll: Robj) -> Robj {
+    Session::compute(args, poll, |args, _| {
+        let (kept, mut before) = (args.positions("which_draws")?, 0);
+        let thin = |segment: &Value<'_>| {
+            let count = segment.elements().next().ok_or(Error::Damaged)?.count("draws")?;
+            let own = kept.iter().filter_map(|at| at.checked_sub(before)).filter(|&at| at < count);
+            let own: Vec<usize> = own.collect();
+            before += count;
+            let terms = segment.elements().map(|records| draws::thin(records, &own));
+            Ok(Value::list(terms.collect::<Result<Vec<_>>>()?))
+        };
+        Ok(Value::list(args.get("segments")?.elements().map(thin).collect::<Result<Vec<_>>>()?))
+    })
+}
+
 extendr_module! {
     mod stored;
     fn rust_seal;
     fn rust_upgrade;
+    fn rust_verify;
+    fn rust_thin;
 }

@@ -189,6 +189,24 @@ impl<'a> Draws<'a> {
     }
 }
 
+/// What a [`Recorder`] wrote, with only the draws at `positions`.
+pub fn thin(records: &Value<'_>, positions: &[usize]) -> Result<Value<'static>> {
+    let mut kept = Draws::read(&Grid::new(Vec::new())?, std::iter::once(records))?;
+    kept.select(positions)?;
+    let joined = |part: for<'d> fn(&Draw<'d>) -> &'d [i32]| {
+        let mut all = Vec::new();
+        kept.draws.iter().for_each(|draw| memory::extend(&mut all, part(draw).iter().copied()));
+        all
+    };
+    Ok(crate::record!(
+        draws = positions.len(),
+        trees = joined(|draw| draw.trees.as_flattened()),
+        splits = joined(|draw| draw.splits.as_flattened()),
+        subsets = memory::collect(records.bytes("subsets")?.iter().copied()),
+        numbers = joined(|draw| bytemuck::cast_slice(draw.numbers))
+    ))
+}
+
 /// One of `count` equal parts.
 fn share<T>(all: &[T], number: usize, count: usize) -> &[T] {
     &all[number * (all.len() / count)..][..all.len() / count]
