@@ -62,7 +62,10 @@
 #' @param variance Logical, or names of predictors: let the noise vary with all predictors, or with
 #'   those? See Unequal variance.
 #'
-#' @param monotone Named vector.
+#' @param monotone Named vector of 1 and -1, such as `c(dose = 1, price = -1)`: f(x) never falls in
+#'   `dose` and never rises in `price`, in any draw and whatever the other predictors are. A missing
+#'   value has no place in the order. It takes any predictor but an unordered factor, as the formula
+#'   writes it, and no other term may use the same variable. It cannot be combined with `smooth`.
 #'
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
 #'   `offset()`. An interaction stands for its variables, since trees find interactions themselves.

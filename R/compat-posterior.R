@@ -59,18 +59,12 @@ monitored_rows <- function(fit, count = 20) {
 as_draws.rustbart_scenarios <- function(x, ...) {
   check_dots_empty(...)
   about <- table_about(x)
-  if (is.null(about$draws)) {
-    abort(
-      "This table has no draws, since they would have passed {format_bytes(limits$fit_bytes)}.",
-      i = "Give {.arg newdata} with the rows that you need."
-    )
-  }
   key <- function(table) do.call(paste, unname(as.list(table)[names(about$first)]))
   positions <- match(key(x), key(about$first))
   if (anyNA(positions)) {
     abort("Rows of this table have been changed or added, so their draws are not known.")
   }
-  draws <- about$draws[, positions, drop = FALSE]
+  draws <- table_draws_at(about, positions)
   colnames(draws) <- make.unique(label_rows(x, about))
   draws_by_chain(draws, about$chain)
 }

@@ -102,7 +102,12 @@ advise_run <- function(object, error, reason, more) {
 word_error <- function(object, error) {
   sprintf(
     "the Monte Carlo error of %s is %s of its posterior standard deviation, and the limit is %s",
-    if (length(monitored_rows(object)) > 0) "f(x) at a typical row" else object$chains[[1]]$traced,
+    object[["judged"]] %||%
+      if (length(monitored_rows(object)) > 0) {
+        "f(x) at a typical row"
+      } else {
+        object$chains[[1]]$traced
+      },
     percent(error),
     percent(error_limit)
   )

@@ -2,7 +2,7 @@
 #
 # `rows` is what `prepare_rows()` gives, plus the `variables` that a formula reads and whether the
 # offset was `given` rather than read from them. A data frame of `settings` has a column for each
-# held variable.
+# held variable: a vector, or a list whose elements may have a value for each row.
 
 # The rows of `newdata`, or else the training rows, with their `numbers`. `newdata` may leave out
 # the variables of `settings`.
@@ -11,6 +11,7 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
     numbers <- weighted_rows(fit)
     rows <- c(training_rows(fit), list(variables = if (!is.null(fit$recipe)) fit$x.train))
     rows["offset"] <- list(training_offset(fit, offset))
+    rows$weights <- row_counts(fit)
     if (length(numbers) < NROW(fit$y)) {
       rows <- lapply(rows, take_rows, numbers)
     }
@@ -24,6 +25,11 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   # As in predict(), the argument replaces offset(), except in new rows of a fit that had both.
   added <- !is.null(newdata) && isTRUE(fit$recipe$extra_offset)
   c(rows, list(numbers = numbers, given = !is.null(offset) && !added))
+}
+
+# The training weights, if they count rows and so weigh in an average.
+row_counts <- function(fit) {
+  fit[["counts"]] %||% if (!family_of(fit)$precisions && any(fit$weights != 1)) fit$weights
 }
 
 # `newdata` as a data frame, with the held variables at their first setting.
@@ -80,48 +86,64 @@ make_predictors <- function(fit, positions, variables) {
 # The variables of `rows`, with those of the one-row `setting` repeated in their place.
 held_variables <- function(rows, setting) {
   count <- nrow(rows$x)
-  held <- take_rows(setting, rep(1, count))
+  held <- lapply(setting, function(value) {
+    value <- if (is.list(value)) value[[1]] else value
+    value[rep_len(seq_along(value), count)]
+  })
   new_frame(replace(as.list(rows$variables), names(held), held), count)
 }
 
 # The predictors and offsets of `rows` under one setting, for `summarise_rows()`.
 hold_rows <- function(fit, rows, setting) {
   positions <- held_predictors(fit, names(setting))$positions
-  predictors <- make_predictors(fit, positions, held_variables(rows, setting))
+  variables <- held_variables(rows, setting)
+  predictors <- make_predictors(fit, positions, variables)
   x <- rows$x
   if (is.matrix(x)) {
     x[, positions] <- unlist(lapply(predictors, as_double))
-  } else {
+  } else if (length(positions) > 0) {
     x <- new_frame(replace(unclass(x), positions, predictors), nrow(x))
+    x <- add_term_predictors(fit, x, names(setting))
   }
-  list(x = x, z = rows$z, offset = held_offset(fit, rows, setting))
+  z <- rows$z
+  for (multipliers in ask_terms("multipliers", fit, variables, x)) {
+    z[, colnames(multipliers)] <- multipliers
+  }
+  list(x = x, z = z, offset = held_offset(fit, rows, setting))
 }
 
 # For each data frame in the list `foci`, the averages over `rows` of what is `asked`: a matrix of
-# draws by settings, with the settings of each of a row's values side by side.
+# draws by settings, then by the subgroups of `share_rows()`, then by a row's values.
 held_averages <- function(fit, rows, foci, asked, nthread, verbose = FALSE) {
   sources <- predictor_sources(fit)
   held <- lapply(foci, function(settings) held_predictors(fit, names(settings), sources))
-  # The trees give an average directly only if it is linear in them and each held column is
-  # constant.
-  direct <- is_linear_type(fit, asked) & !vapply(held, `[[`, NA, "mixed")
-  width <- max(length(asked$labels), 1)
+  rows <- if (is.null(rows$shares)) share_rows(rows) else rows
+  # The trees give an average directly only if it is linear in them, the rows count alike, and each
+  # held column is constant.
+  constant <- function(settings, held) !held$mixed && !any(vapply(settings, is.list, NA))
+  direct <- is_linear_type(fit, asked) && is.null(rows$shares) && !has_multipliers(fit)
+  direct <- direct & unlist(Map(constant, foci, held))
   averages <- vector("list", length(foci))
   if (any(direct)) {
     averages[direct] <- averages_from_trees(fit, rows, foci[direct], held[direct], nthread)
   }
-  averages[!direct] <- lapply(foci[!direct], function(settings) {
-    progress <- new_progress(verbose, nrow(settings), "Settings")
-    averages <- by_setting(settings, length(fit$chain) * width, function(setting, done) {
-      if (!is.null(progress)) {
-        progress(done)
-      }
-      summarise_rows(fit, hold_rows(fit, rows, setting), c(asked, output = "average"), nthread)
-    })
-    dim(averages) <- c(length(fit$chain), width, nrow(settings))
-    matrix(aperm(averages, c(1, 3, 2)), length(fit$chain))
-  })
+  averages[!direct] <- lapply(foci[!direct], averages_from_rows, fit, rows, asked, nthread, verbose)
   averages
+}
+
+averages_from_rows <- function(settings, fit, rows, asked, nthread, verbose) {
+  shape <- c(length(fit$chain), max(length(asked$labels), 1), max(rows$by, 1), nrow(settings))
+  check_memory(32 * prod(shape), "Keeping the draws", "Give fewer subgroups or values.")
+  request <- c(asked, list(output = "average", groups = shape[[3]]))
+  progress <- new_progress(verbose, nrow(settings), "Settings")
+  averages <- by_setting(settings, prod(shape[1:3]), function(setting, done) {
+    if (!is.null(progress)) {
+      progress(done)
+    }
+    held <- c(hold_rows(fit, rows, setting), list(shares = rows$shares, by = rows$by))
+    summarise_rows(fit, held, request, nthread)
+  })
+  matrix(aperm(array(averages, shape), c(1, 4, 3, 2)), shape[[1]])
 }
 
 # A matrix of the `size` numbers that `compute` gives for each setting and the count done before it.

@@ -53,12 +53,6 @@ error_shares <- function(draws) {
   )
 }
 
-# The Monte Carlo error of the mean of each column of `draws`, whose rows come from `chain`.
-monte_carlo_error <- function(draws, chain) {
-  shares <- error_shares(chain_array(draws, chain))
-  unname(apply(draws, 2, stats::sd) * sqrt(pmax(shares$between, shares$within)))
-}
-
 # Iterations by chains by variables. Chains are trimmed to the shortest.
 chain_array <- function(draws, chain) {
   rows <- split(seq_along(chain), chain)

@@ -7,6 +7,7 @@ print.rustbart <- function(x, ...) {
   writeLines(c(
     paste("BART", family_of(x)$title, "with", count_of(settings$ntree, "tree")),
     describe_training(x),
+    unlist(ask_terms("report", x)),
     sprintf(
       "%s from %s, each of %s after %s of burn-in",
       count_of(length(x$chain), "draw"),

@@ -5,8 +5,14 @@
 #' by draw. The other variables come from `newdata`, and the result is averaged over its rows.
 #'
 #' Name variables as they are in the data. Terms of a formula that read them, such as `log(x)`,
-#' `I(a * b)` or `offset(x)`, follow. The average gives each row the same weight, and leaves out
-#' training rows of zero weight.
+#' `I(a * b)` or `offset(x)`, follow. The average leaves out training rows of zero weight. It gives
+#' the others the same weight, unless the fit's weights count rows.
+#'
+#' @section Values as functions:
+#' A value can be a function of the variable's observed values, such as `\(x) x + 100`; give several
+#' as a list, whose names label them. Alone in `vary`, a function is compared with the observed
+#' values. A row in which the variable is missing, and stays so, cannot be changed. It is left out of
+#' averages with a message, and is `NA` under `each = TRUE`.
 #'
 #' @section Causal effects:
 #' A contrast describes the fitted function. It is a causal effect only given
@@ -18,14 +24,20 @@
 #'
 #' Then the contrast over the training rows is the average treatment effect, the contrast over the
 #' treated rows is the effect on the treated, and `each = TRUE` gives conditional effects. The
-#' intervals take the rows as fixed. `vignette("reading")` has an example.
+#' intervals take the rows as fixed. For a treatment with two values, [bart_causal()] is less biased.
 #'
 #' @param fit A fit from [bart()].
 #' @param at Named list of vectors, the values to cross. `NA` is a missing value.
 #' @param newdata Data frame of the other variables: one row for a base setting, or many to average
 #'   over. It need not have the variables of `at` and `vary`. `NULL` means the training rows.
 #' @param vary Named list of one vector of two values, such as `list(treat = c(0, 1))`. The contrast
-#'   is the second less the first.
+#'   compares the second with the first.
+#' @param by Character vector, columns of `newdata` or variables of the model whose subgroups are
+#'   averaged apart. Missing values make a subgroup of their own.
+#' @param weights Numeric vector, or the name of a column: each row's weight in the average, such as
+#'   a survey weight.
+#' @param scale String. In each draw, `"difference"` takes the first average from the second,
+#'   `"ratio"` divides by it, and `"odds"` divides their odds.
 #' @param each Logical: give a contrast for each row of `newdata`, in place of their average?
 #' @param level Number, the posterior probability between `lwr` and `upr`.
 #' @param type,times String and numeric vector, what to average, as in [predict.bart()]. Where a row
@@ -35,12 +47,13 @@
 #' @param x A table from either function, or some of its rows.
 #' @param ... For `plot()`, graphical arguments such as `main`, `xlab` and `col`. Otherwise empty.
 #' @return A data frame with a row for each combination, in which the first variable of `at` changes
-#'   fastest. Beside those variables it has the posterior mean `estimate` and the interval from
-#'   `lwr` to `upr`. A contrast adds `prob.positive`, the posterior probability that it is above
-#'   zero. `each = TRUE` adds `row`, the position in `newdata` or `fit$x.train`, which changes
+#'   fastest, and those of `by` after `at`. Beside those variables it has the posterior mean
+#'   `estimate` and the interval from `lwr` to `upr`. A contrast adds `prob.positive`, the posterior
+#'   probability that it is above zero (for a ratio, above 1), and `mcse`, the Monte Carlo error of
+#'   `estimate`. `each = TRUE` adds `row`, the position in `newdata` or `fit$x.train`, which changes
 #'   fastest of all. A variable that has one of these names gets the suffix `.1`.
 #'
-#'   [posterior::as_draws()] gives the draws behind the rows, unless they would pass 1 GB. `plot()`
+#'   [posterior::as_draws()] gives the draws behind the rows. `plot()`
 #'   draws curves if the first variable is a number with five values or more, and otherwise a dot
 #'   and interval for each row.
 #' @seealso [pdbart()]
@@ -51,6 +64,9 @@
 #'
 #' # A heavier car, at two levels of power and with a manual gearbox
 #' bart_contrast(fit, list(wt = c(2, 4)), at = list(hp = c(100, 200)), data.frame(am = 1))
+#'
+#' # Every car half a ton heavier than it is, by gearbox
+#' bart_contrast(fit, list(wt = \(x) x + 1), by = "am", scale = "ratio")
 #' @export
 bart_scenarios <- function(
   fit,
@@ -62,17 +78,21 @@ bart_scenarios <- function(
   nthread = NULL,
   verbose = TRUE,
   times = NULL,
+  by = NULL,
+  weights = NULL,
   ...
 ) {
   check_dots_empty(...)
   fit <- check_fit(fit)
   level <- check_probability(level)
   asked <- read_type(fit, type, times, types = averaged_types)
-  settings <- cross_values(check_values(at, fit), length(fit$chain))
-  rows <- background_rows(fit, newdata, offset, settings)
-  draws <- held_averages(fit, rows, list(settings), asked, nthread, check_flag(verbose))[[1]]
+  at <- check_values(at, fit)
+  plan <- plan_settings(fit, at, names(at), newdata, offset, by, weights)
+  rows <- share_rows(plan$rows, plan$all)
+  draws <- held_averages(fit, rows, list(plan$settings), asked, nthread, check_flag(verbose))[[1]]
   about <- list(level = level, quantity = name_quantity(fit, asked), chain = fit$chain)
-  new_scenarios(by_value(settings, asked), summarise_columns(draws, level), draws, about)
+  labels <- Reduce(cross_labels, list(plan$labels, rows$groups, value_labels(asked)))
+  new_scenarios(labels, summarise_columns(draws, level), draws, about)
 }
 
 #' @rdname bart_scenarios
@@ -89,49 +109,37 @@ bart_contrast <- function(
   nthread = NULL,
   verbose = TRUE,
   times = NULL,
+  by = NULL,
+  weights = NULL,
+  scale = c("difference", "ratio", "odds"),
   ...
 ) {
   check_dots_empty(...)
   fit <- check_fit(fit)
-  level <- check_probability(level)
   asked <- read_type(fit, type, times, types = averaged_types)
   verbose <- check_flag(verbose)
   at <- if (length(at) > 0) check_values(at, fit)
   vary <- check_vary(check_values(vary, fit), at)
-  settings <- cross_values(c(vary, at), length(fit$chain))
-  rows <- background_rows(fit, newdata, offset, settings)
-  first <- seq(1, nrow(settings), by = 2)
-  labels <- take_rows(settings[-1], first)
-  ends <- format_values(vary[[1]])
-  about <- list(
-    level = level,
-    quantity = name_quantity(fit, asked),
-    chain = fit$chain,
-    change = paste(names(vary), "from", ends[[1]], "to", ends[[2]]),
-    each = check_flag(each)
-  )
-  if (about$each && !is.null(asked$labels)) {
-    abort("{.code each = TRUE} needs one value for each row.")
-  }
-  if (about$each) {
-    return(row_contrasts(fit, rows, settings, labels, about, asked, nthread, verbose))
-  }
-  draws <- held_averages(fit, rows, list(settings), asked, nthread, verbose)[[1]]
-  draws <- draws[, c(FALSE, TRUE), drop = FALSE] - draws[, c(TRUE, FALSE), drop = FALSE]
-  new_scenarios(by_value(labels, asked), summarise_changes(draws, level), draws, about)
+  about <- describe_contrast(fit, asked, vary, level, scale, each, weights)
+  plan <- plan_settings(fit, c(vary, at), names(vary), newdata, offset, by, weights)
+  labels <- take_rows(plan$labels[-1], seq(1, nrow(plan$labels), by = 2))
+  contrast_table(fit, plan$rows, plan$all, plan$settings, labels, about, asked, nthread, verbose)
 }
 
-# The `settings` once for each of a row's values, if it has several.
-by_value <- function(settings, asked) {
-  if (is.null(asked$labels)) {
-    return(settings)
-  }
-  count <- nrow(settings)
-  repeated <- take_rows(settings, rep(seq_len(count), length(asked$labels)))
-  new_frame(c(repeated, list(outcome = rep(asked$labels, each = count))), nrow(repeated))
+# The `settings` that cross the `values`, with their `labels`; `all` the rows; and those `rows` in
+# which the variables `changed` can be.
+plan_settings <- function(fit, values, changed, newdata, offset, by, weights) {
+  all <- background_rows(fit, newdata, offset, fixed_setting(values))
+  all <- describe_subgroups(all, fit, newdata, by, weights)
+  applied <- apply_functions(fit, values, all, changed)
+  settings <- cross_values(applied$values, length(fit$chain))
+  list(settings = settings, labels = label_settings(settings), all = all, rows = applied$rows)
 }
 
 check_vary <- function(vary, at) {
+  if (length(vary) == 1 && is.list(vary[[1]]) && length(vary[[1]]) == 1) {
+    vary[[1]] <- c(list(observed = identity), vary[[1]])
+  }
   if (length(vary) != 1 || length(vary[[1]]) != 2) {
     abort(
       "{.arg vary} must give two values of one variable, as in {.code list(treat = c(0, 1))}.",
@@ -144,34 +152,18 @@ check_vary <- function(vary, at) {
   vary
 }
 
-summarise_changes <- function(draws, level) {
-  cbind(summarise_columns(draws, level), prob.positive = colMeans(draws > 0))
-}
-
-# Each odd row of `settings` is compared with the next, for a block of rows at a time.
-row_contrasts <- function(fit, rows, settings, labels, about, asked, nthread, verbose) {
-  count <- nrow(rows$x)
-  total <- as.double(count) * nrow(labels)
-  keep <- 8 * total * length(fit$chain) <= limits$fit_bytes
-  blocks <- row_blocks(count, length(fit$chain))
-  progress <- new_progress(verbose, total, "Rows")
-  tables <- list()
-  draws <- list()
-  for (pair in seq_len(nrow(labels))) {
-    sides <- lapply(2 * pair - 1:0, function(row) hold_rows(fit, rows, take_rows(settings, row)))
-    for (block in blocks) {
-      ends <- lapply(sides, function(side) {
-        summarise_rows(fit, lapply(side, take_rows, block), c(asked, output = "draws"), nthread)
-      })
-      changes <- ends[[2]] - ends[[1]]
-      tables <- c(tables, list(summarise_changes(changes, about$level)))
-      draws <- c(draws, if (keep) list(changes))
-      if (!is.null(progress)) {
-        progress((pair - 1) * count + max(block))
-      }
-    }
+# The `about` of a contrast's table.
+describe_contrast <- function(fit, asked, vary, level, scale, each, weights) {
+  if (check_flag(each) && !is.null(weights)) {
+    abort("{.arg weights} are for an average, so they cannot go with {.code each = TRUE}.")
   }
-  labels <- take_rows(labels, rep(seq_len(nrow(labels)), each = count))
-  labels <- new_frame(c(list(row = rep_len(rows$numbers, total)), labels), total)
-  new_scenarios(labels, do.call(rbind, tables), do.call(cbind, draws), about)
+  ends <- if (is.list(vary[[1]])) names(vary[[1]]) else format_values(vary[[1]])
+  list(
+    level = check_probability(level),
+    quantity = name_quantity(fit, asked),
+    chain = fit$chain,
+    change = paste(names(vary), "from", ends[[1]], "to", ends[[2]]),
+    each = as.logical(each),
+    scale = check_scale(scale, fit, asked)
+  )
 }

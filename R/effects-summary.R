@@ -94,11 +94,12 @@ print.summary.rustbart <- function(x, ...) {
   )
   writeLines(c(x$description, "", lines, ""))
   print(format_diagnostics(x$diagnostics), quote = FALSE, right = TRUE)
-  writeLines(c(
-    "",
-    unlist(lapply(x$advice, function(text) if (startsWith(text, " ")) text else strwrap(text)))
-  ))
+  writeLines(c("", wrap_advice(x$advice)))
   invisible(x)
+}
+
+wrap_advice <- function(advice) {
+  unlist(lapply(advice, function(text) if (startsWith(text, " ")) text else strwrap(text)))
 }
 
 percent <- function(shares) {

@@ -64,6 +64,11 @@ label_rows <- function(x, about, which = seq_along(about$keys)) {
   }
 }
 
+word_change <- function(about) {
+  words <- c(difference = "Change in", ratio = "Ratio of", odds = "Odds ratio of")
+  paste(words[[about$scale %||% "difference"]], about$quantity)
+}
+
 interval_words <- function(level) {
   sprintf("%g%% interval", 100 * level)
 }
@@ -73,19 +78,15 @@ interval_words <- function(level) {
 plot.rustbart_scenarios <- function(x, ...) {
   about <- table_about(x)
   contrast <- !is.null(about$change)
-  quantity <- if (contrast) {
-    paste("Change in", about$quantity)
-  } else {
-    sub("^mean", "Mean", about$quantity)
-  }
+  quantity <- if (contrast) word_change(about) else sub("^mean", "Mean", about$quantity)
   label <- paste0(quantity, ", with ", interval_words(about$level))
   frame <- list(main = if (length(about$keys) > 0) about$change)
-  reference <- if (contrast) 0
+  reference <- if (contrast) neutral_value(about$scale)
   along <- if (length(about$keys) > 0) x[[about$keys[[1]]]]
   groups <- if (length(about$keys) > 1) label_rows(x, about, seq_along(about$keys)[-1])
   if (isTRUE(about$each) && nrow(x) > 0) {
     frame <- c(frame, xlab = "Row, in order of its estimate", ylab = label)
-    plot_ranked(x, groups, frame, ...)
+    plot_ranked(x, groups, frame, ..., reference = reference)
   } else if (is_continuous(along, 5) && length(unique(groups)) <= most_groups) {
     frame <- c(frame, xlab = about$variables[[1]], ylab = label)
     plot_bands(along, x, groups, frame, ..., reference = reference)
@@ -99,9 +100,19 @@ plot.rustbart_scenarios <- function(x, ...) {
 most_groups <- 6
 
 # Contrasts of single rows, sorted within their groups. At most `most` are drawn, evenly by rank.
-plot_ranked <- function(table, groups, defaults, ..., most = 400) {
+plot_ranked <- function(table, groups, defaults, ..., reference = 0, most = 400) {
+  groups <- groups[!is.na(table$estimate)]
+  table <- table[!is.na(table$estimate), ]
   sets <- split(seq_len(nrow(table)), in_order_seen(groups, nrow(table)))
   ranks <- lapply(lengths(sets), function(count) evenly_spaced(seq_len(count), most))
   rows <- unlist(Map(function(set, rank) set[order(table$estimate[set])][rank], sets, ranks))
-  plot_bands(unlist(ranks), table[rows, ], groups[rows], defaults, ..., reference = 0, pch = NA)
+  plot_bands(
+    unlist(ranks),
+    table[rows, ],
+    groups[rows],
+    defaults,
+    ...,
+    reference = reference,
+    pch = NA
+  )
 }

@@ -51,7 +51,8 @@ variable_values <- function(fit, name) {
 
 check_variables <- function(names, fit, argument) {
   known <- union(model_variables(fit), formula_variables(fit))
-  for (name in setdiff(names, known)) {
+  if (!all(names %in% known)) {
+    name <- setdiff(names, known)[[1]]
     meant <- nearest(paste(name), known)
     abort(
       "{.arg {argument}} names {.var {name}}, which is not a variable of the model.",
@@ -69,10 +70,14 @@ check_values <- function(values, fit, argument = deparse(substitute(values))) {
       i = "Write it as {.code list(variable = c(0, 1))}."
     )
   }
-  for (name in check_variables(names(values), fit, argument)[duplicated(names(values))]) {
-    abort("{.arg {argument}} names {.var {name}} more than once.")
+  names <- check_variables(names(values), fit, argument)
+  if (anyDuplicated(names)) {
+    abort("{.arg {argument}} names {.var {names[anyDuplicated(names)]}} more than once.")
   }
-  Map(cast_values, values, names(values), MoreArgs = list(fit = fit))
+  cast <- function(values, name) {
+    if (has_functions(values)) cast_functions(values, name, fit) else cast_values(values, name, fit)
+  }
+  Map(cast, values, names(values))
 }
 
 cast_values <- function(values, name, fit) {
@@ -100,9 +105,10 @@ cast_values <- function(values, name, fit) {
 }
 
 check_held_levels <- function(values, levels, name) {
-  for (value in setdiff(as.character(values), c(levels, NA))) {
+  unknown <- setdiff(as.character(values), c(levels, NA))
+  if (length(unknown) > 0) {
     abort(
-      "{.var {name}} has no level {.val {value}}.",
+      "{.var {name}} has no level {.val {unknown[[1]]}}.",
       i = "The known levels are {.val {levels}}."
     )
   }

@@ -14,6 +14,7 @@ rust_sampler_call <- function(args, pointer) .Call(wrap__rust_sampler_call, args
 rust_instruction_levels <- function() .Call(wrap__rust_instruction_levels)
 rust_available_cores <- function() .Call(wrap__rust_available_cores)
 rust_can_allocate <- function(bytes) .Call(wrap__rust_can_allocate, bytes)
+rust_inner_terms <- function(args, poll) .Call(wrap__rust_inner_terms, args, poll)
 rust_seal <- function(args, poll) .Call(wrap__rust_seal, args, poll)
 rust_upgrade <- function(args, poll) .Call(wrap__rust_upgrade, args, poll)
 rust_verify <- function(args, poll) .Call(wrap__rust_verify, args, poll)

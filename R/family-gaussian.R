@@ -7,7 +7,7 @@ family_gaussian <- function() {
     claims = claim_numbers,
     glm = quote(stats::gaussian()),
     read = read_numbers,
-    settings = c("sigest", "sigdf", "sigquant", "variance"),
+    settings = c("sigest", "sigdf", "sigquant", "variance", "monotone"),
     precisions = TRUE,
     learn = learn_noise,
     describe = describe_noise,
@@ -26,6 +26,9 @@ family_gaussian <- function() {
     loss = squared_loss(),
     priors = function(f, description) {
       list(sigma = list(kind = "sigma", scale = description$scale, df = description$df))
+    },
+    effect_unit = function(model, data) {
+      2 * stats::sd((data$y - (data$offset %||% 0)) / diff(model$learned$range))
     },
     renew = renew_gaussian
   )

@@ -72,6 +72,8 @@ new_family <- function(...) {
     strata = function(y) NULL,
     # The priors that bart_prior() shows beside that of f(x), `f`, given the core's `description`.
     priors = function(f, description) list(),
+    # For bart_causal(): a large effect, as a share of half the range that the prior on f(x) covers.
+    effect_unit = NULL,
     # For bart_sampler(): the core's `description` with the `changes` of `$set()`, once checked.
     renew = NULL
   )

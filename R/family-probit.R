@@ -12,7 +12,7 @@ family_probit <- function() {
     },
     glm = quote(stats::binomial("probit")),
     read = read_probit,
-    settings = "binaryOffset",
+    settings = c("binaryOffset", "monotone"),
     defaults = list(k = NA),
     describe = function(model, data) list(center = model$settings$binaryOffset),
     components = function(fit) list(binaryOffset = fit$settings$binaryOffset),
@@ -33,6 +33,7 @@ family_probit <- function() {
     strata = identity,
     loss = log_loss(),
     priors = function(f, description) list(probability = replace(f, "kind", "probability")),
+    effect_unit = function(model, data) 0.5,
     renew = renew_probit
   )
 }

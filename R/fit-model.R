@@ -6,13 +6,14 @@ new_model <- function(training, response, settings) {
   model <- training_components(training, response, encoding)
   model$settings <- settle_defaults(settings, response$family, length(weighted_rows(training)))
   model["term.state"] <- list(ask_terms("learn", model, training))
-  model["z"] <- list(term_columns(model, training$variables %||% training$x, nrow(training$x)))
+  model["z"] <- list(term_columns(model, training$variables %||% training$x, training$x))
   model
 }
 
 # The `rows` of a model as the core reads them: `x`, `z`, `y`, `weights`, `offset` and the `grid`. A
 # fit that is extended keeps its own.
 model_data <- function(model, rows = weighted_rows(model)) {
+  refuse_effect_forest(model)
   data <- c(training_rows(model), list(y = model$y, weights = model$weights))
   if (length(rows) < NROW(model$y)) {
     data <- lapply(data, take_rows, rows)

@@ -22,7 +22,7 @@ setting_checks <- alist(
 
   variance = check_variance(variance),
 
-  monotone = monotone,
+  monotone = check_monotone(monotone),
 
   nthread = check_threads(nthread)
 )

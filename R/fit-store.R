@@ -44,6 +44,9 @@ new_fit <- function(model, call) {
 }
 
 check_fit <- function(fit, name = "fit") {
+  if (inherits(fit, "rustbart_effect_forest")) {
+    fit <- fit$fit
+  }
   if (!inherits(fit, "rustbart")) {
     abort(
       "{.arg {name}} must be a fit from {.fn rustbart::bart}, not {describe(fit)}.",

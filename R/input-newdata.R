@@ -11,6 +11,7 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
     variables <- new_variables(recipe, positions, newdata, name)
     values <- replay_values(recipe, positions, unclass(variables), nrow(variables))
     newdata <- new_frame(values[seq_along(recipe$terms)], nrow(variables))
+    newdata <- add_term_predictors(object, newdata)
     if (length(values) > length(recipe$terms)) {
       own_offset <- sum_offset_terms(values[-seq_along(recipe$terms)], response_unit(object))
     }
@@ -27,7 +28,7 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
     inform_uncovered(x, object, empty)
   }
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
-  rows$z <- term_columns(object, given, nrow(x))
+  rows$z <- term_columns(object, given, x)
   rows$empty <- empty
   rows
 }

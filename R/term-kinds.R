@@ -1,16 +1,24 @@
-# The terms of a model. A kind of term is a list of up to three functions:
+# The terms of a model. A kind of term is a list of some of these functions:
 #
 # * `learn(model, training)` gives what the fit keeps of it, as `fit$term.state[[name]]`.
 # * `columns(model, variables, rows)` gives its named columns of `z`, the matrix of all that the core
 #   reads of a row besides its predictors. `variables` are the rows as the user holds them.
 # * `describe(model, data)` gives a list of the core's terms, which may be empty.
+# * `predictors(model, x)` gives a named list of the last predictors, which it makes from the others.
+# * `multipliers(model, variables, x)` gives last columns of `z`, which follow any variable that is
+#   held at a value.
+# * `report(fit)` gives lines for print().
 
 # Every kind of term. Each predictor's first term must be its forest.
 term_kinds <- function() {
   list(
     forest = list(describe = describe_forests),
 
-    variance = list(describe = describe_variance)
+    variance = list(describe = describe_variance),
+
+    monotone = list(learn = learn_monotone, report = report_monotone),
+
+    causal = causal_kind()
   )
 }
 
@@ -20,8 +28,16 @@ ask_terms <- function(part, ...) {
   Filter(Negate(is.null), lapply(kinds, function(kind) kind[[part]](...)))
 }
 
-term_columns <- function(model, variables, rows) {
-  do.call(cbind, unname(ask_terms("columns", model, variables, rows)))
+term_columns <- function(model, variables, x) {
+  columns <- ask_terms("columns", model, variables, nrow(x))
+  do.call(cbind, unname(c(columns, ask_terms("multipliers", model, variables, x))))
+}
+
+# The data frame `x` with the predictors that terms make from it, other than those `held`.
+add_term_predictors <- function(model, x, held = NULL) {
+  made <- do.call(c, unname(ask_terms("predictors", model, x)))
+  made <- made[!names(made) %in% held]
+  if (length(made) == 0) x else new_frame(replace(unclass(x), names(made), made), nrow(x))
 }
 
 # The core's terms, in the order of their predictors.
@@ -32,6 +48,7 @@ describe_terms <- function(model, data) {
 
 describe_forests <- function(model, data) {
   forest <- describe_forest(model$settings, model$encoding)
+  forest$monotone <- model$term.state[["monotone"]]
   labels <- family_of(model)$forests(model)
   if (is.null(labels)) {
     return(list(forest))

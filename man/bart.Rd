@@ -135,7 +135,10 @@ factors are always split by their order.}
 \item{variance}{Logical, or names of predictors: let the noise vary with all predictors, or with
 those? See Unequal variance.}
 
-\item{monotone}{Named vector.}
+\item{monotone}{Named vector of 1 and -1, such as \code{c(dose = 1, price = -1)}: f(x) never falls in
+\code{dose} and never rises in \code{price}, in any draw and whatever the other predictors are. A missing
+value has no place in the order. It takes any predictor but an unordered factor, as the formula
+writes it, and no other term may use the same variable. It cannot be combined with \code{smooth}.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}

@@ -16,6 +16,8 @@ bart_scenarios(
   nthread = NULL,
   verbose = TRUE,
   times = NULL,
+  by = NULL,
+  weights = NULL,
   ...
 )
 
@@ -31,6 +33,9 @@ bart_contrast(
   nthread = NULL,
   verbose = TRUE,
   times = NULL,
+  by = NULL,
+  weights = NULL,
+  scale = c("difference", "ratio", "odds"),
   ...
 )
 
@@ -56,23 +61,33 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
+\item{by}{Character vector, columns of \code{newdata} or variables of the model whose subgroups are
+averaged apart. Missing values make a subgroup of their own.}
+
+\item{weights}{Numeric vector, or the name of a column: each row's weight in the average, such as
+a survey weight.}
+
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}, \code{xlab} and \code{col}. Otherwise empty.}
 
 \item{vary}{Named list of one vector of two values, such as \code{list(treat = c(0, 1))}. The contrast
-is the second less the first.}
+compares the second with the first.}
 
 \item{each}{Logical: give a contrast for each row of \code{newdata}, in place of their average?}
+
+\item{scale}{String. In each draw, \code{"difference"} takes the first average from the second,
+\code{"ratio"} divides by it, and \code{"odds"} divides their odds.}
 
 \item{x}{A table from either function, or some of its rows.}
 }
 \value{
 A data frame with a row for each combination, in which the first variable of \code{at} changes
-fastest. Beside those variables it has the posterior mean \code{estimate} and the interval from
-\code{lwr} to \code{upr}. A contrast adds \code{prob.positive}, the posterior probability that it is above
-zero. \code{each = TRUE} adds \code{row}, the position in \code{newdata} or \code{fit$x.train}, which changes
+fastest, and those of \code{by} after \code{at}. Beside those variables it has the posterior mean
+\code{estimate} and the interval from \code{lwr} to \code{upr}. A contrast adds \code{prob.positive}, the posterior
+probability that it is above zero (for a ratio, above 1), and \code{mcse}, the Monte Carlo error of
+\code{estimate}. \code{each = TRUE} adds \code{row}, the position in \code{newdata} or \code{fit$x.train}, which changes
 fastest of all. A variable that has one of these names gets the suffix \code{.1}.
 
-\code{\link[posterior:as_draws]{posterior::as_draws()}} gives the draws behind the rows, unless they would pass 1 GB. \code{plot()}
+\code{\link[posterior:as_draws]{posterior::as_draws()}} gives the draws behind the rows. \code{plot()}
 draws curves if the first variable is a number with five values or more, and otherwise a dot
 and interval for each row.
 }
@@ -83,9 +98,17 @@ by draw. The other variables come from \code{newdata}, and the result is average
 }
 \details{
 Name variables as they are in the data. Terms of a formula that read them, such as \code{log(x)},
-\code{I(a * b)} or \code{offset(x)}, follow. The average gives each row the same weight, and leaves out
-training rows of zero weight.
+\code{I(a * b)} or \code{offset(x)}, follow. The average leaves out training rows of zero weight. It gives
+the others the same weight, unless the fit's weights count rows.
 }
+\section{Values as functions}{
+
+A value can be a function of the variable's observed values, such as \verb{\\(x) x + 100}; give several
+as a list, whose names label them. Alone in \code{vary}, a function is compared with the observed
+values. A row in which the variable is missing, and stays so, cannot be changed. It is left out of
+averages with a message, and is \code{NA} under \code{each = TRUE}.
+}
+
 \section{Causal effects}{
 
 A contrast describes the fitted function. It is a causal effect only given
@@ -98,7 +121,7 @@ extrapolate.
 
 Then the contrast over the training rows is the average treatment effect, the contrast over the
 treated rows is the effect on the treated, and \code{each = TRUE} gives conditional effects. The
-intervals take the rows as fixed. \code{vignette("reading")} has an example.
+intervals take the rows as fixed. For a treatment with two values, \code{\link[=bart_causal]{bart_causal()}} is less biased.
 }
 
 \examples{
@@ -108,6 +131,9 @@ plot(bart_scenarios(fit, at = list(wt = seq(2, 5, 0.5), am = 0:1)))
 
 # A heavier car, at two levels of power and with a manual gearbox
 bart_contrast(fit, list(wt = c(2, 4)), at = list(hp = c(100, 200)), data.frame(am = 1))
+
+# Every car half a ton heavier than it is, by gearbox
+bart_contrast(fit, list(wt = \(x) x + 1), by = "am", scale = "ratio")
 }
 \seealso{
 \code{\link[=pdbart]{pdbart()}}

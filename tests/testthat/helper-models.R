@@ -33,6 +33,14 @@ model_table <- list(
 
   ph = list(args = list(survival::Surv(time, status) ~ x + gap + soil), refuses = c(sd = "ph")),
 
+  monotone = list(args = list(y ~ x + gap + soil, monotone = c(x = 1, gap = -1))),
+
+  causal = list(
+    fitter = quote(bart_causal),
+    args = list(y ~ x + gap + soil, treatment = "wet"),
+    refuses = c(cv = "treatment")
+  ),
+
   probit = list(
     args = list(wet ~ x + gap + soil, sparse = TRUE),
     refuses = c(prediction = "no prediction interval", quantile = "probit", sd = "probit")

@@ -6,6 +6,7 @@ use rustbart_core::stored::{self, Stored};
 use rustbart_core::value::Value;
 use rustbart_core::{Error, Result, draws, record};
 
+use crate::convert;
 use crate::session::Session;
 
 /// The `trees` component of a fit.
@@ -68,8 +69,19 @@ fn rust_thin(args: Robj, poll: Robj) -> Robj {
     })
 }
 
+// The `layout` and `segments` of the terms inside the products of `trees`, on some `columns`.
+#[extendr]
+fn rust_inner_terms(args: Robj, poll: Robj) -> Robj {
+    Session::answer(args, poll, |&Session { args, .. }| {
+        let trees = args.get("trees")?;
+        stored::verify(trees)?;
+        convert::write(&stored::inner_terms(trees, &args.positions("columns")?)?)
+    })
+}
+
 extendr_module! {
     mod stored;
+    fn rust_inner_terms;
     fn rust_seal;
     fn rust_upgrade;
     fn rust_verify;

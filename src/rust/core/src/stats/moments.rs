@@ -74,24 +74,26 @@ pub fn quantile(
     lower + fraction * (upper - lower)
 }
 
-/// The Monte Carlo standard error of the `mean` of `draws`, which are in the order they were made.
+/// The Monte Carlo standard error of the mean of `draws`, which come from chains of these `lengths`.
 ///
-/// The means of consecutive batches are a short series. Adding its autocovariances up to the first
-/// pair that is not positive (Geyer 1992) also counts the gaps between chains that have not met.
-pub fn monte_carlo_error(draws: &[f64], mean: f64) -> f64 {
-    const BATCHES: usize = 40;
-    let count = BATCHES.min(draws.len());
-    let mut gaps = [0.0; BATCHES];
-    for (batch, gap) in gaps[..count].iter_mut().enumerate() {
-        let part = &draws[batch * draws.len() / count..(batch + 1) * draws.len() / count];
-        *gap = sum(part, |draw| draw - mean) / part.len() as f64;
+/// It is the larger of two estimates: from the spread of the chains' means, which alone shows chains
+/// that have settled apart, and from that of the means of batches within each chain.
+pub fn monte_carlo_error(draws: &[f64], lengths: &[i32]) -> f64 {
+    let chains = lengths.len() as f64;
+    let shortest = lengths.iter().min().map_or(0, |&length| length as usize);
+    let batches = (16 / lengths.len()).max(4).min(shortest);
+    let (mut rest, mut means, mut gaps) = (draws, Vec::new(), Vec::new());
+    for chain in lengths.iter().filter_map(|&length| rest.split_off(..length as usize)) {
+        let edge = |batch: usize| batch * chain.len() / batches;
+        let own = mean(chain);
+        gaps.extend((0..batches).map(|batch| mean(&chain[edge(batch)..edge(batch + 1)]) - own));
+        means.push(own);
     }
-    let size = root_sum_of_squares(&gaps, 0.0);
-    gaps.iter_mut().for_each(|gap| *gap /= size.max(f64::MIN_POSITIVE));
-    let correlation = |lag: usize| gaps.iter().zip(&gaps[lag..]).map(|(a, b)| a * b).sum::<f64>();
-    let pairs = (0..BATCHES / 2).map(|pair| correlation(2 * pair) + correlation(2 * pair + 1));
-    let inflation = (2.0 * pairs.take_while(|&pair| pair > 0.0).sum::<f64>() - 1.0).max(1.0);
-    size * (inflation / (count * (count - 1)) as f64).sqrt()
+    let between = root_sum_of_squares(&means, mean(&means)) / (chains * (chains - 1.0)).sqrt();
+    let within =
+        root_sum_of_squares(&gaps, 0.0) / chains / ((batches * (batches - 1)) as f64).sqrt();
+    // With one chain, or one draw in each, `max` passes over the estimate that is NaN.
+    between.max(within)
 }
 
 /// The log of the mean of the exponentials.

@@ -4,9 +4,11 @@
 //! [`Model::layout`]: crate::model::Model::layout
 
 mod checksum;
+mod inner;
 mod predictions;
 
 pub use checksum::{checksum, verify, verify_format_1};
+pub use inner::inner_terms;
 pub use predictions::Predictions;
 
 use crate::data::{Grid, Rows};

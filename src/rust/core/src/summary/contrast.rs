@@ -35,3 +35,15 @@ impl Contrast {
         }
     }
 }
+
+/// The `reference` that draws are compared with, if there is one, and the lengths of the `chains`.
+pub(super) fn read_reference<'a>(
+    request: &'a Value<'_>,
+    draws: usize,
+) -> Result<Option<(f64, &'a [i32])>> {
+    let Some(reference) = request.optional("reference", Value::number)? else { return Ok(None) };
+    let chains = request.integers("chains")?;
+    let whole = chains.iter().all(|&length| length > 0)
+        && chains.iter().map(|&length| length as usize).sum::<usize>() == draws;
+    Error::require(whole, "each draw has a chain").map(|()| Some((reference, chains)))
+}

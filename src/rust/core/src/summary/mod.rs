@@ -11,7 +11,8 @@
 //! have their `shares` in it, and `by` gives their groups, of which there are `groups`.
 //!
 //! With a `contrast`, the rows come in pairs, and the output is of each pair's contrast. With a
-//! `reference`, `describe` adds the share of the draws above it and the mean's Monte Carlo error.
+//! `reference` and the lengths of the `chains`, `describe` adds the share of the draws above it and
+//! the mean's Monte Carlo error.
 
 mod contrast;
 mod request;
@@ -29,7 +30,7 @@ use crate::stats::normal;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::{Error, Result, memory};
-use contrast::Contrast;
+use contrast::{Contrast, read_reference};
 use request::Request;
 
 /// The blocks of an average that are held at once.
@@ -79,7 +80,8 @@ pub struct Summary<'a> {
     request: Request<'a>,
     output: Output<'a>,
     contrast: Option<Contrast>,
-    reference: Option<f64>,
+    /// With the lengths of the chains.
+    reference: Option<(f64, &'a [i32])>,
 }
 
 impl<'a> Summary<'a> {
@@ -92,7 +94,7 @@ impl<'a> Summary<'a> {
             request: Request::read(request, source.rows(), source.draw_count())?,
             output,
             contrast,
-            reference: request.optional("reference", Value::number)?,
+            reference: read_reference(request, source.draw_count())?,
         })
     }
 
@@ -156,10 +158,11 @@ impl<'a> Summary<'a> {
             Output::Describe(probabilities, predictive) => {
                 let found = Moments::of(draws);
                 (out[0], out[1]) = (found.mean, found.sd);
-                if let (Some(reference), [.., above, error]) = (self.reference, &mut *out) {
+                if let (Some((reference, chains)), [.., above, error]) = (self.reference, &mut *out)
+                {
                     let count = draws.iter().filter(|&&draw| draw > reference).count();
                     *above = count as f64 / draws.len() as f64;
-                    *error = moments::monte_carlo_error(draws, found.mean);
+                    *error = moments::monte_carlo_error(draws, chains);
                 }
                 for (quantile, &(p, score)) in out[2..].iter_mut().zip(probabilities) {
                     *quantile = if *predictive {

@@ -1,0 +1,61 @@
+rows <- study_rows()
+fits <- list(
+  numbers = quick_causal(y ~ ., rows, "drug"),
+  classes = quick_causal(y ~ ., transform(rows, y = y > 11), "drug")
+)
+fit <- fits$numbers
+
+for (outcome in names(fits)) {
+  test_that(paste("effects equal brute force for", outcome), {
+    fit <- fits[[outcome]]
+    arms <- arm_draws(fit, rows)
+    means <- function(arm, weights) arms[[arm]] %*% weights / sum(weights)
+    change <- function(weights) means(2, weights) - means(1, weights)
+    same <- function(table, draws) expect_equal(table_draws(table), draws, tolerance = 1e-5)
+    same(bart_effect(fit), change(rep(1, nrow(rows))))
+    same(bart_effect(fit, "att"), change(rows$drug))
+    same(bart_effect(fit, "atc", weights = "age"), change((1 - rows$drug) * rows$age))
+    same(bart_effect(fit, "att", scale = "ratio"), means(2, rows$drug) / means(1, rows$drug))
+    same(
+      bart_effect(fit, "att", by = "region"),
+      unname(sapply(levels(rows$region), function(own) change(rows$drug * (rows$region == own))))
+    )
+    each <- bart_effect(fit, "att", each = TRUE)
+    expect_identical(each$row, which(rows$drug == 1))
+    same(each, (arms[[2]] - arms[[1]])[, each$row])
+    expect_equal(each$estimate, colMeans(table_draws(each)))
+    same(bart_effect(fit, each = TRUE, newdata = rows[9:5, 1:3]), (arms[[2]] - arms[[1]])[, 9:5])
+  })
+}
+
+test_that("the table says what it is for", {
+  expect_output(print(bart_effect(fit, "att")), "over \\d+ treated rows.*not their population")
+  expect_output(print(bart_effect(fits$classes, scale = "odds")), "Odds ratio of P\\(y = TRUE\\)")
+  expect_silent(on_null_device(plot(bart_effect(fit, by = "region"))))
+  expect_silent(on_null_device(plot(bart_effect(fit, by = "region", each = TRUE))))
+})
+
+test_that("empty subgroups and bad arguments are named", {
+  untreated <- transform(rows, drug = drug * (region != "west"))
+  expect_error(bart_effect(fit, "att", "region", newdata = untreated), "region is west has no rows")
+  expect_error(bart_effect(fit, "att", newdata = transform(rows, drug = 0)), "`drug` is 1")
+  expect_error(bart_effect(fit, "att", newdata = rows[1:3]), "needs `drug`")
+  expect_error(bart_effect(fit, "ace"), "`estimand` must be")
+  expect_error(bart_effect(fit, scale = "odds"), "needs probabilities")
+  expect_error(bart_effect(quick_bart(y ~ ., rows)), "use `bart_contrast")
+})
+
+test_that("the summary counts rows beyond the other arm's scores, and judges the effect's chains", {
+  score <- ifelse(rows$drug == 1, c(0.4, 0.6), c(0.6, 0.4))
+  score[which(rows$drug == 1)[1:3]] <- 0.9
+  score[which(rows$drug == 0)[1:2]] <- 0.1
+  fit <- quick_causal(y ~ ., rows, "drug", score, ndpost = 100, nskip = 500)
+  found <- summary(fit)
+  expect_identical(found$no.counterpart, c(treated = 3L, control = 2L))
+  expect_identical(found$counterpart, score %in% c(0.4, 0.6))
+  expect_equal(found$effects$estimate[[2]], bart_effect(fit, "att")$estimate)
+  draws <- unclass(posterior::as_draws(bart_effect(fit)))[,, 1]
+  expect_equal(found$diagnostics$rhat[[1]], posterior::rhat(draws))
+  expect_output(print(found), "3 treated rows and 2 controls have no counterpart")
+  expect_match(found$advice[[1]], "Monte Carlo error of .* effect")
+})
