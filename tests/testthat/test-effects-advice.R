@@ -32,7 +32,9 @@ test_that("the error counts chains that have settled apart", {
   chain <- rep(1:4, each = 100)
   mixed <- matrix(rnorm(400 * 300), 400)
   apart <- mixed + matrix(rnorm(4 * 300), 4)[chain, ]
-  typical <- function(draws) sqrt(mean(monte_carlo_error(draws, chain)^2))
+  typical <- function(draws) {
+    sqrt(mean(summarise_changes(draws, list(level = 0.95, chain = chain))$mcse^2))
+  }
   expect_equal(typical(apart), 0.5, tolerance = 0.1)
   expect_equal(typical(mixed), 0.05, tolerance = 0.2)
 })
