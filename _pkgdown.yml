@@ -7,6 +7,7 @@ reference:
   - title: Fit a model
     contents:
       - bart
+      - group-terms
       - makeind
       - bart_sampler
   - title: Check a fit and run it longer
@@ -25,6 +26,7 @@ reference:
       - pdbart
       - plot.pdbart
       - bart_scenarios
+      - ranef.rustbart
       - bart_trees
   - title: Choose a prior
     contents:

@@ -14,7 +14,8 @@
 #'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that
 #'   fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
 #'   once the rows pass 10,000 or 20 million / columns^2, and gives way to the standard deviation
-#'   of y if that leaves under two rows for each column.
+#'   of y if that leaves under two rows for each column. With group terms, the estimate is at most
+#'   the standard deviation of y within groups.
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
@@ -68,7 +69,8 @@
 #'   writes it, and no other term may use the same variable. It cannot be combined with `smooth`.
 #'
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
-#'   `offset()`. An interaction stands for its variables, since trees find interactions themselves.
+#'   `offset()` and [group terms][group-terms] such as `(1 | g)`. An interaction stands for its
+#'   variables, since trees find interactions themselves.
 #' @param data Data frame holding the variables of `formula`, and of `subset`, `weights` and
 #'   `offset`.
 #' @param subset Logical or index vector of the rows to use.

@@ -54,7 +54,7 @@ bart_effect <- function(
   causal <- fit$term.state$causal
   settings <- new_frame(stats::setNames(list(causal$arms), causal$treatment), 2)
   about <- describe_contrast(fit, asked, settings, level, scale, each, weights)
-  model <- fit
+  model <- separate_new_groups(fit)
   # A difference in f(x) is the effect's own forest.
   if (about$scale == "difference" && is_linear_type(fit, asked)) {
     check_by_row(offset, NROW(newdata %||% fit$y), recycle = TRUE)

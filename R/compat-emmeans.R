@@ -17,7 +17,7 @@ grid_formula <- function(object) {
     predictors <- Reduce(function(sum, name) call("+", sum, name), names)
     stats::as.formula(call("~", as.name(response_name(object)), predictors), asNamespace("stats"))
   } else {
-    stats::formula(object)
+    recipe_formula(replace(object$recipe, "groups", NULL))
   }
   if (has_offset_argument(object)) {
     formula[[3]] <- call("+", formula[[3]], quote(offset(.offset)))
@@ -28,7 +28,8 @@ grid_formula <- function(object) {
 
 #' @exportS3Method emmeans::emm_basis
 emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
-  object <- open_fit(object)
+  # As for lme4's fits, the means are those of a typical group.
+  object <- choose_effects(open_fit(object), NA)
   refuse_counterfactuals()
   several <- length(object$classes) > 2
   if (inherits(object, "rustbart_linear")) {

@@ -9,10 +9,11 @@ posterior_linpred.rustbart <- function(
   ndraws = NULL,
   offset = NULL,
   draws = NULL,
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  object <- open_fit(object)
+  object <- choose_effects(open_fit(object), re.form)
   asked <- read_type(object, if (check_flag(transform)) "response" else "link")
   ask_draws(object, asked, spaced_draws(object, ndraws, draws), other_rows(object, newdata, offset))
 }
@@ -25,10 +26,11 @@ posterior_epred.rustbart <- function(
   ndraws = NULL,
   offset = NULL,
   draws = NULL,
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  posterior_linpred.rustbart(object, TRUE, newdata, ndraws, offset, draws)
+  posterior_linpred.rustbart(object, TRUE, newdata, ndraws, offset, draws, re.form)
 }
 
 #' @rdname rustbart-ecosystem
@@ -41,20 +43,20 @@ posterior_predict.rustbart <- function(
   weights = NULL,
   draws = NULL,
   seed = NULL,
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  object <- open_fit(object)
+  object <- choose_effects(open_fit(object), re.form)
   draws <- spaced_draws(object, ndraws, draws)
-  rows <- other_rows(object, newdata, offset)
-  own <- list(weights = noise_weights(object, weights, newdata, rows %||% training_rows(object)))
   if (!is.null(seed)) {
     check_count(seed, min = -.Machine$integer.max)
   }
-  responses <- simulate_with_seed(
-    seed,
+  responses <- simulate_with_seed(seed, {
+    rows <- other_rows(separate_new_groups(object, random = TRUE), newdata, offset)
+    own <- list(weights = noise_weights(object, weights, newdata, rows %||% training_rows(object)))
     ask_draws(object, list(quantity = "random"), draws, rows, own)
-  )
+  })
   structure(responses, seed = NULL)
 }
 

@@ -105,7 +105,7 @@ hold_rows <- function(fit, rows, setting) {
     x <- new_frame(replace(unclass(x), positions, predictors), nrow(x))
     x <- add_term_predictors(fit, x, names(setting))
   }
-  z <- rows$z
+  z <- held_group_columns(fit, rows, setting)
   for (multipliers in ask_terms("multipliers", fit, variables, x)) {
     z[, colnames(multipliers)] <- multipliers
   }
@@ -120,7 +120,9 @@ held_averages <- function(fit, rows, foci, asked, nthread, verbose = FALSE) {
   rows <- if (is.null(rows$shares)) share_rows(rows) else rows
   # The trees give an average directly only if it is linear in them, the rows count alike, and each
   # held column is constant.
-  constant <- function(settings, held) !held$mixed && !any(vapply(settings, is.list, NA))
+  constant <- function(settings, held) {
+    !held$mixed && !any(vapply(settings, is.list, NA)) && !moves_groups(fit, names(settings))
+  }
   direct <- is_linear_type(fit, asked) && is.null(rows$shares) && !has_multipliers(fit)
   direct <- direct & unlist(Map(constant, foci, held))
   averages <- vector("list", length(foci))

@@ -3,17 +3,21 @@
 # The formula with its dot spelt out.
 recipe_formula <- function(recipe) {
   stats::as.formula(
-    call("~", recipe$response, sum_of_terms(recipe$terms, recipe$offsets, recipe$products)),
+    call("~", recipe$response, recipe_side(recipe)),
     list2env(recipe$objects, parent = .BaseNamespaceEnv)
   )
 }
 
-sum_of_terms <- function(predictors, offsets, products) {
+recipe_side <- function(recipe) {
+  sum_of_terms(recipe$terms, recipe$offsets, recipe$products, recipe$groups$terms)
+}
+
+sum_of_terms <- function(predictors, offsets, products, groups) {
   join <- function(terms, by) Reduce(function(left, right) call(by, left, right), terms)
   if (!is.null(products)) {
     predictors <- lapply(products, function(labels) join(predictors[labels], ":"))
   }
-  join(c(predictors, offset_calls(offsets)), "+") %||% 1
+  join(c(predictors, offset_calls(offsets), groups), "+") %||% 1
 }
 
 offset_calls <- function(offsets) {
@@ -21,8 +25,9 @@ offset_calls <- function(offsets) {
 }
 
 # What stats::terms() gives, with the `predvars` of a model frame. Plain terms are laid out here,
-# which is far quicker with thousands of columns.
+# which is far quicker with thousands of columns. As in lme4, group terms are left out.
 recipe_terms <- function(recipe) {
+  recipe$groups <- NULL
   count <- length(recipe$terms)
   variables <- unname(c(recipe$response, recipe$terms, offset_calls(recipe$offsets)))
   labels <- vapply(variables, deparse1, "", backtick = TRUE)
@@ -56,8 +61,8 @@ recipe_terms <- function(recipe) {
 # As update.formula(): a dot in `new` stands for that side of the fit's formula.
 updated_formula <- function(recipe, new, linear) {
   fill <- function(side, old) do.call(substitute, list(side, list(. = old)))
-  old <- call("(", sum_of_terms(recipe$terms, recipe$offsets, recipe$products))
+  old <- call("(", recipe_side(recipe))
   terms <- read_terms(fill(new[[length(new)]], old), character(), linear = linear)
   response <- if (length(new) == 3) fill(new[[2]], recipe$response) else recipe$response
-  call("~", response, sum_of_terms(terms$predictors, terms$offsets, terms$products))
+  call("~", response, sum_of_terms(terms$predictors, terms$offsets, terms$products, terms$groups))
 }

@@ -21,6 +21,7 @@
 #' @param pl Logical: draw the plot?
 #' @param plquants Numeric vector of the two probabilities at the ends of the intervals.
 #' @param type,times String and numeric vector, what to average, as in [predict.bart()].
+#' @param re.form Formula or `NA`, the group effects to include, as in [predict.bart()].
 #' @param ... Arguments of [bart()]; with a fit, only `nthread`. For `plot()`, graphical arguments
 #'   such as `main` and `ylim`.
 #' @return A list that inherits from class `pdbart` or `pd2bart`.
@@ -53,7 +54,8 @@ pdbart <- function(
   plquants = c(0.05, 0.95),
   ...,
   type = "link",
-  times = NULL
+  times = NULL,
+  re.form = NULL
 ) {
   check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
@@ -61,7 +63,8 @@ pdbart <- function(
   asked <- read_type(fit, type, times, types = averaged_types)
   values <- choose_values(fit, xind, levs, levquants, length(levquants) - 1)
   foci <- lapply(seq_along(values), function(j) cross_values(values[j], length(fit$chain)))
-  fd <- held_averages(fit, background_rows(fit), foci, asked, dependence_threads(...))
+  chosen <- choose_effects(fit, re.form)
+  fd <- held_averages(chosen, background_rows(chosen), foci, asked, dependence_threads(...))
   if (!is.null(asked$labels)) {
     fd <- lapply(fd, function(draws) {
       shape <- c(nrow(draws), ncol(draws) / length(asked$labels), length(asked$labels))
@@ -83,7 +86,8 @@ pd2bart <- function(
   plquants = c(0.05, 0.95),
   ...,
   type = "link",
-  times = NULL
+  times = NULL,
+  re.form = NULL
 ) {
   check_exact_names()
   check_dependence(levs, levquants, pl, plquants)
@@ -104,7 +108,8 @@ pd2bart <- function(
     abort("{.arg xind} must give two different variables, not {.var {names(values)[[1]]}} twice.")
   }
   foci <- list(cross_values(values, length(fit$chain)))
-  fd <- held_averages(fit, background_rows(fit), foci, asked, dependence_threads(...))
+  chosen <- choose_effects(fit, re.form)
+  fd <- held_averages(chosen, background_rows(chosen), foci, asked, dependence_threads(...))
   finish_dependence("pd2bart", fd[[1]], values, fit, pl, plquants)
 }
 
@@ -144,7 +149,8 @@ dependence_fit <- function(request, x.train, y.train, ...) {
   }
   fit <- if (missing(y.train)) bart(x.train, ...) else bart(x.train, y.train, ...)
   request <- request[
-    !names(request) %in% c("xind", "levs", "levquants", "pl", "plquants", "type", "times")
+    !names(request) %in%
+      c("xind", "levs", "levquants", "pl", "plquants", "type", "times", "re.form")
   ]
   if (!is.null(fit$recipe)) {
     positions <- match(c("x.train", "y.train"), names(request), 0)

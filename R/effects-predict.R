@@ -43,6 +43,8 @@
 #' @param times Numeric vector of times, for a survival model.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`. The default is 2.5%, 50%
 #'   and 97.5%.
+#' @param re.form Which effects of [group terms][group-terms] to include: `NULL` for all, `NA` for
+#'   none, or a formula such as `~ (1 | g)`.
 #' @inheritParams bart
 #' @param ... Must be empty. `predict.bart()` passes its arguments on, and hands a fit from another
 #'   package to that package.
@@ -77,10 +79,11 @@ predict.rustbart <- function(
   na.action = NULL,
   times = NULL,
   probs = NULL,
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  object <- open_fit(object)
+  object <- choose_effects(open_fit(object), re.form)
   keep <- row_keeper(object, newdata, na.action)
   newdata <- keep(newdata)
   offset <- keep(offset)

@@ -43,6 +43,7 @@
 #' @param type,times String and numeric vector, what to average, as in [predict.bart()]. Where a row
 #'   has several values, the table has a column `outcome` that names them.
 #' @param offset Numeric vector, the offset of each row, as in [predict.bart()].
+#' @param re.form Formula or `NA`, the group effects to include, as in [predict.bart()].
 #' @inheritParams bart
 #' @param x A table from either function, or some of its rows.
 #' @param ... For `plot()`, graphical arguments such as `main`, `xlab` and `col`. Otherwise empty.
@@ -80,10 +81,11 @@ bart_scenarios <- function(
   times = NULL,
   by = NULL,
   weights = NULL,
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  fit <- check_fit(fit)
+  fit <- separate_new_groups(choose_effects(check_fit(fit), re.form))
   level <- check_probability(level)
   asked <- read_type(fit, type, times, types = averaged_types)
   at <- check_values(at, fit)
@@ -112,10 +114,11 @@ bart_contrast <- function(
   by = NULL,
   weights = NULL,
   scale = c("difference", "ratio", "odds"),
+  re.form = NULL,
   ...
 ) {
   check_dots_empty(...)
-  fit <- check_fit(fit)
+  fit <- separate_new_groups(choose_effects(check_fit(fit), re.form))
   asked <- read_type(fit, type, times, types = averaged_types)
   verbose <- check_flag(verbose)
   at <- if (length(at) > 0) check_values(at, fit)

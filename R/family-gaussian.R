@@ -64,7 +64,8 @@ learn_noise <- function(model, data) {
   y <- data$y - (data$offset %||% 0)
   check_range(y, !is.null(data$offset))
   sigest <- if (is.na(model$settings$sigest)) {
-    estimate_sigma(data$x, y, data$weights, data$grid$counts > 0)
+    linear <- estimate_sigma(data$x, y, data$weights, data$grid$counts > 0)
+    min(linear, within_group_sd(model, data, y))
   }
   list(range = range(y), sigest = sigest)
 }

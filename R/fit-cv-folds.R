@@ -1,12 +1,15 @@
 # Divides the rows into folds, and plans a fit of each setting in each.
 
-# Each row's fold; NA for a row of zero weight.
-assign_folds <- function(folds, training, response) {
+# Each row's fold; NA for a row of zero weight. Random folds keep the rows of any `groups` together.
+assign_folds <- function(folds, training, response, groups = NULL) {
   rows <- weighted_rows(training)
   count <- NROW(response$y)
   folds <- plain_column(folds)
   if (length(folds) == 1) {
     folds <- check_count(folds, min = 2, max = length(rows))
+    if (!is.null(groups)) {
+      return(replace(rep(NA, count), rows, deal_groups(groups[rows], folds)))
+    }
     # Dealing the rows out class by class gives each fold its share of events.
     shuffled <- rows[sample.int(length(rows))]
     strata <- find_family(response$family)$strata(response$y)
@@ -128,6 +131,7 @@ subset_training <- function(training, rows) {
   if (!is.null(training$recipe)) {
     relearned <- relearn_recipe(training$recipe, training$variables)
     training$recipe[names(relearned)] <- relearned
+    training$recipe$groups <- relearn_groups(training$recipe$groups, training$variables)
     training$x <- relearned$predictors
   }
   training

@@ -20,7 +20,8 @@
 #'   in up to 10,000 rows.
 #' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
-#'   `data`, which a dot then leaves out.
+#'   `data`, which a dot then leaves out. If the formula has [group terms][group-terms] with one
+#'   grouping, random folds hold out whole groups.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
@@ -71,9 +72,9 @@ bart_cv.default <- function(
   grid <- check_grid(grid, given)
   candidates <- grid_settings(grid, given)
   lapply(candidates, check_family_settings, response$family)
-  folds <- assign_folds(folds, training, response)
-  # Unusable test rows should fail now, not after the search.
   model <- new_model(training, response, candidates[[1]])
+  folds <- assign_folds(folds, training, response, held_out_groups(model, folds))
+  # Unusable test rows should fail now, not after the search.
   model$coverage <- NULL
   training$encoding <- model$encoding
   prepare_test_rows(model, x.test, offset.test, "missing")

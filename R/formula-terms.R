@@ -1,11 +1,16 @@
 # Reads the terms on the right of a formula, by the algebra of stats::terms(). That function builds
 # a matrix of variables by terms, which takes minutes with thousands of columns.
 
-# The `predictors` and `offsets` of `rhs`, as named lists of expressions. Trees find interactions
-# themselves; a `linear` model that has some also gets `products`, the predictors in each term.
+# The `predictors`, `offsets` and `groups` of `rhs`, as named lists of expressions. Trees find
+# interactions themselves; a `linear` model that has some also gets `products`, the predictors in
+# each term.
 read_terms <- function(rhs, dot, known = dot, linear = FALSE) {
   terms <- expand_terms(rhs, list(dot = dot, known = known, linear = linear))
-  variables <- distinct(unlist(unname(terms), recursive = FALSE))
+  groups <- find_group_terms(terms, linear)
+  if (any(grouping_variables(groups) %in% dot)) {
+    return(read_terms(rhs, setdiff(dot, grouping_variables(groups)), known, linear))
+  }
+  variables <- distinct(unlist(unname(terms[!names(terms) %in% names(groups)]), recursive = FALSE))
   is_offset <- vapply(
     variables,
     function(term) {
@@ -18,7 +23,7 @@ read_terms <- function(rhs, dot, known = dot, linear = FALSE) {
     Filter(function(term) !any(is_offset[term]), labels)
   }
   offsets <- lapply(variables[is_offset], `[[`, 2)
-  list(predictors = variables[!is_offset], offsets = offsets, products = products)
+  list(predictors = variables[!is_offset], offsets = offsets, groups = groups, products = products)
 }
 
 distinct <- function(x) x[!duplicated(names(x))]
@@ -62,10 +67,11 @@ expand_operand <- function(expression, context) {
   if (identical(expression, quote(.))) {
     return(dot_terms(context$dot))
   }
+  check_bar(expression)
   side <- function(position) expand_terms(expression[[position]], context)
   joined <- function(terms) list(distinct(unlist(unname(terms), recursive = FALSE)))
   switch(
-    paste0("_", operator(expression)),
+    paste0("_", if (!is_group_term(expression)) operator(expression)),
     "_+" = ,
     "_(" = side(2),
     "_:" = cross_terms(side(2), side(3), context),
@@ -77,11 +83,6 @@ expand_operand <- function(expression, context) {
       power <- min(check_count(expression[[3]], name = label), length(terms), 20)
       Reduce(function(a, b) distinct(c(a, cross_terms(b, a, context))), rep(list(terms), power))
     },
-    "_||" = ,
-    "_|" = abort(
-      "The formula has the group term {.code {label}}, which is not supported.",
-      i = "Add the group as an ordinary predictor."
-    ),
     stats::setNames(list(stats::setNames(list(expression), label)), label)
   )
 }

@@ -40,7 +40,7 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   training[c("na.action", "row.names")] <- list(kept$na.action, kept$labels)
   training$offset_code <- if (!is.null(given$offset)) rlang::quo_squash(arguments$offset)
   training$source <- list(rows = kept$rows, count = rows, response = response$columns)
-  training
+  add_group_terms(training, terms$groups, list(data = data, env = env, response = response))
 }
 
 check_predictors <- function(recipe, response) {

@@ -30,6 +30,9 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
   rows$z <- term_columns(object, given, x)
   rows$empty <- empty
+  if (!is.null(object$coverage)) {
+    inform_new_groups(object, given, rows)
+  }
   rows
 }
 

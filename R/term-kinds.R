@@ -18,7 +18,15 @@ term_kinds <- function() {
 
     monotone = list(learn = learn_monotone, report = report_monotone),
 
-    causal = causal_kind()
+    causal = causal_kind(),
+
+    # After the terms that they trade with.
+    groups = list(
+      learn = learn_groups,
+      columns = group_columns,
+      describe = describe_groups,
+      report = report_groups
+    )
   )
 }
 

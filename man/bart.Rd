@@ -65,7 +65,8 @@ the training data counts as missing, with a message.}
 standard deviation of a (weighted) linear regression, or the standard deviation of y if that
 fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
 once the rows pass 10,000 or 20 million / columns^2, and gives way to the standard deviation
-of y if that leaves under two rows for each column.}
+of y if that leaves under two rows for each column. With group terms, the estimate is at most
+the standard deviation of y within groups.}
 
 \item{sigdf, sigquant}{Numbers: the degrees of freedom of the prior on sigma, and the prior
 probability that sigma is below \code{sigest}.}
@@ -141,7 +142,8 @@ value has no place in the order. It takes any predictor but an unordered factor,
 writes it, and no other term may use the same variable. It cannot be combined with \code{smooth}.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
-\code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
+\code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its
+variables, since trees find interactions themselves.}
 
 \item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
 \code{offset}.}

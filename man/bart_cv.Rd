@@ -66,7 +66,8 @@ in up to 10,000 rows.}
 
 \item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
-\code{data}, which a dot then leaves out.}
+\code{data}, which a dot then leaves out. If the formula has \link[=group-terms]{group terms} with one
+grouping, random folds hold out whole groups.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
@@ -81,7 +82,8 @@ training and the test rows. Fitted and predicted values include them.}
 \item{level}{Number, the probability in the prediction intervals whose coverage is reported.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
-\code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
+\code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its
+variables, since trees find interactions themselves.}
 
 \item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
 \code{offset}.}

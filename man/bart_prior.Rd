@@ -45,7 +45,8 @@ of 1.}
 \item{level}{Number, the posterior probability between \code{lwr} and \code{upr}.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
-\code{offset()}. An interaction stands for its variables, since trees find interactions themselves.}
+\code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its
+variables, since trees find interactions themselves.}
 
 \item{data}{Data frame holding the variables of \code{formula}, and of \code{subset}, \code{weights} and
 \code{offset}.}

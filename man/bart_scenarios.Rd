@@ -18,6 +18,7 @@ bart_scenarios(
   times = NULL,
   by = NULL,
   weights = NULL,
+  re.form = NULL,
   ...
 )
 
@@ -36,6 +37,7 @@ bart_contrast(
   by = NULL,
   weights = NULL,
   scale = c("difference", "ratio", "odds"),
+  re.form = NULL,
   ...
 )
 
@@ -66,6 +68,8 @@ averaged apart. Missing values make a subgroup of their own.}
 
 \item{weights}{Numeric vector, or the name of a column: each row's weight in the average, such as
 a survey weight.}
+
+\item{re.form}{Formula or \code{NA}, the group effects to include, as in \code{\link[=predict.bart]{predict.bart()}}.}
 
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}, \code{xlab} and \code{col}. Otherwise empty.}
 

@@ -15,7 +15,8 @@ pdbart(
   plquants = c(0.05, 0.95),
   ...,
   type = "link",
-  times = NULL
+  times = NULL,
+  re.form = NULL
 )
 
 pd2bart(
@@ -28,7 +29,8 @@ pd2bart(
   plquants = c(0.05, 0.95),
   ...,
   type = "link",
-  times = NULL
+  times = NULL,
+  re.form = NULL
 )
 }
 \arguments{
@@ -55,6 +57,8 @@ few.}
 such as \code{main} and \code{ylim}.}
 
 \item{type, times}{String and numeric vector, what to average, as in \code{\link[=predict.bart]{predict.bart()}}.}
+
+\item{re.form}{Formula or \code{NA}, the group effects to include, as in \code{\link[=predict.bart]{predict.bart()}}.}
 }
 \value{
 A list that inherits from class \code{pdbart} or \code{pd2bart}.

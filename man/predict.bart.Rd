@@ -21,6 +21,7 @@
   na.action = NULL,
   times = NULL,
   probs = NULL,
+  re.form = NULL,
   ...
 )
 }
@@ -72,6 +73,9 @@ of the model. By default every row is predicted.}
 
 \item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}. The default is 2.5\%, 50\%
 and 97.5\%.}
+
+\item{re.form}{Which effects of \link[=group-terms]{group terms} to include: \code{NULL} for all, \code{NA} for
+none, or a formula such as \code{~ (1 | g)}.}
 
 \item{...}{Must be empty. \code{predict.bart()} passes its arguments on, and hands a fit from another
 package to that package.}

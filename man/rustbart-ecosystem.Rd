@@ -74,6 +74,7 @@
   ndraws = NULL,
   offset = NULL,
   draws = NULL,
+  re.form = NULL,
   ...
 )
 
@@ -83,6 +84,7 @@
   ndraws = NULL,
   offset = NULL,
   draws = NULL,
+  re.form = NULL,
   ...
 )
 
@@ -94,6 +96,7 @@
   weights = NULL,
   draws = NULL,
   seed = NULL,
+  re.form = NULL,
   ...
 )
 
@@ -165,6 +168,9 @@ weight. For \code{newdata} it is found as in \code{\link[=predict.bart]{predict.
 \item{transform}{Logical: give probabilities for probit, as \code{posterior_epred()} does?}
 
 \item{draws}{Whole number, rstanarm's name for \code{ndraws}.}
+
+\item{re.form}{Which effects of \link[=group-terms]{group terms} to include: \code{NULL} for all, \code{NA} for
+none, or a formula such as \code{~ (1 | g)}.}
 
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, which leaves the session's own stream untouched.}
 

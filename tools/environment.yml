@@ -35,6 +35,7 @@ dependencies:
   - r-mice
   - r-mlbench
   - r-mlr3
+  - r-nlme
   - r-paradox
   - r-parsnip
   - r-posterior

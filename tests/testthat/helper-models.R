@@ -41,6 +41,13 @@ model_table <- list(
     refuses = c(cv = "treatment")
   ),
 
+  groups = list(args = list(y ~ x + gap + soil + (x | site) + (1 | site:soil))),
+
+  grouped_hazards = list(
+    args = list(survival::Surv(time, status) ~ x + gap + soil + (x || site)),
+    refuses = c(sd = "ph")
+  ),
+
   probit = list(
     args = list(wet ~ x + gap + soil, sparse = TRUE),
     refuses = c(prediction = "no prediction interval", quantile = "probit", sd = "probit")

@@ -166,7 +166,6 @@ test_that("formulas that cannot be fitted are refused with their cause", {
     refusal(bart(df ~ x, field))
     refusal(bart(y ~ x + time, field))
     refusal(bart(y ~ . - idd, field))
-    refusal(bart(y ~ x + (1 | soil), field))
     refusal(bart(y ~ x + I(1:3), field))
     refusal(bart(y ~ x + offset(soil), field))
     refusal(bart(field$y ~ .))

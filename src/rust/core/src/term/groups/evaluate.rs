@@ -4,6 +4,7 @@
 //! |---|---|
 //! | 1, 2, ... | Those of that training group. |
 //! | 0 | A new group's: over the draws, an even spread of the population. No other row matters. |
+//! | past the last group | A new group's, independent of any other's, with mean zero over the draws. |
 //! | negative | A new group's, drawn at random with the code as the seed. |
 //! | NaN | None. |
 
@@ -31,9 +32,9 @@ pub fn open<'a>(
     let (width, codes) = (source.columns.len(), new.rows.z.column(source.codes));
     let count = draws.draws.first().map_or(0, |draw| draw.numbers.len() / width);
     let groups = count.checked_sub(width).ok_or(Error::Damaged)?;
-    Error::require(!codes.iter().any(|&code| code > groups as f64), "each group is a known one")?;
     let values = source.standardise(new.rows.z);
-    let mut effects = Effects { draws: &draws.draws, codes, values, width, groups, spread: vec![] };
+    let (draws, stream) = (&draws.draws[..], source.codes as u64);
+    let mut effects = Effects { draws, codes, values, width, groups, stream, spread: Vec::new() };
     if codes.contains(&0.0) {
         effects.spread = effects.spread_evenly(&source.columns);
     }
@@ -47,6 +48,8 @@ struct Effects<'a> {
     values: Vec<f64>,
     width: usize,
     groups: usize,
+    /// Sets this term's seeds apart from those of others.
+    stream: u64,
     /// The effects for the code 0, draw after draw.
     spread: Vec<f64>,
 }
@@ -59,7 +62,7 @@ impl Effects<'_> {
     /// Where the effects of a row's group lie among a draw's numbers, if it is a training group.
     fn known(&self, row: usize) -> Option<Range<usize>> {
         let start = || (self.width + self.codes[row] as usize - 1) * self.width;
-        (self.codes[row] >= 1.0).then(|| start()..start() + self.width)
+        (1.0..=self.groups as f64).contains(&self.codes[row]).then(|| start()..start() + self.width)
     }
 
     /// The effects of a new group with these standard normal `scores`, both draw after draw.
@@ -91,7 +94,12 @@ impl Effects<'_> {
                 .zip(&quantiles)
                 .for_each(|(draw, &score)| scores[draw * width + k] = score);
         }
-        let mut effects = self.with_scores(&scores);
+        self.center(self.with_scores(&scores))
+    }
+
+    /// Gives a new group's effects mean zero over the draws.
+    fn center(&self, mut effects: Vec<f64>) -> Vec<f64> {
+        let (count, width) = (self.draws.len(), self.width);
         for k in 0..width {
             let mean = effects[k..].iter().step_by(width).sum::<f64>() / count as f64;
             effects[k..].iter_mut().step_by(width).for_each(|effect| *effect -= mean);
@@ -102,16 +110,16 @@ impl Effects<'_> {
     /// Shows `visit` each draw's number and fit, at a row that is in a new group.
     fn each_new_draw(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
         let code = self.codes[row];
-        let random;
-        let effects = if code == 0.0 {
-            &self.spread
-        } else if code < 0.0 {
-            let scores = Rng::seed_from_u64(-code as u64).sample_iter(StandardNormal);
-            random = self.with_scores(&memory::collect(scores.take(self.draws.len() * self.width)));
-            &random
-        } else {
+        if code.is_nan() {
             return;
-        };
+        }
+        let own = (code != 0.0).then(|| {
+            let rng = Rng::seed_from_u64(code.abs() as u64 ^ self.stream.rotate_right(8));
+            let scores = rng.sample_iter(StandardNormal).take(self.draws.len() * self.width);
+            let effects = self.with_scores(&memory::collect(scores));
+            if code > 0.0 { self.center(effects) } else { effects }
+        });
+        let effects = own.as_ref().unwrap_or(&self.spread);
         for (number, effects) in effects.chunks_exact(self.width).enumerate() {
             visit(number, effects.iter().zip(self.columns(row)).map(|(u, z)| u * z).sum());
         }

@@ -6,6 +6,7 @@ use rustbart_core::draws::{Draw, Recorder};
 use rustbart_core::value::Value;
 use rustbart_core::{Rng, record};
 
+use super::counts::Counts;
 use super::hard::Hard;
 use super::normal::{Changing, PROBIT, REGRESSION, WEIGHTED};
 use super::{Case, Setting, Statistics, TermCase, squash};
@@ -208,4 +209,11 @@ fn crossed_groups_in_probit() {
     let case = Case::new(grouped(), PROBIT).with(0, forest(None));
     let case = case.with(0, Effects::new(CROSSED, &[&[TIME]]));
     case.with(0, Effects::new(INNER, &[&ARMS])).check("crossed, probit");
+}
+
+#[test]
+fn intercepts_and_slopes_in_poisson() {
+    let case = Case::new(grouped(), Counts::Poisson).with(0, forest(Some(2.0)));
+    let case = case.with(0, Effects::new(OUTER, &[&[ONES, TIME]]));
+    case.with(0, Effects::intercepts(INNER)).check("poisson groups");
 }
