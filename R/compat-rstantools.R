@@ -54,7 +54,7 @@ posterior_predict.rustbart <- function(
   }
   responses <- simulate_with_seed(seed, {
     rows <- other_rows(separate_new_groups(object, random = TRUE), newdata, offset)
-    own <- list(weights = noise_weights(object, weights, newdata, rows %||% training_rows(object)))
+    own <- list(weights = draw_weights(object, weights, newdata, rows %||% training_rows(object)))
     ask_draws(object, list(quantity = "random"), draws, rows, own)
   })
   structure(responses, seed = NULL)

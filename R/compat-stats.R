@@ -39,11 +39,12 @@ typed_residuals <- function(object, type) {
   }
   family <- stats::family(object)
   means <- fitted_means(object)
-  weights <- object$weights %||% rep(1, length(errors))
+  weights <- row_repeats(object) * (family_of(object)$trials(object$y) %||% 1)
+  observed <- if (is.matrix(object$y)) binomial_rows(object)$y else object$y
   switch(
     type,
     pearson = errors * sqrt(weights / family$variance(means)),
-    deviance = sign(errors) * sqrt(family$dev.resids(object$y, means, weights)),
+    deviance = sign(errors) * sqrt(family$dev.resids(observed, means, weights)),
     working = errors / family$mu.eta(family$linkfun(means))
   )
 }

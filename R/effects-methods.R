@@ -89,7 +89,8 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
   check_memory(32 * nsim * NROW(object$y), "The simulation", "Lower {.arg nsim}.")
   simulate_with_seed(seed, {
     draws <- sample.int(length(object$chain), nsim, replace = nsim > length(object$chain))
-    y <- t(ask_draws(object, list(quantity = "random"), draws))
+    own <- list(weights = draw_weights(object, NULL, NULL, training_rows(object)))
+    y <- t(ask_draws(object, list(quantity = "random"), draws, own = own))
     columns <- lapply(seq_len(nsim), function(j) {
       as_observed(stats::napredict(object$na.action, y[, j]), object)
     })

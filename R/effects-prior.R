@@ -128,8 +128,10 @@ law_quantiles <- function(law, probabilities) {
     if (p == 0.5) 0 else stats::uniroot(gap, c(-10, 10), tol = 1e-12)$root
   }
   f <- law$centre + widest * vapply(probabilities, solve, 0)
-  if (law$kind == "probability") stats::pnorm(f) else f
+  if (law$kind == "probability") law_link(law)$linkinv(f) else f
 }
+
+law_link <- function(law) stats::make.link(law[["link"]] %||% "probit")
 
 # The prior probability below each of `values`.
 law_below <- function(law, values) {
@@ -139,7 +141,7 @@ law_below <- function(law, values) {
   if (law$kind == "sigma") {
     return(stats::pchisq(law$df * (law$scale / values)^2, law$df, lower.tail = FALSE))
   }
-  f <- if (law$kind == "probability") stats::qnorm(values) else values
+  f <- if (law$kind == "probability") law_link(law)$linkfun(values) else values
   rowMeans(stats::pnorm(outer(f - law$centre, law$scale, `/`)))
 }
 

@@ -8,7 +8,11 @@ family_makers <- function() {
     negbin = family_negbin,
     poisson = family_poisson,
 
+    multinomial = family_multinomial,
+    ordinal = family_ordinal,
+    logit = family_logit,
     probit = family_probit,
+    student = family_student,
     gaussian = family_gaussian
   )
 }
@@ -40,6 +44,8 @@ new_family <- function(...) {
     takes_offset = TRUE,
     # Whether weights are precisions, which the noise of a new row then depends on.
     precisions = FALSE,
+    # Each row's number of trials, if `y` holds them.
+    trials = function(y) NULL,
     # Checks the rows of a fit or a fold, and gives what it estimates from them.
     learn = function(model, data) list(),
     # A label for each predictor that gets the model's forest. NULL is one, without a label.
@@ -167,15 +173,19 @@ check_one_column <- function(training) {
 #
 # `requests(test)` lists what to ask the core about the held-out rows, and `score(answers, test,
 # level)` gives each row's `loss` and `weight`, and whether it is `covered`. `report(mean, test)`
-# turns a mean loss into the figure to show.
-log_loss <- function(name = "Log loss") {
+# turns a mean loss into the figure to show. Rows are not `weighted` if their density has the weight.
+log_loss <- function(name = "Log loss", weighted = TRUE) {
   list(
     name = name,
     requests = function(test) list(list(quantity = "log_density", output = "log_means")),
     score = function(answers, test, level) {
       # A probability that has rounded to zero must not make the loss infinite.
       loss <- -pmax(answers[[1]], log(.Machine$double.xmin))
-      list(loss = loss, weight = test$weights %||% rep(1, length(loss)), covered = NA)
+      list(
+        loss = loss,
+        weight = (if (weighted) test$weights) %||% rep(1, length(loss)),
+        covered = NA
+      )
     },
     report = function(mean, test) mean
   )

@@ -2,6 +2,7 @@
 
 # As `read_response()`. A first response that is only a placeholder need not vary.
 read_sampler_response <- function(training, family) {
+  check_one_column(training)
   if (family == "auto") {
     binary <- is.null(training$range) && !anyNA(training$y) && family_probit()$claims(training)
     family <- if (binary) "probit" else "gaussian"

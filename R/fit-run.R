@@ -29,7 +29,7 @@ choose_kept_fits <- function(fit, draws) {
   check_fit_memory(
     rows[["train"]],
     fit$encoding,
-    replace(fit$settings, "draws", draws),
+    replace(fit$settings, c("draws", "ntree"), list(draws, link_width(fit) * fit$settings$ntree)),
     sum(rows[keep]) * link_width(fit)
   )
   for (part in names(rows)[!keep & c(is.null(wanted), TRUE)]) {

@@ -25,7 +25,7 @@ response_name <- function(object) {
 # may have taken something from the training rows that the fit does not hold.
 rowwise_functions <- c(
   c("(", "I", "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|"),
-  c("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "factor", "as.factor")
+  c("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "factor", "as.factor", "cbind")
 )
 
 # The response of a formula in `newdata`, or NULL if it cannot be read there.
@@ -58,6 +58,20 @@ noise_weights <- function(object, weights, newdata, rows) {
   if (!is.null(weights)) {
     abort("{.arg weights} change no prediction of a model of family {.val {object$family}}.")
   }
+}
+
+# The weights that a random response depends on: its precision, or its number of trials.
+draw_weights <- function(object, weights, newdata, rows) {
+  trials <- family_of(object)$trials
+  if (is.null(trials(object$y))) {
+    return(noise_weights(object, weights, newdata, rows))
+  }
+  weights <- weights %||%
+    trials(if (is.null(newdata)) object$y else read_new_response(object, newdata)) %||%
+    abort("The trials cannot be read from {.arg newdata}.", i = "Give them as {.arg weights}.")
+  weights <- check_weights(weights, nrow(rows$x), recycle = TRUE)
+  check_whole_weights(weights, object$family)
+  round(weights)
 }
 
 # The precision of each of some `rows`, which are the training rows unless there is `newdata`. Those

@@ -129,22 +129,3 @@ plot_intervals <- function(fit, plquants, cols, ...) {
   graphics::segments(y, ends[1, ], y, ends[3, ], col = cols[[2]], lwd = 0.4)
   graphics::points(y, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
 }
-
-plot_probabilities <- function(fit, plquants, cols, ...) {
-  shown <- plotted_means(fit, plquants)
-  ends <- shown$ends
-  rank <- rank(ends[2, ], ties.method = "first")
-  open_plot(
-    list(
-      xlim = range(rank),
-      ylim = 0:1,
-      xlab = "Row, by probability (events ticked on top)",
-      ylab = paste("Probability:", shown$label)
-    ),
-    ...
-  )
-  graphics::segments(rank, ends[1, ], rank, ends[3, ], col = cols[[2]], lwd = 0.4)
-  graphics::points(rank, ends[2, ], col = cols[[1]], pch = 16, cex = 0.6)
-  graphics::rug(rank[shown$y == 0], side = 1, quiet = TRUE)
-  graphics::rug(rank[shown$y == 1], side = 3, quiet = TRUE)
-}

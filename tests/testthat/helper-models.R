@@ -11,6 +11,10 @@ model_rows <- function(n = 90) {
   f <- 3 * rows$x + (rows$soil == "loam") - 2
   rows$y <- f + rnorm(n, sd = 0.5)
   rows$wet <- factor(ifelse(f + rnorm(n) > 0, "yes", "no"))
+  rows$grade <- cut(f + 0.7 * sin(7 * seq_len(n)), c(-Inf, -1, 0, 0.7, Inf), ordered_result = TRUE)
+  rows$kind <- factor(rows$grade, labels = c("d", "a", "d", "b c"), ordered = FALSE)
+  rows$tries <- seq_len(n) %% 7
+  rows$hits <- round(rows$tries * plogis(rows$y))
   rows$claims <- rnbinom(n, size = 3, mu = rows$years * exp(f + 1))
   time <- rexp(n, exp(f))
   rows$time <- pmin(time, 2 * rows$years)
@@ -46,6 +50,30 @@ model_table <- list(
   grouped_hazards = list(
     args = list(survival::Surv(time, status) ~ x + gap + soil + (x || site)),
     refuses = c(sd = "ph")
+  ),
+
+  student = list(args = list(y ~ x + gap + soil, weights = quote(years), family = "student")),
+
+  logit = list(
+    args = list(cbind(hits, tries - hits) ~ x + gap + soil + offset(years)),
+    refuses = c(prediction = "no prediction interval", quantile = "logit", sd = "logit")
+  ),
+
+  counted = list(
+    args = list(wet ~ x + gap + soil, weights = quote(tries + 1)),
+    refuses = c(prediction = "no prediction interval", quantile = "probit", sd = "probit")
+  ),
+
+  multinomial = list(
+    args = list(kind ~ x + gap + soil),
+    values = 3,
+    refuses = c(prediction = "no prediction interval", quantile = "multinomial", sd = "multinomial")
+  ),
+
+  ordinal = list(
+    args = list(grade ~ x + gap + soil + offset(years)),
+    values = 4,
+    refuses = c(prediction = "no prediction interval", quantile = "ordinal", sd = "ordinal")
   ),
 
   probit = list(

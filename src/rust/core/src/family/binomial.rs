@@ -132,7 +132,7 @@ impl<L: Link> Family for Trials<L> {
     }
 }
 
-/// The share of successes in a row's trials, which are its weight.
+/// The successes in a row's trials, which are its weight. The mean is that of one trial.
 pub(super) struct Binomial<L>(pub PhantomData<L>);
 
 impl<L: Link> Distribution for Binomial<L> {
@@ -142,42 +142,35 @@ impl<L: Link> Distribution for Binomial<L> {
     }
 
     fn sd(&self, point: Point<'_>) -> f64 {
-        (L::chance(point.link[0]) * L::chance(-point.link[0]) / point.weight).sqrt()
+        (L::chance(point.link[0]) * L::chance(-point.link[0]) * point.weight).sqrt()
     }
 
+    /// `y` holds the successes and the failures, or else the share of successes in one trial.
     fn log_density(&self, point: Point<'_>, y: &[f64]) -> f64 {
-        let [successes, failures] = [y[0], 1.0 - y[0]].map(|share| share * point.weight);
-        let log = |count: f64, link| if count > 0.0 { count * L::log_chance(link) } else { 0.0 };
-        let orders = if successes > 0.0 && failures > 0.0 {
-            -point.weight.ln_1p() - log_beta(successes + 1.0, failures + 1.0)
-        } else {
-            0.0
+        let (successes, failures, orders) = match *y {
+            [a, b] => (a, b, -(a + b).ln_1p() - log_beta(a + 1.0, b + 1.0)),
+            _ => (y[0], 1.0 - y[0], 0.0),
         };
+        let log = |count: f64, link| if count == 0.0 { 0.0 } else { count * L::log_chance(link) };
         orders + log(successes, point.link[0]) + log(failures, -point.link[0])
     }
 
     fn cdf(&self, point: Point<'_>, y: f64) -> (f64, f64) {
-        // A share times its trials may fall just short of the count that it came from.
-        let successes = (y * point.weight * (1.0 + 1e-12)).floor();
+        if y < 0.0 || y >= point.weight {
+            return ((y >= 0.0).into(), f64::NAN);
+        }
         let [chance, rest] = [point.link[0], -point.link[0]].map(L::chance);
-        let below = if successes < 0.0 || successes >= point.weight {
-            (successes >= 0.0).into()
-        } else if point.weight == 1.0 {
-            rest
-        } else {
-            let [a, b] = [point.weight - successes, successes + 1.0];
-            let front = (a * rest.ln() + b * chance.ln() - log_beta(a, b)).exp();
-            incomplete::beta_below([a, b], [rest, chance], front)
-        };
-        (below, f64::NAN)
+        let [a, b] = [point.weight - y.floor(), y.floor() + 1.0];
+        let front = (a * rest.ln() + b * chance.ln() - log_beta(a, b)).exp();
+        (incomplete::beta_below([a, b], [rest, chance], front), f64::NAN)
     }
 
     fn draw(&self, point: Point<'_>, rng: &mut Rng) -> f64 {
-        let (chance, trials) = (self.mean(point, 0), point.weight.round());
-        if trials <= 1.0 {
+        let chance = self.mean(point, 0);
+        if point.weight == 1.0 {
             return (rng.random::<f64>() < chance).into();
         }
-        let binomial = rand_distr::Binomial::new(trials as u64, chance);
-        binomial.map_or(f64::NAN, |binomial| rng.sample(binomial) as f64 / trials)
+        let binomial = rand_distr::Binomial::new(point.weight as u64, chance);
+        binomial.map_or(f64::NAN, |binomial| rng.sample(binomial) as f64)
     }
 }

@@ -64,7 +64,8 @@ impl Family for Binary {
     }
 
     fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
-        predictors[0].working.variance = UNIT_STEPS * UNIT_STEPS;
+        let working = &mut predictors[0].working;
+        (working.variance, working.weights) = (UNIT_STEPS * UNIT_STEPS, None);
         self.update(predictors, rng);
     }
 

@@ -1,0 +1,40 @@
+# Two classes, or successes in any number of trials, with the logit link.
+
+family_logit <- function() {
+  new_binomial_family(
+    glm = quote(stats::binomial("logit")),
+    claims = claim_logit,
+    read = function(training) read_binomial(training, "logit"),
+    learn = learn_log_odds,
+    describe = function(model, data) c(binomial_rows(data), model$learned)
+  )
+}
+
+claim_logit <- function(training) {
+  name <- training$y_name
+  if (is_success_table(training$y)) {
+    inform("{.arg {name}} is read as successes and failures, and is fitted by the logit model.")
+    return(TRUE)
+  }
+  claimed <- !all(is_count(as.double(training$weights))) && is_binary(training)
+  if (claimed) {
+    inform(
+      "{.arg {name}} is fitted by the logit model, since probit takes only whole {.arg weights}.",
+      i = "Weights count rows. For survey weights, see {.code ?bart}."
+    )
+  }
+  claimed
+}
+
+# The `center` of f(x), at which the expected successes are those observed, give or take a half.
+learn_log_odds <- function(model, data) {
+  rows <- binomial_rows(data)
+  overall <- stats::qlogis((sum(rows$y * rows$weights) + 0.5) / (sum(rows$weights) + 1))
+  if (is.null(data$offset)) {
+    return(list(center = overall))
+  }
+  gap <- function(center) {
+    stats::weighted.mean(stats::plogis(center + data$offset), rows$weights) - stats::plogis(overall)
+  }
+  list(center = stats::uniroot(gap, overall - rev(range(data$offset)) + c(-1, 1), tol = 1e-9)$root)
+}

@@ -1,0 +1,19 @@
+# Unordered classes: a forest for each, and the softmax.
+
+family_multinomial <- function() {
+  new_classes_family(
+    name = "multinomial",
+    title = "multinomial model",
+    claims = function(training) !is.ordered(training$y) && claim_classes(training),
+    read = read_classes,
+    takes_offset = FALSE,
+    forests = function(model) model$classes,
+    learn = function(model, data) {
+      logs <- log(class_totals(model, data) + 0.5)
+      list(center = logs - mean(logs))
+    },
+    describe = function(model, data) model$learned,
+    value_names = function(fit, type, times) fit$classes,
+    link_scale = "centred log probability"
+  )
+}
