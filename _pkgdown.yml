@@ -49,6 +49,7 @@ articles:
     navbar: ~
     contents:
       - rustbart
+      - outcomes
       - reading
       - model
       - moving

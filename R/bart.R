@@ -1,13 +1,12 @@
 #' Fit Bayesian additive regression trees
 #'
-#' Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary
-#' response with a probit link. The arguments up to `verbose` are those of BayesTree, in its order.
+#' Samples the posterior of a sum of trees f(x), for numbers, classes, counts or survival times.
+#' The arguments up to `verbose` are those of BayesTree, in its order.
 #'
 #' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical
 #'   values, factors, text, dates, times or durations, and can have units and missing values.
-#' @param y.train Vector, the response. Numbers give regression. A factor or text with two classes,
-#'   logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-#'   `TRUE` or 1. It cannot have missing values; a formula leaves such rows out.
+#' @param y.train Vector, two-column matrix or `Surv()`: the response; see Families. Of two classes,
+#'   the event is the second level, `TRUE` or 1. It cannot have missing values; a formula leaves such rows out.
 #' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
 #'   the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
@@ -20,7 +19,7 @@
 #'   probability that sigma is below `sigest`.
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
 #'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-#'   The default is 2 for regression and `NA` for probit.
+#'   The default is 2 for regression and `NA` for classes.
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
@@ -45,9 +44,10 @@
 #'   that R may use, and at most `getOption("mc.cores")`.
 #' @param family String, the distribution of the response; see Families. A function or call such as
 #'   `binomial("probit")` does as well. `"auto"` chooses from the response.
-#' @param weights Numeric vector of precisions, for regression only: row i has variance
-#'   `sigma^2 / weights[i]`. Zero leaves a row out of the fit. A binary response takes only weights
-#'   of 1.
+#' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row i
+#'   has scale `sigma / sqrt(weights[i])`. Elsewhere they count rows. Zero leaves a row out of the fit.
+#'   They are never survey weights: put the design's variables among the predictors, and weight
+#'   the predictions when you average them.
 #' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
 #'   training and the test rows. Fitted and predicted values include them.
 #' @param sparse Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
@@ -90,8 +90,8 @@
 #' | `k` | The draws of k, if it was sampled. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
-#' | `y`, `x.train` | The training data; a binary `y` as 0 and 1. |
-#' | `family`, `classes` | The model, and a binary response's two classes, the event last. |
+#' | `y`, `x.train` | The training data; a binary `y` as 0 and 1, and more classes from 1 on. |
+#' | `family`, `classes` | The model, and the response's classes; of two, the event is last. |
 #' | `sigest`, `binaryOffset`, `call` | As given or estimated. |
 #'
 #' For probit, f(x) is on the probit scale and includes `binaryOffset`. Other components are
@@ -101,10 +101,48 @@
 #' | `family` | Response | `"auto"` picks it for |
 #' |---|---|---|
 #' | `"gaussian"` | Numbers, with normal errors | Numbers |
+#' | `"student"` | Numbers, with Student-t errors of learned `df` | Numbers with a few wild values |
 #' | `"poisson"` | Counts | |
 #' | `"negbin"` | Counts, with variance mean + mean^2 / `size` | Counts with `offset(log(...))` |
 #' | `"ph"` | A right-censored [survival::Surv()], with proportional hazards | The same |
-#' | `"probit"` | Two classes | Two classes, or numbers that are all 0 or 1 |
+#' | `"aft"` | A `Surv()` with any censoring, and log-normal times | Left or interval censoring |
+#' | `"probit"` | Two classes, or `cbind(successes, failures)` | Two classes, or numbers all 0 or 1 |
+#' | `"logit"` | The same | `cbind()`, or two classes with fractional weights |
+#' | `"multinomial"` | Classes | Three or more unordered classes |
+#' | `"ordinal"` | Ordered classes, or whole numbers | An ordered factor with three or more |
+#'
+#' `vignette("outcomes")` takes each through a data set.
+#'
+#' @section Wild values:
+#' `"auto"` fits numbers with Student-t errors, and names the rows, if any are wild and the
+#' predictors do not explain them. `family = "gaussian"` keeps normal errors.
+#'
+#' * Distances are from the median of the response less its offset. Up to 1% of the rows can be wild,
+#'   or three if that is no more than a tenth.
+#' * A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
+#'   to the farthest 30 or more of the rest would reach it in under one sample in 3,000. A skewed
+#'   response has a long tail, so its largest values are not wild.
+#' * Two or more are explained if up to three conditions on the predictors pick out rows of which
+#'   they make up a third, and chance would do so under once in 100 times.
+#' * If over half of the responses are equal, as with costs that are mostly zero, the rows are named
+#'   but the errors stay normal.
+#'
+#' The rule does not see a mistyped value that lies among the others. If you suspect those, give
+#' `family = "student"`. There f(x) is the centre of symmetric errors, which for a skewed response is
+#' not the mean, and `sigma` is their scale. The prior on f(x) and `sigest` leave out the rows that
+#' are over twice as far out as 95% of them, unless the predictors explain those.
+#'
+#' @section Classes:
+#' Unused levels are dropped. Under `"auto"`, text that looks like numbers or identifiers is an error,
+#' and so are an empty class and classes that differ only in case or spaces.
+#'
+#' Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
+#' As in [glm()], shares of successes can come with their trials as `weights`. For `cbind()`,
+#' predictions are probabilities and simulated responses are numbers of successes.
+#'
+#' A multinomial model has a forest for each class and no reference class, and its f(x) is centred
+#' over the classes. In an ordinal model P(y <= j) is `pnorm(cut[j] - f(x))`, and the cut nearest the
+#' median is held at 0.
 #'
 #' @section Counts and hazards:
 #' f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the

@@ -112,6 +112,7 @@ causal_settings <- function(given) {
 causal_family <- function(family, training) {
   able <- Filter(function(make) !is.null(make()$effect_unit), family_makers())
   if (family == "auto") {
+    able <- Filter(function(make) !make()$robust, able)
     claims <- function(make) is.atomic(training$y) && isTRUE(make()$claims(training))
     return(names(able)[[Position(claims, able, nomatch = length(able))]])
   }

@@ -30,6 +30,7 @@ new_binomial_family <- function(..., glm) {
     plot = function(fit, ...) plot_calibration(binomial_outcomes(fit), 2, ...),
     strata = function(y) binomial_rows(list(y = y))$y,
     loss = log_loss(),
+    effect_unit = function(model, data) 0.5,
     priors = function(f, description) {
       list(probability = c(replace(f, "kind", "probability"), link = link))
     }

@@ -5,6 +5,7 @@
 family_makers <- function() {
   list(
     ph = family_ph,
+    aft = family_aft,
     negbin = family_negbin,
     poisson = family_poisson,
 
@@ -34,6 +35,8 @@ new_family <- function(...) {
   family <- list(
     # Whether "auto" picks it for these training data.
     claims = function(training) FALSE,
+    # Whether f(x) can miss the mean of a skewed response. Only bart() then picks it unasked.
+    robust = FALSE,
     # The call to a stats::family() that means the same, if there is one.
     glm = NULL,
     # Or else a stats::family() that describes a fit.

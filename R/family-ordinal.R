@@ -6,6 +6,7 @@ family_ordinal <- function() {
     title = "ordinal probit model",
     claims = function(training) is.ordered(training$y) && nlevels(factor(training$y)) > 2,
     read = read_ordinal,
+    settings = "monotone",
     learn = learn_anchor,
     describe = function(model, data) {
       c(list(classes = length(model$classes), weights = repeats(data$weights)), model$learned)

@@ -11,7 +11,6 @@ family_probit <- function() {
       list(y = rows$y, weights = repeats(rows$weights), center = model$settings$binaryOffset)
     },
     components = function(fit) list(binaryOffset = fit$settings$binaryOffset),
-    effect_unit = function(model, data) 0.5,
     renew = renew_probit
   )
 }

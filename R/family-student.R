@@ -5,6 +5,7 @@ family_student <- function() {
     name = "student",
     title = "regression with Student-t errors",
     claims = claim_wild,
+    robust = TRUE,
     glm = NULL,
     learn = learn_robust_noise,
     plot = plot_robust_intervals,
@@ -63,7 +64,7 @@ learn_robust_noise <- function(model, data) {
   far <- distances > far_distance(distances)
   if (any(far)) {
     kept <- which(!unexplained(far, matrix_columns(cbind(data$x, data[["z"]]))))
-    parts <- intersect(c("x", "y", "weights", "offset"), names(data))
+    parts <- intersect(c("x", "z", "y", "weights", "offset"), names(data))
     data[parts] <- lapply(data[parts], take_rows, kept)
   }
   learn_noise(model, data)

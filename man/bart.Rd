@@ -54,9 +54,8 @@ values, factors, text, dates, times or durations, and can have units and missing
 \item{...}{For the formula method, any argument from \code{x.test} on. An unknown or shortened name
 is an error, and so is a setting that the family does not use.}
 
-\item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
-logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
@@ -73,7 +72,7 @@ probability that sigma is below \code{sigest}.}
 
 \item{k}{Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
 Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-The default is 2 for regression and \code{NA} for probit.}
+The default is 2 for regression and \code{NA} for classes.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
 \code{base / (1 + d)^power}.}
@@ -113,9 +112,10 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 \item{family}{String, the distribution of the response; see Families. A function or call such as
 \code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}
 
-\item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
-of 1.}
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
+has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
+They are never survey weights: put the design's variables among the predictors, and weight
+the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
@@ -163,8 +163,8 @@ A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base
    \code{k} \tab The draws of k, if it was sampled. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
-   \code{y}, \code{x.train} \tab The training data; a binary \code{y} as 0 and 1. \cr
-   \code{family}, \code{classes} \tab The model, and a binary response's two classes, the event last. \cr
+   \code{y}, \code{x.train} \tab The training data; a binary \code{y} as 0 and 1, and more classes from 1 on. \cr
+   \code{family}, \code{classes} \tab The model, and the response's classes; of two, the event is last. \cr
    \code{sigest}, \code{binaryOffset}, \code{call} \tab As given or estimated. \cr
 }
 
@@ -173,18 +173,62 @@ For probit, f(x) is on the probit scale and includes \code{binaryOffset}. Other 
 internal.
 }
 \description{
-Samples the posterior of a sum of trees f(x), for regression with normal errors or for a binary
-response with a probit link. The arguments up to \code{verbose} are those of BayesTree, in its order.
+Samples the posterior of a sum of trees f(x), for numbers, classes, counts or survival times.
+The arguments up to \code{verbose} are those of BayesTree, in its order.
 }
 \section{Families}{
 \tabular{lll}{
    \code{family} \tab Response \tab \code{"auto"} picks it for \cr
    \code{"gaussian"} \tab Numbers, with normal errors \tab Numbers \cr
+   \code{"student"} \tab Numbers, with Student-t errors of learned \code{df} \tab Numbers with a few wild values \cr
    \code{"poisson"} \tab Counts \tab  \cr
    \code{"negbin"} \tab Counts, with variance mean + mean^2 / \code{size} \tab Counts with \code{offset(log(...))} \cr
    \code{"ph"} \tab A right-censored \code{\link[survival:Surv]{survival::Surv()}}, with proportional hazards \tab The same \cr
-   \code{"probit"} \tab Two classes \tab Two classes, or numbers that are all 0 or 1 \cr
+   \code{"aft"} \tab A \code{Surv()} with any censoring, and log-normal times \tab Left or interval censoring \cr
+   \code{"probit"} \tab Two classes, or \code{cbind(successes, failures)} \tab Two classes, or numbers all 0 or 1 \cr
+   \code{"logit"} \tab The same \tab \code{cbind()}, or two classes with fractional weights \cr
+   \code{"multinomial"} \tab Classes \tab Three or more unordered classes \cr
+   \code{"ordinal"} \tab Ordered classes, or whole numbers \tab An ordered factor with three or more \cr
 }
+
+
+\code{vignette("outcomes")} takes each through a data set.
+}
+
+\section{Wild values}{
+
+\code{"auto"} fits numbers with Student-t errors, and names the rows, if any are wild and the
+predictors do not explain them. \code{family = "gaussian"} keeps normal errors.
+\itemize{
+\item Distances are from the median of the response less its offset. Up to 1\% of the rows can be wild,
+or three if that is no more than a tenth.
+\item A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
+to the farthest 30 or more of the rest would reach it in under one sample in 3,000. A skewed
+response has a long tail, so its largest values are not wild.
+\item Two or more are explained if up to three conditions on the predictors pick out rows of which
+they make up a third, and chance would do so under once in 100 times.
+\item If over half of the responses are equal, as with costs that are mostly zero, the rows are named
+but the errors stay normal.
+}
+
+The rule does not see a mistyped value that lies among the others. If you suspect those, give
+\code{family = "student"}. There f(x) is the centre of symmetric errors, which for a skewed response is
+not the mean, and \code{sigma} is their scale. The prior on f(x) and \code{sigest} leave out the rows that
+are over twice as far out as 95\% of them, unless the predictors explain those.
+}
+
+\section{Classes}{
+
+Unused levels are dropped. Under \code{"auto"}, text that looks like numbers or identifiers is an error,
+and so are an empty class and classes that differ only in case or spaces.
+
+Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
+As in \code{\link[=glm]{glm()}}, shares of successes can come with their trials as \code{weights}. For \code{cbind()},
+predictions are probabilities and simulated responses are numbers of successes.
+
+A multinomial model has a forest for each class and no reference class, and its f(x) is centred
+over the classes. In an ordinal model P(y <= j) is \code{pnorm(cut[j] - f(x))}, and the cut nearest the
+median is held at 0.
 }
 
 \section{Counts and hazards}{

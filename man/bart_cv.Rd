@@ -56,9 +56,8 @@ values, factors, text, dates, times or durations, and can have units and missing
 fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
 \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
-\item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
-logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
 \item{grid}{Data frame with a row for each setting, or a named list of values to cross. It can
 hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse},
@@ -72,9 +71,10 @@ grouping, random folds hold out whole groups.}
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
 
-\item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
-of 1.}
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
+has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
+They are never survey weights: put the design's variables among the predictors, and weight
+the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}

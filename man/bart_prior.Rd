@@ -32,13 +32,13 @@ bart_prior(x.train, ...)
 \item{...}{Arguments of \code{\link[=bart]{bart()}}, such as \code{base}, \code{power}, \code{k}, \code{sigdf}, \code{sigquant} and \code{family}.
 With a fit, they replace its own. For \code{plot()}, graphical arguments for every panel.}
 
-\item{y.train}{Vector, the response. Numbers give regression. A factor or text with two classes,
-logical values, or numbers that are all 0 or 1 give probit; the event is the second level,
-\code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
-\item{weights}{Numeric vector of precisions, for regression only: row i has variance
-\code{sigma^2 / weights[i]}. Zero leaves a row out of the fit. A binary response takes only weights
-of 1.}
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
+has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
+They are never survey weights: put the design's variables among the predictors, and weight
+the predictions when you average them.}
 
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 

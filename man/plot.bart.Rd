@@ -23,8 +23,12 @@ and hands a fit from another package to that package.}
 \description{
 The left panel follows each chain through its burn-in and its draws: sigma for regression, and
 the average of f(x) for probit. The chains should level off together. The right panel shows the
-posterior median and interval of each training row against its response; for probit, of each
-row's probability, in order and marked by class. Above 400 rows it shows 400 of them.
+posterior median and interval of each training row against its response, for up to 400 rows.
+}
+\details{
+For classes the right panel shows calibration: the training rows are binned by their fitted
+probability, and each bin's observed share is drawn with an interval. A fit has seen these rows, so
+its curve is a little steeper than the diagonal.
 }
 \examples{
 set.seed(1)

@@ -52,6 +52,10 @@ model_table <- list(
     refuses = c(sd = "ph")
   ),
 
+  aft = list(
+    args = list(survival::Surv(time, status, type = "left") ~ x + gap + soil, variance = "x")
+  ),
+
   student = list(args = list(y ~ x + gap + soil, weights = quote(years), family = "student")),
 
   logit = list(
