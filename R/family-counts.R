@@ -1,7 +1,7 @@
 # What the families for counts share.
 
 # The distance on the log scale that is k prior standard deviations of f(x).
-log_half_range <- 3
+log_half_range <- 1.5
 
 # Exposures that differ by more than this on the log scale were never logged.
 widest_log_offset <- 50

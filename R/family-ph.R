@@ -4,7 +4,8 @@ family_ph <- function() {
   new_survival_family(
     name = "ph",
     title = "proportional hazards model",
-    claims = function(training) identical(censoring_kind(training$y), "right"),
+    # It also takes the kinds that no family has, to say what is wrong with them.
+    claims = function(training) isFALSE(censoring_kind(training$y) %in% c("left", "interval")),
     read = function(training) {
       check_log_offset(training$offset)
       read_survival(training, "right", at_zero = TRUE)

@@ -140,8 +140,14 @@ pub(super) fn open(_: &Value<'_>) -> Result<Box<dyn Distribution>> {
 
 struct Overdispersed;
 
+/// Of the count and the size, the larger is kept out of any difference of large logs.
 fn log_probability(point: Point<'_>, y: f64) -> f64 {
     let (link, size) = (point.link[0], point.parameters[0]);
+    if y > size + 100.0 {
+        let (choices, odds) = (log_rising(y + 1.0, size - 1.0), link.exp() / size);
+        let choices = choices + (size - 1.0) * (y + 1.0).ln() - libm::lgamma(size);
+        return choices - y * odds.recip().ln_1p() - size * odds.ln_1p();
+    }
     log_rising(size, y) - libm::lgamma(y + 1.0) + y * link
         - (y + size) * (link.exp() / size).ln_1p()
 }

@@ -5,6 +5,7 @@ use rustbart_core::value::Value;
 
 use super::designs::{mixed, plain};
 use super::hard::Hard;
+use super::latent_noise::{Censored, Student};
 use super::normal::{REGRESSION, WEIGHTED};
 use super::{Case, FamilyCase, Statistics, squash};
 
@@ -38,7 +39,7 @@ impl<F: FamilyCase> FamilyCase for Unequal<F> {
         let draw = |&scale: &f64| self.0.draw_data(&fits[..1], &Self::at(parameters, scale), rng);
         let all: Vec<_> = fits[1].iter().map(draw).collect();
         let mut data = all[0].clone().with("floor", 0.0);
-        for name in ["y", "upper"].into_iter().filter(|name| all[0].find(name).is_some()) {
+        for name in if data.find("lower").is_some() { vec!["lower", "upper"] } else { vec!["y"] } {
             let own = all.iter().enumerate().map(|(row, data)| data.doubles(name).unwrap()[row]);
             data = data.with(name, own.collect::<Vec<_>>());
         }
@@ -68,7 +69,14 @@ fn weighted_regression() {
 }
 
 #[test]
-fn learned_k() {
+fn student_with_learned_k() {
     let [mean, noise] = [Some(2.0), None].map(|k| Hard { trees: 2, ..Hard::new(k) });
-    Case::new(plain(), Unequal(REGRESSION)).with(0, mean).with(1, noise).check("variance, k");
+    Case::new(plain(), Unequal(Student)).with(0, mean).with(1, noise).check("student, variance");
+}
+
+#[test]
+fn censored_times() {
+    let [mean, noise] = [2.0, 0.7].map(|k| Hard { trees: 2, ..Hard::new(Some(k)) });
+    let case = Case::new(plain(), Unequal(Censored(REGRESSION)));
+    case.with(0, mean).with(1, noise).check("aft, variance");
 }

@@ -1,0 +1,163 @@
+skip_if_not_installed("survival")
+
+surv <- survival::Surv
+
+survival_rows <- function(n = 200, follow = 2) {
+  set.seed(2)
+  rows <- data.frame(x = runif(n), arm = rbinom(n, 1, 0.5))
+  time <- rweibull(n, 2, exp(-rows$x - rows$arm / 2))
+  rows$time <- pmin(time, runif(n, 0, follow))
+  rows$status <- as.double(rows$time == time)
+  rows
+}
+
+rows <- survival_rows()
+fit <- short_fit(surv(time, status) ~ ., rows)
+
+test_that("a right-censored Surv() gets proportional hazards, and the dot leaves it out", {
+  expect_equal(fit$family, "ph")
+  expect_equal(colnames(fit$varcount), c("x", "arm"))
+  held <- rows[1:2]
+  held$outcome <- surv(rows$time, rows$status)
+  expect_equal(short_fit(outcome ~ ., held)$yhat.train, fit$yhat.train)
+  expect_equal(short_fit(rows[1:2], held$outcome)$yhat.train, fit$yhat.train)
+  expect_equal(model.frame(fit)[[1]], held$outcome)
+})
+
+test_that("a Surv() is read where its package is not loaded", {
+  skip_if_not_installed("callr")
+  held <- rows[1:2]
+  held$outcome <- surv(replace(rows$time, 3, NA), rows$status)
+  run <- function(held) {
+    fit <- rustbart::bart(outcome ~ ., held, subset = 1:50, ndpost = 4, nskip = 4, nthread = 1)
+    list(fit$family, stats::nobs(fit), isNamespaceLoaded("survival"))
+  }
+  expect_equal(callr::r(run, list(held)), list("ph", 49, FALSE))
+})
+
+test_that("every kind of censoring is read and given back", {
+  kinds <- list(
+    surv(1:3, c(1, 0, 1)),
+    surv(1:3, c(1, 0, 1), type = "left"),
+    surv(c(NA, 2, 3, 4), c(1, 2, 5, NA), type = "interval2")
+  )
+  ends <- list(c(1:3, 1, Inf, 3), c(1, 0, 3, 1:3), c(0, 2:4, 1, 2, 5, Inf))
+  for (j in 1:3) {
+    read <- read_survival(list(y = kinds[[j]], y_name = "y"))
+    expect_equal(c(read$y), ends[[j]])
+    expect_equal(decode_survival(read$y, list(outcome = read$about)), kinds[[j]])
+  }
+})
+
+test_that("bad times are refused, with the response and the row", {
+  try_fit <- function(y, ...) short_fit(y ~ x, list(x = rows$x, y = y), ...)
+  expect_refused(try_fit(surv(replace(rows$time, 5, -1), rows$status)), "`y` must be finite and not negative, but row 5 is -1")
+  expect_refused(try_fit(surv(replace(rows$time, 6, Inf), rows$status)), "row 6 is Inf")
+  expect_refused(try_fit(surv(rows$time, 0 * rows$status)), "`y` has no events")
+  expect_refused(try_fit(surv(0 * rows$time, rows$time, rows$status)), "late entry")
+  expect_refused(try_fit(surv(rows$time, factor(rows$status + rows$arm))), "competing risks")
+  expect_refused(try_fit(surv(rows$time, rows$status, type = "left"), family = "ph"), "aft")
+  expect_refused(try_fit(rows$time, family = "ph"), "Surv")
+  expect_refused(try_fit(surv(rows$time, rows$status), family = "gaussian"), "`y`")
+  expect_refused(predict(fit, rows, type = "survival", times = -1), "`times`")
+  expect_refused(predict(fit, rows, type = "link", times = 1), "`times`")
+})
+
+test_that("means, quantiles, densities and residuals follow from the survival curve", {
+  curve <- function(times, at = 1) c(predict(fit, rows[at, ], type = "survival", times = times))
+  area <- function(to) integrate(curve, 0, to, rel.tol = 1e-6)$value
+  expect_equal(
+    c(predict(fit, rows[1, ], times = c(0.3, Inf))),
+    c(area(0.3), area(20)),
+    tolerance = 1e-4
+  )
+  expect_equal(fitted(fit)[[1]], area(max(rows$time[rows$status == 1])), tolerance = 1e-4)
+  probs <- c(0.01, 0.5, 0.999)
+  expect_equal(
+    1 - curve(c(predict(fit, rows[1, ], "quantile", probs = probs))),
+    probs,
+    tolerance = 1e-5
+  )
+  for (at in match(0:1, rows$status)) {
+    near <- predict(fit, rows[at, ], "survival", times = rows$time[[at]] - c(0, 1e-7), draws = TRUE)
+    density <- if (rows$status[[at]] == 1) (near[,, 2] - near[,, 1]) / 1e-7 else near[,, 1]
+    found <- ask_draws(fit, list(quantity = "log_density"), 1:100)[, at]
+    expect_equal(found, log(density), tolerance = 1e-5)
+    expect_equal(residuals(fit, "martingale")[[at]], rows$status[[at]] + mean(log(near[,, 1])))
+  }
+  simulated <- unlist(simulate(fit, 100, seed = 1))
+  expect_equal(mean(simulated > 0.4), mean(curve(0.4, 1:200)), tolerance = 0.03)
+})
+
+test_that("the unit of time changes nothing, and times may have their own", {
+  days <- transform(rows, time = as.difftime(time * 1024, units = "days"))
+  scaled <- short_fit(surv(time, status) ~ ., days)
+  expect_equal(fitted(scaled), 1024 * fitted(fit))
+  weeks <- predict(scaled, days, "survival", times = as.difftime(512 / 7, units = "weeks"))
+  expect_equal(c(weeks), c(predict(fit, rows, "survival", times = 0.5)))
+})
+
+test_that("ties, times of zero, heavy censoring and separation fit", {
+  miss <- function(rows, time) {
+    fit <- short_fit(surv(time, status) ~ ., rows)
+    reference <- survival::survfit(surv(time, status) ~ arm, rows, stype = 2)
+    found <- tapply(predict(fit, type = "survival", times = time), rows$arm, mean)
+    max(abs(found - summary(reference, time, extend = TRUE)$surv))
+  }
+  expect_lt(miss(transform(survival_rows(600), time = round(time * 8)), 4), 0.05)
+  expect_lt(miss(survival_rows(600, follow = 0.18), 0.1), 0.02)
+  expect_lt(miss(transform(rows, status = status * arm), 0.4), 0.05)
+  expect_lt(miss(transform(rows, status = seq_len(200) == which.min(time)), 0.4), 0.02)
+})
+
+test_that("weights count rows in the baseline", {
+  weights <- rep(1:4, 50)
+  learned <- function(data) learn_baseline(NULL, data)
+  expect_equal(
+    learned(list(y = fit$y, weights = weights)),
+    learned(list(y = fit$y[rep(1:200, weights), ]))
+  )
+})
+
+test_that("curves and contrasts are those of predict()", {
+  curves <- bart_survival(fit, rows[3:4, ], times = c(0.2, 0.5), level = 0.8)
+  found <- predict(fit, rows[4, ], "survival", "credible", 0.8, times = c(0.2, 0.5))
+  expect_equal(unlist(curves[curves$row == "4", 3:5], use.names = FALSE), c(found))
+  expect_silent(on_null_device(plot(bart_survival(fit, rows[3:4, ]))))
+  expect_refused(plot(bart_survival(fit, rows[1:7, ])), "up to 6")
+  expect_refused(bart_survival(short_fit(time ~ x, rows), rows), "gaussian")
+  for (type in c("survival", "response")) {
+    average <- function(at) mean(predict(fit, transform(rows, arm = at), type, times = 0.4))
+    contrast <- bart_contrast(fit, list(arm = 0:1), type = type, times = 0.4)
+    expect_equal(contrast$estimate, average(1) - average(0), tolerance = 1e-6)
+    expect_lt(contrast$upr, 0)
+  }
+})
+
+test_that("the plotted estimates and the concordance are the survival package's", {
+  tied <- surv(round(rows$time, 1) + 0.1, rows$status)
+  read <- function(y) read_survival(list(y = y, y_name = "y"))$y
+  seen <- observed_survival(read(tied), rep(1:2, 100))
+  reference <- survival::survfit(tied ~ 1, weights = rep(1:2, 100))
+  expect_equal(seen$survival, summary(reference, seen$time)$surv)
+  coarse <- surv(
+    floor(4 * rows$time) + rows$arm / 2,
+    floor(4 * rows$time) + 1 + rows$arm / 2,
+    type = "interval2"
+  )
+  seen <- observed_survival(read(coarse), rep(1, 200))
+  reference <- summary(survival::survfit(coarse ~ 1), seen$time, extend = TRUE)
+  expect_equal(seen$survival, reference$surv, tolerance = 0.01)
+  reference <- survival::concordance(surv(rows$time, rows$status) ~ fitted(fit))
+  expect_equal(concordance(fit), reference$concordance)
+})
+
+test_that("folds share out the events", {
+  rare <- transform(rows, status = seq_len(200) <= 5)
+  folds <- assign_folds(
+    5,
+    list(y = rare$time),
+    list(family = "ph", y = cbind(upper = ifelse(rare$status, 1, Inf)))
+  )
+  expect_equal(sort(folds[1:5]), 1:5)
+})
