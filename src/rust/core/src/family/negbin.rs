@@ -6,6 +6,8 @@
 //! Given the latents f can move by about `1 / sqrt(A)`, so either form alone would hardly mix where
 //! its A is the larger. Each sweep picks one, by odds that do not depend on f.
 
+use std::ops::Range;
+
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 
@@ -14,9 +16,10 @@ use super::{Distribution, Family, Point, Row};
 use crate::kernels::Values;
 use crate::moves::accepts;
 use crate::stats::incomplete::{self, log_rising};
+use crate::stats::log_product::LogProduct;
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Exponential, Scale};
+use crate::working::{Exponential, Scale, Working};
 use crate::{Error, Result, Rng, memory};
 
 /// The prior is cut off here, where no count can be told from a Poisson one.
@@ -24,20 +27,35 @@ const MAX_SIZE: f64 = 1e10;
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let rows = Counts::read(family, "y")?;
-    let mut table = memory::collect(rows.y.iter().copied().zip(rows.weights.iter().copied()));
-    table.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let tally = |equal: &[(f64, f64)]| (equal[0].0, equal.iter().map(|row| row.1).sum::<f64>());
-    let table = memory::collect(table.chunk_by(|a, b| a.0 == b.0).map(tally));
-    let weight: f64 = table.iter().map(|(_, weight)| weight).sum();
+    let Counts { y, weights, .. } = &rows;
+    let mut order = memory::collect((0..y.len()).filter(|&row| weights[row] > 0.0));
+    let compare =
+        |&a: &usize, &b: &usize| y[a].total_cmp(&y[b]).then(weights[a].total_cmp(&weights[b]));
+    order.sort_unstable_by(|a, b| compare(a, b).then(a.cmp(b)));
+    let mut end = 0;
+    let sets = memory::collect(order.chunk_by(|a, b| compare(a, b).is_eq()).map(|alike| {
+        end += alike.len();
+        Alike { y: y[alike[0]], weight: weights[alike[0]], places: end - alike.len()..end }
+    }));
+    let weight: f64 = weights.iter().sum();
     Error::require(weight > 0.0, "some row has weight")?;
-    let mean = table.iter().map(|(y, weight)| y * weight).sum::<f64>() / weight;
-    Ok(Box::new(NegativeBinomial { rows, table, weight, mean, size: 1.0 }))
+    let mean = rows.weighted().map(f64::from).sum::<f64>() / weight;
+    Ok(Box::new(NegativeBinomial { rows, order, sets, weight, mean, size: 1.0 }))
+}
+
+/// Rows of one count and weight. They share a gamma distribution, and one logarithm.
+struct Alike {
+    y: f64,
+    weight: f64,
+    /// Their places in the order.
+    places: Range<usize>,
 }
 
 struct NegativeBinomial {
     rows: Counts,
-    /// Each distinct count, with the weight of its rows.
-    table: Vec<(f64, f64)>,
+    /// The rows that have weight, set after set.
+    order: Vec<usize>,
+    sets: Vec<Alike>,
     /// The weight of all rows, and their mean count.
     weight: f64,
     mean: f64,
@@ -45,48 +63,51 @@ struct NegativeBinomial {
 }
 
 impl NegativeBinomial {
-    /// The log density of the log of `size`, given `exp(f)` at each row but not the latents.
-    fn log_posterior(&self, size: f64, factors: &[f32]) -> f64 {
-        let Counts { y, weights, exposures, .. } = &self.rows;
+    /// The rows' means, in the order.
+    fn means(&self, working: &Working) -> Vec<f64> {
+        let (exposures, factors) = (&self.rows.exposures, working.factors(self.rows.scale.step));
+        memory::collect(self.order.iter().map(|&row| exposures[row] * f64::from(factors[row])))
+    }
+
+    /// The log density of the log of `size`, given the means but not the latents.
+    fn log_posterior(&self, size: f64, means: &[f64]) -> f64 {
         let (mut sum, inverse) = (-0.5 * size.ln() - size.sqrt().recip(), size.recip());
-        for &(y, weight) in &self.table {
-            sum += weight * log_rising(size, y);
-        }
-        for (row, &factor) in factors.iter().enumerate() {
-            let odds = exposures[row] * f64::from(factor) * inverse;
-            sum -= weights[row] * (y[row] + size) * (1.0 + odds).ln();
+        for Alike { y, weight, places } in &self.sets {
+            let mut product = LogProduct::ONE;
+            means[places.clone()].iter().for_each(|mean| product.times(1.0 + mean * inverse, 1.0));
+            sum +=
+                weight * (places.len() as f64 * log_rising(size, *y) - (y + size) * product.log());
         }
         sum
     }
 
     /// Two steps of a random walk on its log. The first suits strong overdispersion, which the data
     /// pin down most tightly. The second may be far longer, for counts that are nearly Poisson.
-    fn draw_size(&mut self, factors: &[f32], rng: &mut Rng) {
+    fn draw_size(&mut self, means: &[f64], rng: &mut Rng) {
         const LONGEST: f64 = 4.0;
         let short = (5.0 / self.weight.sqrt()).min(LONGEST);
-        let mut current = self.log_posterior(self.size, factors);
+        let mut current = self.log_posterior(self.size, means);
         for step in [short, LONGEST * (short / LONGEST).powf(rng.random::<f64>().powi(2))] {
             let size = self.size * (step * rng.sample::<f64, _>(StandardNormal)).exp();
-            let proposed = self.log_posterior(size, factors);
+            let proposed = self.log_posterior(size, means);
             if size <= MAX_SIZE && accepts((proposed - current).exp(), rng) {
                 (self.size, current) = (size, proposed);
             }
         }
     }
 
-    fn draw_latents(&self, factors: &[f32], likelihood: &mut Exponential, rng: &mut Rng) {
-        let (Counts { y, weights, exposures, scale, .. }, size) = (&self.rows, self.size);
+    fn draw_latents(&self, means: &[f64], likelihood: &mut Exponential, rng: &mut Rng) {
+        let (Counts { exposures, scale, .. }, size) = (&self.rows, self.size);
         let mirrored = rng.random::<f64>() * (self.mean + size) < self.mean;
         likelihood.step = if mirrored { -scale.step } else { scale.step };
-        let rows = likelihood.counts.iter_mut().zip(likelihood.exposures.iter_mut());
-        for (row, ((a, b), &factor)) in rows.zip(factors).enumerate() {
-            // A row of no weight has no latent.
-            let gamma = Gamma::new(weights[row] * (y[row] + size), 1.0);
-            let (gamma, factor) = (gamma.map_or(0.0, |gamma| rng.sample(gamma)), f64::from(factor));
-            let latent = gamma / (size + exposures[row] * factor);
-            let (count, exposure) =
-                if mirrored { (size, size * factor) } else { (y[row], exposures[row]) };
-            (*a, *b) = ((weights[row] * count) as f32, (latent * exposure) as f32);
+        let (a, b) = (&mut *likelihood.counts, &mut *likelihood.exposures);
+        for Alike { y, weight, places } in &self.sets {
+            let gamma = Gamma::new(weight * (y + size), 1.0).expect("the shape is positive");
+            let count = (weight * if mirrored { size } else { *y }) as f32;
+            for (&row, mean) in self.order[places.clone()].iter().zip(&means[places.clone()]) {
+                let exposure = if mirrored { size * mean / exposures[row] } else { exposures[row] };
+                (a[row], b[row]) = (count, (rng.sample(gamma) * (exposure / (size + mean))) as f32);
+            }
         }
     }
 }
@@ -107,16 +128,16 @@ impl Family for NegativeBinomial {
     fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
         let [counts, exposures] = [self.rows(); 2].map(Values::zeros);
         let working = &mut predictors[0].working;
-        let factors = working.factors(self.rows.scale.step);
+        let means = self.means(working);
         let likelihood = Exponential { counts, exposures, step: self.rows.scale.step };
-        self.draw_latents(&factors, working.exponential.insert(likelihood), rng);
+        self.draw_latents(&means, working.exponential.insert(likelihood), rng);
     }
 
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
         let working = &mut predictors[0].working;
-        let factors = working.factors(self.rows.scale.step);
-        self.draw_size(&factors, rng);
-        self.draw_latents(&factors, working.exponential.as_mut().expect("it was started"), rng);
+        let means = self.means(working);
+        self.draw_size(&means, rng);
+        self.draw_latents(&means, working.exponential.as_mut().expect("it was started"), rng);
     }
 
     fn names(&self) -> Vec<String> {

@@ -154,6 +154,7 @@ pub(super) trait Responses: Send {
     fn draw(&mut self, _noise: &mut Noise, _predictor: &mut Predictor, _rng: &mut Rng) {}
 
     /// A row's squared residual at the current fit, times any latent precision.
+    #[inline]
     fn square(&self, row: usize, working: &Working) -> f64 {
         f64::from(working.residual[row]).powi(2)
     }

@@ -23,6 +23,8 @@ const PRECISION_STEP: f64 = -2.0 * LOG_STEP;
 pub(super) struct Variance {
     /// The rows' own weights, over their mean.
     weights: Vec<f32>,
+    /// One half for each row that has weight.
+    halves: Values,
     /// The square of the floor, in steps.
     floor: f64,
     /// The mean of g(x) over the rows. The data fix only its sum with the log of sigma.
@@ -32,34 +34,34 @@ pub(super) struct Variance {
 impl Variance {
     pub fn new(weights: Option<&[f32]>, rows: usize, floor: f64) -> Self {
         let weights = memory::collect((0..rows).map(|row| weights.map_or(1.0, |all| all[row])));
-        Self { weights, floor: floor * floor, level: 0.0 }
+        let halves = Values::new(weights.iter().map(|&w| if w > 0.0 { 0.5 } else { 0.0 }));
+        Self { weights, halves, floor: floor * floor, level: 0.0 }
     }
 
     /// The likelihood of g(x) is exponential in the log precision, with A one half and B half the
     /// row's weighted `square` over the `variance`.
     pub fn aim(&self, variance: f64, square: impl Fn(usize) -> f64, working: &mut Working) {
-        let half = 0.5 / variance;
-        let exposure = |(row, &weight): (usize, &f32)| {
-            let squares = f64::from(weight) * square(row) + self.floor;
-            if weight > 0.0 { (half * squares) as f32 } else { 0.0 }
-        };
-        working.exponential = Some(Exponential {
-            counts: Values::new(self.weights.iter().map(|&w| if w > 0.0 { 0.5 } else { 0.0 })),
-            exposures: Values::new(self.weights.iter().enumerate().map(exposure)),
-            step: PRECISION_STEP,
+        let precision = 1.0 / variance;
+        let likelihood = working.exponential.get_or_insert_with(|| {
+            let [counts, exposures] = [self.weights.len(); 2].map(Values::zeros);
+            Exponential { counts, exposures, step: PRECISION_STEP }
         });
+        likelihood.counts.copy_from_slice(&self.halves);
+        let rows = likelihood.exposures.iter_mut().zip(self.weights.iter().zip(self.halves.iter()));
+        for (row, (exposure, (&weight, &half))) in rows.enumerate() {
+            *exposure = half * (precision * (f64::from(weight) * square(row) + self.floor)) as f32;
+        }
     }
 
     /// Gives each row's precision, and what the floor adds to the sum of squares.
     pub fn precisions(&mut self, working: &Working) -> (Vec<f32>, f64) {
         let factors = working.factors(PRECISION_STEP);
-        let rows = || self.weights.iter().zip(factors.iter());
-        let counted: f64 =
-            rows().map(|(&w, &factor)| if w > 0.0 { factor.into() } else { 0.0 }).sum();
+        let counted = 2.0 * working.kernels.moments(&self.halves, &factors, None)[1];
         // The target is zero.
         let [total, _] = working.kernels.moments(&working.residual, &working.residual, None);
         self.level = -LOG_STEP * total / self.weights.len() as f64;
-        (memory::collect(rows().map(|(weight, factor)| weight * factor)), self.floor * counted)
+        let rows = self.weights.iter().zip(factors.iter());
+        (memory::collect(rows.map(|(weight, factor)| weight * factor)), self.floor * counted)
     }
 }
 

@@ -267,19 +267,19 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
 
 #[inline(always)]
 fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
-    let (mut total, mut both) = (0.0, [Word::EMPTY; RUN_WORDS]);
+    let mut total = 0.0;
     for ((groups, a), b) in
         groups.chunks(RUN_GROUPS).zip(a.chunks(RUN_WORDS)).zip(b.chunks(RUN_WORDS))
     {
-        for ((both, a), b) in both.iter_mut().zip(a).zip(b) {
-            both.0 = std::array::from_fn(|byte| a.0[byte] & b.0[byte]);
-        }
         // With one running sum, each addition would wait for the last.
         let mut totals = [f32x16::splat(simd, 0.0); 4];
-        for (group, bits) in groups.iter().zip(group_bits(&both)) {
+        let (a, b) = (&group_bits(a)[..groups.len()], &group_bits(b)[..groups.len()]);
+        for group in 0..groups.len() {
             for vector in 0..GROUP_ROWS / LANES {
-                let rows = f32x16::load_array_ref(simd, &group.0[vector]);
-                totals[vector % 4] = add_where(simd, bits[vector], totals[vector % 4], rows);
+                let rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+                let both =
+                    u16::from_le_bytes(a[group][vector]) & u16::from_le_bytes(b[group][vector]);
+                totals[vector] = add_where(simd, both.to_le_bytes(), totals[vector], rows);
             }
         }
         total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
