@@ -42,6 +42,18 @@ fn rust_tree_sizes(args: Robj, poll: Robj) -> Robj {
     })
 }
 
+// For the first chosen term, the numbers of each chosen draw in turn, such as widths or slopes.
+#[extendr]
+fn rust_numbers(args: Robj, poll: Robj) -> Robj {
+    Session::compute(args, poll, |args, _| {
+        let mut numbers = Vec::new();
+        for draw in &open_chosen(args)?.terms[0].draws.draws {
+            memory::extend(&mut numbers, draw.numbers.iter().copied().map(f64::from));
+        }
+        Ok(numbers.into())
+    })
+}
+
 // The nodes of the chosen trees of the first chosen term, and the distinct rules that they point to.
 #[extendr]
 fn rust_nodes(args: Robj, poll: Robj) -> Robj {
@@ -82,5 +94,6 @@ extendr_module! {
     fn rust_dependence;
     fn rust_pairs;
     fn rust_tree_sizes;
+    fn rust_numbers;
     fn rust_nodes;
 }

@@ -69,6 +69,16 @@ impl LeafPrior {
         LeafModel { prior_weight, variance, half_precision: 0.5 / variance }
     }
 
+    /// This prior with k drawn given the leaves' `values`, if it is sampled.
+    pub fn update(mut self, values: impl Iterator<Item = f64>, rng: &mut Rng) -> Self {
+        if self.learned {
+            let (count, squares) =
+                values.fold((0, 0.0), |(count, sum), v| (count + 1, sum + v * v));
+            self.draw_k(count, squares, rng);
+        }
+        self
+    }
+
     /// Draws k given `count` leaves whose squared values sum to `squares`.
     pub fn draw_k(&mut self, count: usize, squares: f64, rng: &mut Rng) {
         let chi_squared = rng.sample(ChiSquared::new(K_DF + count as f64).expect("df is positive"));

@@ -155,6 +155,15 @@ pub struct Level {
     pub precision: f64,
 }
 
+impl Level {
+    /// For a forest whose leaves are `N(0, tau^2)`, and each take an equal share of the amount.
+    fn of_leaves(values: impl Iterator<Item = f64>, trees: usize, tau: f64) -> Self {
+        let (count, total) = values.fold((0.0, 0.0), |(count, total), v| (count + 1.0, total + v));
+        let trees = trees as f64;
+        Self { mean: -trees * total / count, precision: count / (trees * tau).powi(2) }
+    }
+}
+
 /// Rows to evaluate a term at.
 #[derive(Clone, Copy)]
 pub struct NewRows<'a> {

@@ -110,11 +110,7 @@ impl Term for HardForest {
     }
 
     fn update_prior(&mut self, early: bool, rng: &mut Rng) {
-        if self.leaf_prior.learned {
-            let add = |(count, squares), value: f64| (count + 1, squares + value * value);
-            let (count, squares) = self.leaf_values().fold((0, 0.0), add);
-            self.leaf_prior.draw_k(count, squares, rng);
-        }
+        self.leaf_prior = self.leaf_prior.update(self.leaf_values(), rng);
         self.structure.update_prior(&mut self.trees, early, rng);
     }
 
@@ -140,11 +136,7 @@ impl Term for HardForest {
 
     /// Every leaf takes an equal share of the constant.
     fn level(&self) -> Option<Level> {
-        let add = |(count, total), value| (count + 1.0, total + value);
-        let ((count, total), trees) =
-            (self.leaf_values().fold((0.0, 0.0), add), self.trees.len() as f64);
-        let precision = count / (trees * self.leaf_prior.tau()).powi(2);
-        Some(Level { mean: -trees * total / count, precision })
+        Some(Level::of_leaves(self.leaf_values(), self.trees.len(), self.leaf_prior.tau()))
     }
 
     fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {

@@ -12,12 +12,12 @@ pub struct Standardised {
     center: f64,
     /// Zero if the column is constant.
     spread: f64,
-    /// The line is flat beyond these values.
+    /// The training range. Beyond it the line is flat, so that a wild value does no harm.
     limits: [f64; 2],
 }
 
 impl Standardised {
-    pub(super) fn learn(x: Matrix<'_>, column: usize, margin: f64) -> Self {
+    pub(super) fn learn(x: Matrix<'_>, column: usize) -> Self {
         let finite = || x.column(column).iter().copied().filter(|value| value.is_finite());
         let (min, max) = finite().fold((f64::MAX, f64::MIN), |(a, b), v| (a.min(v), b.max(v)));
         let (middle, half) = (min.midpoint(max), max / 2.0 - min / 2.0);
@@ -29,8 +29,7 @@ impl Standardised {
             (|| finite().map(|value| (value - middle) / half), finite().count() as f64);
         let mean = unit().sum::<f64>() / count;
         let variance = unit().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
-        let reach = 2.0 * margin * half;
-        let limits = [(min - reach).max(f64::MIN), (max + reach).min(f64::MAX)];
+        let limits = [min, max];
         Self { column, center: middle + half * mean, spread: half * variance.sqrt(), limits }
     }
 

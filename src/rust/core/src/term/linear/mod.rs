@@ -37,14 +37,11 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let (x, wanted) = (training.rows.x, term.positions("columns")?);
     let ordered = |&j: &usize| matches!(training.grid.get(j), Some(Column::Ordered { .. }));
     Error::require(wanted.iter().all(ordered), "the linear term's columns are ordered")?;
-    let margin = term.number("margin").unwrap_or(0.5);
-    let columns = wanted.into_iter().map(|column| Standardised::learn(x, column, margin));
+    let columns = wanted.into_iter().map(|column| Standardised::learn(x, column));
     let columns: Vec<_> = columns.filter(Standardised::varies).collect();
     let components: Arc<[Component]> = components::find(x, &columns).into();
-    let median = term.number("median").unwrap_or(1.0) * training.half_range
-        / (2.0 * (columns.len().max(1) as f64).sqrt());
+    let median = training.half_range / (2.0 * (columns.len().max(1) as f64).sqrt());
     let (count, rows, kernels) = (columns.len(), x.rows(), training.index.kernels);
-    let leads = term.number("leads").unwrap_or(1.0) > 0.0;
     let start = move || -> Box<dyn Term> {
         Box::new(Linear {
             along: vec![0.0; components.len()],
@@ -55,7 +52,6 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             exact: Values::zeros(rows),
             components: Arc::clone(&components),
             kernels,
-            leads,
         })
     };
     Ok(Prepared { start: Box::new(start), stored: Standardised::write(&columns) })
@@ -74,7 +70,6 @@ struct Linear {
     fit: Values,
     exact: Values,
     kernels: Kernels,
-    leads: bool,
 }
 
 impl Linear {
@@ -149,9 +144,6 @@ impl Term for Linear {
     /// Trees that got to a linear signal first would take thousands of sweeps to give it up. So the
     /// term is fitted alone, with a level and a noise of its own.
     fn lead(&mut self, working: &mut Working, rng: &mut Rng) {
-        if !self.leads {
-            return;
-        }
         let (variance, weight) = (working.variance, working.total_weight());
         self.refit(working, |term, working| {
             for _ in 0..if weight > 0.0 { LEADING_DRAWS } else { 0 } {

@@ -18,7 +18,7 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    pub fn learn(values: &[f64], tol: f64) -> Self {
+    pub fn learn(values: &[f64]) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
         let (min, max) = finite().fold((f64::MAX, f64::MIN), |(a, b), v| (a.min(v), b.max(v)));
         if min / 2.0 >= max / 2.0 {
@@ -34,7 +34,7 @@ impl Axis {
         }
         let ranks = ranks(&sorted);
         let mut knots = vec![ranks[0]];
-        follow(&ranks, tol / (sorted.len() as f64).sqrt(), &mut knots);
+        follow(&ranks, 1.0 / (sorted.len() as f64).sqrt(), &mut knots);
         for [value, position] in &mut knots {
             *position = position.midpoint(between([min, 0.0], [max, 1.0], *value));
         }

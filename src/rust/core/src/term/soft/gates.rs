@@ -7,7 +7,7 @@ use crate::kernels::{Fork, Gate, GateColumn, LevelCodes, Page, Ramp, Values, WOR
 use crate::value::Value;
 use crate::{Error, Result, memory, record};
 
-/// A gate's steepest slope is this over its width, times that of its cubic, 1.5.
+/// A gate goes from open to shut over its width divided by this.
 const SLOPE: f32 = 0.75;
 /// Steep enough that no two positions lie on the ramp.
 const HARD_SLOPE: f32 = 1e9;
@@ -39,11 +39,11 @@ impl Gates {
     }
 
     /// Learns the positions of `columns` from the training rows.
-    pub(super) fn learn(x: Matrix<'_>, grid: &Grid, columns: &[usize], tol: f64) -> Self {
+    pub(super) fn learn(x: Matrix<'_>, grid: &Grid, columns: &[usize]) -> Self {
         let mut axes = vec![None; grid.len()];
         for &column in columns {
             axes[column] = Some(match grid[column] {
-                Column::Ordered { .. } => Axis::learn(x.column(column), tol),
+                Column::Ordered { .. } => Axis::learn(x.column(column)),
                 Column::Levels { .. } => Axis::default(),
             });
         }

@@ -31,7 +31,7 @@ use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 use backfit::{Backfit, NodeFit, Workspace, add_fit, assign, share_out};
 use regression::Noise;
-use width::WidthPrior;
+use width::{FIRST_WIDTH, WidthPrior};
 
 /// The share of updates that propose a width instead of an edit.
 const WIDTH_SHARE: f64 = 0.15;
@@ -46,19 +46,17 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
     let used = term.optional("columns", Value::positions)?;
     let used = used.unwrap_or_else(|| (0..training.grid.len()).collect());
-    let knob = |name, default| term.number(name).unwrap_or(default);
-    let gates = Gates::learn(training.rows.x, training.grid, &used, knob("tol", 1.0));
-    let width_prior = WidthPrior { mean: knob("width", 0.4), flat: knob("flat", 1.0) };
+    let gates = Gates::learn(training.rows.x, training.grid, &used);
     let (stored, columns) = (gates.write(), gates.columns(training.rows.x));
     let shared = Arc::new(Shared { gates, columns, kernels });
     let start = move || -> Box<dyn Term> {
         Box::new(SoftForest {
             trees: vec![Tree::new(NodeFit::default()); count],
-            widths: vec![width_prior.first(); count],
+            widths: vec![FIRST_WIDTH; count],
             products: vec![Vec::new(); count],
             structure: structure.clone(),
             leaf_prior,
-            width_prior,
+            width_prior: WidthPrior { scale: FIRST_WIDTH.into() },
             width_tally: [0; 2],
             room: Workspace::default(),
             shared: Arc::clone(&shared),
@@ -157,11 +155,8 @@ impl Term for SoftForest {
     }
 
     fn update_prior(&mut self, early: bool, rng: &mut Rng) {
-        if self.leaf_prior.learned {
-            let add = |(count, squares), value: f64| (count + 1, squares + value * value);
-            let (count, squares) = self.leaf_values().fold((0, 0.0), add);
-            self.leaf_prior.draw_k(count, squares, rng);
-        }
+        self.leaf_prior = self.leaf_prior.update(self.leaf_values(), rng);
+        self.width_prior.update(&self.widths, rng);
         self.structure.update_prior(&mut self.trees, early, rng);
     }
 
@@ -193,11 +188,7 @@ impl Term for SoftForest {
 
     /// A row's shares in a tree's leaves add up to 1, so a constant goes to them as in a hard tree.
     fn level(&self) -> Option<Level> {
-        let add = |(count, total), value| (count + 1.0, total + value);
-        let ((count, total), trees) =
-            (self.leaf_values().fold((0.0, 0.0), add), self.trees.len() as f64);
-        let precision = count / (trees * self.leaf_prior.tau()).powi(2);
-        Some(Level { mean: -trees * total / count, precision })
+        Some(Level::of_leaves(self.leaf_values(), self.trees.len(), self.leaf_prior.tau()))
     }
 
     fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {
@@ -225,15 +216,18 @@ impl Term for SoftForest {
         recorder.add_numbers(self.widths.iter().copied());
     }
 
-    /// k, then the unknowns of the tree prior.
+    /// k, the unknowns of the tree prior, and the scale of the widths.
     fn save(&self) -> Vec<f64> {
-        [vec![self.leaf_prior.k], self.structure.prior.save()].concat()
+        [vec![self.leaf_prior.k], self.structure.prior.save(), vec![self.width_prior.scale]]
+            .concat()
     }
 
     fn restore(&mut self, draw: Draw<'_>, saved: &[f64]) -> Result<()> {
         let fits = [draw.trees.len(), draw.numbers.len()] == [self.trees.len(); 2];
-        Error::require(fits && !saved.is_empty(), "the draw fits the chain")?;
-        draw.numbers.iter().try_for_each(|&width| WidthPrior::check(width))?;
+        let (true, &[k, ref shares @ .., scale]) = (fits, saved) else {
+            return Err(Error::Invalid("the draw fits the chain"));
+        };
+        self.width_prior = WidthPrior::restore(scale, draw.numbers)?;
         self.widths.copy_from_slice(draw.numbers);
         self.structure.subsets = memory::collect(draw.subsets.iter().copied());
         for (tree, stored) in self.trees.iter_mut().zip(draw.trees()) {
@@ -243,7 +237,7 @@ impl Term for SoftForest {
             }
             assign(tree, |number, jump| if number == 0 { stored.base } else { jump });
         }
-        self.leaf_prior.restore(saved[0])?;
-        self.structure.prior.restore(&saved[1..])
+        self.leaf_prior.restore(k)?;
+        self.structure.prior.restore(shares)
     }
 }

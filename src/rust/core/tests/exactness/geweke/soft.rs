@@ -14,8 +14,6 @@ use super::normal::{Changing, PROBIT, REGRESSION};
 use super::{Case, Setting, Statistics, TermCase, squash};
 use crate::design::{Axis, Design, Node, Question};
 
-const MEAN_WIDTH: f32 = 0.4;
-
 /// The trees and leaves have the prior of these hard ones, except that a leaf may be empty.
 pub struct Soft(pub Hard);
 
@@ -68,12 +66,14 @@ impl TermCase for Soft {
 
     fn draw(&self, setting: &Setting<'_>, rng: &mut Rng) -> (Recorder, Vec<f64>) {
         let design = &setting.design.with_empty_leaves();
-        let (mut recorder, saved) = self.0.draw(&Setting { design, ..*setting }, rng);
+        let (mut recorder, mut saved) = self.0.draw(&Setting { design, ..*setting }, rng);
         let ladder: Vec<f32> = (0..11).map(|rung| 3.2 * 0.5f32.powi(rung)).collect();
-        let weight = |width: f32| width * (-width / MEAN_WIDTH).exp();
+        let scale = 0.05 * 64f32.powf(rng.random_range(0.0..0.99999));
+        saved.push(scale.into());
+        let weight = |width: f32| width * width * (-width / scale).exp();
         let mut width = || loop {
             let width = ladder[rng.random_range(0..ladder.len())];
-            if rng.random::<f32>() * weight(MEAN_WIDTH) < weight(width) {
+            if rng.random::<f32>() * weight(2.0 * scale) < weight(width) {
                 break width;
             }
         };
@@ -93,7 +93,10 @@ impl TermCase for Soft {
         saved: &[f64],
         to: &mut Statistics,
     ) {
+        let (scale, saved) = saved.split_last().unwrap();
         self.0.statistics(setting, draw, saved, to);
+        to.add("scale of widths", 0, squash(scale / 0.4));
+        to.add("width over scale", 0, squash(f64::from(draw.numbers[0]) / scale));
         let trees = self.0.trees as f64;
         for (position, limit) in [0.05, 0.2, 0.4, 0.8].into_iter().enumerate() {
             let count = draw.numbers.iter().filter(|&&width| width <= limit).count();
