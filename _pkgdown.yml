@@ -28,6 +28,7 @@ reference:
       - bart_scenarios
       - ranef.rustbart
       - bart_trees
+      - coef.rustbart
   - title: Choose a prior
     contents:
       - bart_prior

@@ -56,9 +56,13 @@
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
 #'   factors are always split by their order.
-#' @param smooth Logical.
+#' @param smooth Logical: use soft trees, whose splits on numbers send a share of each row to each
+#'   side? They suit an f(x) that changes gradually. The defaults are then `k = NA`, `sparse = TRUE`,
+#'   `linear = TRUE` and 50 to 100 trees, by the number of rows.
 #'
-#' @param linear Logical.
+#' @param linear Logical, or names of predictors: add a shrunken linear term in all of them that are
+#'   not factors, or in those? It is flat beyond the training range, and counts a missing value as
+#'   the column's mean. [coef()][coef.rustbart()] gives its slopes.
 #'
 #' @param variance Logical, or names of predictors: let the noise vary with all predictors, or with
 #'   those? See Unequal variance.
@@ -225,6 +229,9 @@
 #'
 #' Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction and variable
 #' selection. *Journal of the American Statistical Association*, 113(522), 626-636.
+#'
+#' Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness and
+#' sparsity. *Journal of the Royal Statistical Society B*, 80(5), 1087-1110.
 #' @seealso [predict.bart()], [plot.bart()]
 #' @examples
 #' set.seed(1)

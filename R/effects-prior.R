@@ -74,6 +74,7 @@ bart_prior.rustbart <- function(x.train, ..., level = 0.95) {
 
 prior_table <- function(model, data, level) {
   settings <- model$settings
+  refuse_smooth_prior(settings)
   level <- check_probability(level)
   leaves <- prior_leaves(settings$base, settings$power)
   about <- list(level = level, laws = prior_laws(model, data))

@@ -21,6 +21,8 @@
 #'   [predict.bart()].
 #' * `rule`: the rows that go left, in words and with the cut rounded.
 #' * `value`: at a leaf, its value on the link scale, with an equal share of the prior mean of f(x).
+#' * `width`: under `smooth = TRUE`, how gradual the tree's splits on numbers are; see
+#'   `vignette("model")`. A row near a cut is then shared between both sides.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(Sepal.Length ~ ., iris, ntree = 5)
@@ -55,7 +57,8 @@ bart_trees <- function(fit, which.draws = NULL, which.trees = NULL, ...) {
   nodes$rules$cut[is.nan(nodes$rules$cut)] <- NA
   rules <- lapply(read_rules(nodes$rules, fit), `[`, nodes$rule)
   value <- replace(nodes$value, !is.na(nodes$rule), NA)
-  new_table(c(place, rules, list(value = value)), "rustbart_trees", NULL)
+  widths <- tree_widths(stored, place$draw, place$tree)
+  new_table(c(place, rules, list(value = value), widths), "rustbart_trees", NULL)
 }
 
 # The core's rules on encoded columns, as rules on the predictors.

@@ -8,6 +8,7 @@ rust_predict_linear <- function(args, poll) .Call(wrap__rust_predict_linear, arg
 rust_dependence <- function(args, poll) .Call(wrap__rust_dependence, args, poll)
 rust_pairs <- function(args, poll) .Call(wrap__rust_pairs, args, poll)
 rust_tree_sizes <- function(args, poll) .Call(wrap__rust_tree_sizes, args, poll)
+rust_numbers <- function(args, poll) .Call(wrap__rust_numbers, args, poll)
 rust_nodes <- function(args, poll) .Call(wrap__rust_nodes, args, poll)
 rust_sampler_new <- function(args, poll) .Call(wrap__rust_sampler_new, args, poll)
 rust_sampler_call <- function(args, pointer) .Call(wrap__rust_sampler_call, args, pointer)

@@ -7,7 +7,7 @@ family_gaussian <- function() {
     claims = claim_numbers,
     glm = quote(stats::gaussian()),
     read = read_numbers,
-    settings = c("sigest", "sigdf", "sigquant", "variance", "monotone"),
+    settings = c("sigest", "sigdf", "sigquant", "variance", "monotone", "smooth", "linear"),
     precisions = TRUE,
     learn = learn_noise,
     describe = describe_noise,

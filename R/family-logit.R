@@ -5,7 +5,7 @@ family_logit <- function() {
     glm = quote(stats::binomial("logit")),
     claims = claim_logit,
     read = function(training) read_binomial(training, "logit"),
-    settings = "monotone",
+    settings = c("monotone", "smooth", "linear"),
     learn = learn_log_odds,
     describe = function(model, data) c(binomial_rows(data), model$learned)
   )

@@ -4,6 +4,7 @@ family_multinomial <- function() {
   new_classes_family(
     name = "multinomial",
     title = "multinomial model",
+    settings = c("smooth", "linear"),
     claims = function(training) !is.ordered(training$y) && claim_classes(training),
     read = read_classes,
     takes_offset = FALSE,

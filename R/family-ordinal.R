@@ -6,7 +6,7 @@ family_ordinal <- function() {
     title = "ordinal probit model",
     claims = function(training) is.ordered(training$y) && nlevels(factor(training$y)) > 2,
     read = read_ordinal,
-    settings = "monotone",
+    settings = c("monotone", "smooth", "linear"),
     learn = learn_anchor,
     describe = function(model, data) {
       c(list(classes = length(model$classes), weights = repeats(data$weights)), model$learned)

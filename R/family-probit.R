@@ -5,7 +5,7 @@ family_probit <- function() {
     glm = quote(stats::binomial("probit")),
     claims = is_binary,
     read = read_probit,
-    settings = c("binaryOffset", "monotone"),
+    settings = c("binaryOffset", "monotone", "smooth", "linear"),
     describe = function(model, data) {
       rows <- binomial_rows(data)
       list(y = rows$y, weights = repeats(rows$weights), center = model$settings$binaryOffset)

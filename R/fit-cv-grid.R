@@ -1,32 +1,39 @@
 # The settings that cross-validation compares.
 
-tunable <- c("sigest", "sigdf", "sigquant", "k", "power", "base", "binaryOffset", "ntree", "sparse")
+tunable <- c(
+  c("sigest", "sigdf", "sigquant", "k", "power", "base", "binaryOffset", "ntree", "sparse"),
+  c("smooth", "linear")
+)
 
-default_grid <- function(family) {
-  authors <- expand.grid(
-    noise = 1:3,
-    k = c(1, 2, 3, 5),
-    ntree = c(50, 200),
-    power = 2,
-    sparse = FALSE
+# Kinds of model differ by far more than nearby priors do, and a learned k needs no search. The first
+# row is bart()'s default for regression.
+default_grid <- function(given) {
+  grid <- data.frame(
+    smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE, TRUE),
+    linear = c(FALSE, TRUE, TRUE, FALSE, TRUE, TRUE),
+    k = c(2, NA, NA, NA, NA, NA),
+    power = c(2, 2, 1, 0.5, 2, 1),
+    sparse = c(FALSE, FALSE, TRUE, FALSE, TRUE, TRUE)
   )
-  added <- data.frame(
-    noise = 1,
-    k = rep(1:3, each = 3),
-    ntree = 200,
-    power = c(2, 1, 1),
-    sparse = c(TRUE, FALSE, TRUE)
-  )
-  grid <- rbind(authors, added)
-  noise <- data.frame(sigdf = c(3, 3, 10), sigquant = c(0.9, 0.99, 0.75))[grid$noise, ]
-  if ("sigdf" %in% find_family(family)$settings) cbind(noise, grid[-1]) else grid[-1]
+  allowed <- if ("smooth" %in% find_family(given$family)$settings && !length(given[["monotone"]])) {
+    if (is.null(given[["smooth"]])) c(FALSE, TRUE) else check_flag(given$smooth, name = "smooth")
+  } else {
+    FALSE
+  }
+  grid[grid$smooth %in% allowed, ]
+}
+
+authors_grid <- function() {
+  grid <- expand.grid(noise = 1:3, k = c(1, 2, 3, 5), ntree = c(50, 200))
+  cbind(data.frame(sigdf = c(3, 3, 10), sigquant = c(0.9, 0.99, 0.75))[grid$noise, ], grid[-1])
 }
 
 # `given` holds the settings that the user fixed, and the family.
 check_grid <- function(grid, given) {
-  if (is.null(grid)) {
-    grid <- default_grid(given$family)
-    grid <- grid[setdiff(names(grid), names(given))]
+  if (is.null(grid) || identical(grid, "authors")) {
+    grid <- if (is.null(grid)) default_grid(given) else authors_grid()
+    unused <- setdiff(optional_settings, find_family(given$family)$settings)
+    grid <- grid[setdiff(names(grid), c(names(given), unused))]
     grid <- if (ncol(grid) > 0) unique(grid) else grid[1, ]
   } else if (
     !is.list(grid) ||
@@ -34,19 +41,22 @@ check_grid <- function(grid, given) {
       any(lengths(grid) == 0) ||
       !all(nzchar(names(grid) %||% ""))
   ) {
-    abort("{.arg grid} must be a data frame or a named list with at least one setting.")
+    abort("{.arg grid} must be {.val authors}, or a data frame or named list of settings.")
   } else if (!is.data.frame(grid)) {
     check_count(prod(lengths(grid)), max = limits$settings, name = "the size of grid")
     grid <- expand.grid(grid, stringsAsFactors = FALSE)
   }
-  for (name in setdiff(names(grid), tunable)) {
+  name <- setdiff(names(grid), tunable)
+  if (length(name) > 0) {
     abort("{.arg grid} cannot vary {.var {name}}.", i = "It can vary {.or {.arg {tunable}}}.")
   }
-  for (name in names(grid)[duplicated(names(grid))]) {
+  name <- names(grid)[duplicated(names(grid))]
+  if (length(name) > 0) {
     abort("{.arg grid} names {.arg {name}} more than once.")
   }
-  for (name in intersect(names(grid), names(given))) {
-    abort("{.arg {name}} is both in {.arg grid} and an argument.")
+  name <- intersect(names(grid), names(given))
+  if (length(name) > 0) {
+    abort("{.arg {name}} {?is/are} both in {.arg grid} and an argument.")
   }
   new_frame(
     lapply(grid, identity),
@@ -61,8 +71,15 @@ grid_settings <- function(grid, given) {
   })
 }
 
-# Ranking settings takes fewer draws than the final fit does.
-shorten_run <- function(settings) {
-  run <- check_run(250, settings$nskip, 1, settings$nchain)
+# Ranking settings takes fewer draws than the final fit does, and fewer chains unless they are `given`.
+shorten_run <- function(settings, given) {
+  chains <- if (is.null(given[["nchain"]])) 2 else settings$nchain
+  run <- check_run(250, settings$nskip, 1, chains)
   replace(settings, names(run), run)
+}
+
+# Chains settle on different forests, so pooling more of them gains as much as mixing the best models
+# would, and leaves one model to read.
+refit_settings <- function(given) {
+  if (is.null(given[["nchain"]]) && is.null(given[["ndpost"]])) list(nchain = 12)
 }

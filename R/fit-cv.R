@@ -9,22 +9,33 @@
 #' rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
 #' cannot be checked.
 #'
-#' The default grid crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
-#' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. To those it adds nine
-#' rows with `sparse = TRUE`, deeper trees (`power = 1`) or both. A setting that you pass in `...`
-#' is held at your value.
+#' The default grid has six kinds of model:
+#'
+#' | Trees | `smooth` | `linear` | `k` | `power` | `sparse` |
+#' |---|---|---|--:|--:|---|
+#' | Hard | `FALSE` | `FALSE` | 2 | 2 | `FALSE` |
+#' | Hard, with a linear term | `FALSE` | `TRUE` | `NA` | 2 | `FALSE` |
+#' | Deeper, with a linear term | `FALSE` | `TRUE` | `NA` | 1 | `TRUE` |
+#' | Deepest | `FALSE` | `FALSE` | `NA` | 0.5 | `FALSE` |
+#' | Soft | `TRUE` | `TRUE` | `NA` | 2 | `TRUE` |
+#' | Soft and deeper | `TRUE` | `TRUE` | `NA` | 1 | `TRUE` |
+#'
+#' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
+#' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. Both grids leave out
+#' what the model cannot take, and hold a setting that you pass in `...` at your value.
 #'
 #' @inheritParams bart
-#' @param grid Data frame with a row for each setting, or a named list of values to cross. It can
-#'   hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`, `ntree` and `sparse`,
-#'   in up to 10,000 rows.
+#' @param grid Data frame with a row for each setting, a named list of values to cross, or
+#'   `"authors"`. It can hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`,
+#'   `ntree`, `sparse`, `smooth` and `linear`, in up to 10,000 rows.
 #' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 #'   `data`, which a dot then leaves out. If the formula has [group terms][group-terms] with one
 #'   grouping, random folds hold out whole groups.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
-#'   fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
+#'   fits inside folds run 250 sweeps after their burn-in. Unless you give that or `nchain`, they
+#'   have 2 chains and the final fit has 12. For the methods, arguments of
 #'   [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
@@ -70,7 +81,7 @@ bart_cv.default <- function(
   response <- read_response(training, settings$family)
   given$family <- response$family
   grid <- check_grid(grid, given)
-  candidates <- grid_settings(grid, given)
+  candidates <- grid_settings(grid, c(given, refit_settings(given)))
   lapply(candidates, check_family_settings, response$family)
   model <- new_model(training, response, candidates[[1]])
   folds <- assign_folds(folds, training, response, held_out_groups(model, folds))
@@ -79,9 +90,9 @@ bart_cv.default <- function(
   training$encoding <- model$encoding
   prepare_test_rows(model, x.test, offset.test, "missing")
 
-  in_folds <- if (is.null(given$ndpost)) lapply(candidates, shorten_run) else candidates
+  in_folds <- if (is.null(given$ndpost)) lapply(candidates, shorten_run, given) else candidates
   search <- plan_search(training, response, folds, in_folds)
-  refit_steps <- settings$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
+  refit_steps <- candidates[[1]]$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
   results <- cbind(grid, score_search(search, level, settings$nthread, progress))
   lowest <- which.min(results$loss)
@@ -161,7 +172,7 @@ with_cv_call <- function(result, call) {
   result$call <- tidy_call(call, "bart_cv")
   refit <- as.list(tidy_call(call, "bart"))
   refit[c("grid", "folds", "level")] <- NULL
-  result$fit$call <- as.call(c(refit, as.list(result$best)))
+  result$fit$call <- as.call(c(refit, as.list(result$best), refit_settings(refit)))
   result
 }
 

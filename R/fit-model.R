@@ -57,7 +57,8 @@ check_fit_memory <- function(rows, encoding, settings, kept_rows) {
   index <- rows * sum(1.5 + sqrt(pmin(column_cuts(settings, encoding, rows), rows)) / 4)
   chain <- settings$ntree * (rows / 2 + 1000) + 32 * rows
   draws <- settings$draws * (80 * as.double(settings$ntree) + 4 * columns + 8 * kept_rows)
-  encoded <- 8 * rows * columns
+  copies <- isTRUE(settings[["smooth"]]) + !isFALSE(settings[["linear"]] %||% FALSE)
+  encoded <- (8 + 4 * copies) * rows * columns
   running <- chain * min(settings$nchain, settings$nthread)
   records <- settings$nchain * (16 * settings$nskip + 16 * rows)
   check_memory(

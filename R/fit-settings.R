@@ -18,9 +18,9 @@ setting_checks <- alist(
   factors = check_choice(factors, c("auto", "dummies", "subsets")),
   smooth = check_flag(smooth),
 
-  linear = if (is.character(linear)) linear else check_flag(linear),
+  linear = check_flag_or_names(linear, "linear"),
 
-  variance = check_variance(variance),
+  variance = check_flag_or_names(variance, "variance"),
 
   monotone = check_monotone(monotone),
 
@@ -123,7 +123,11 @@ settle_defaults <- function(settings, family, rows) {
   settings$family <- family
   settings$nskip.grows <- is.null(settings[["nskip"]])
   nskip <- as.integer(min(max(round(sqrt(rows)) * 10, 100), 1000))
-  defaults <- c(find_family(family)$defaults, list(ntree = 200L, sparse = FALSE, nskip = nskip))
+  defaults <- c(
+    smooth_defaults(settings, rows),
+    find_family(family)$defaults,
+    list(ntree = 200L, sparse = FALSE, nskip = nskip)
+  )
   for (name in names(defaults)) {
     settings[[name]] <- settings[[name]] %||% defaults[[name]]
   }

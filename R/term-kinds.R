@@ -12,7 +12,9 @@
 # Every kind of term. Each predictor's first term must be its forest.
 term_kinds <- function() {
   list(
-    forest = list(describe = describe_forests),
+    forest = list(describe = describe_forests, report = report_smooth),
+
+    linear = list(learn = learn_linear, describe = describe_linear, report = report_linear),
 
     variance = list(describe = describe_variance),
 
@@ -56,6 +58,9 @@ describe_terms <- function(model, data) {
 
 describe_forests <- function(model, data) {
   forest <- describe_forest(model$settings, model$encoding)
+  if (is_smooth(model)) {
+    forest$name <- "soft"
+  }
   forest$monotone <- model$term.state[["monotone"]]
   labels <- family_of(model)$forests(model)
   if (is.null(labels)) {
@@ -73,4 +78,29 @@ describe_forest <- function(settings, encoding) {
     k = if (!is.na(settings$k)) settings$k,
     variables = if (settings$sparse) encoding$variable
   )
+}
+
+# The setting `name`, which is a flag or names of predictors.
+check_flag_or_names <- function(value, name) {
+  if (is.character(value) && length(value) > 0 && !anyNA(value)) {
+    return(unique(value))
+  }
+  if (!(is.logical(value) || is.numeric(value)) || !identical(value %in% 0:1, TRUE)) {
+    abort("{.arg {name}} must be TRUE, FALSE or names of predictors, not {describe(value)}.")
+  }
+  as.logical(value)
+}
+
+# Whether each predictor is `named` by the setting `name`, or reads only variables that are.
+named_predictors <- function(model, named, name) {
+  sources <- predictor_sources(model)
+  used <- model$encoding$names %in% named | vapply(sources, function(s) all(s %in% named), NA)
+  unknown <- setdiff(named, c(model$encoding$names, unlist(sources[used])))
+  if (length(unknown) > 0) {
+    abort(
+      "{.arg {name}} names {.var {unknown}}, which {?is/are} not among the predictors.",
+      i = "Those are {.var {model$encoding$names}}."
+    )
+  }
+  used
 }

@@ -129,9 +129,13 @@ of many predictors matter. A factor counts as one variable.}
 with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force either way. Ordered
 factors are always split by their order.}
 
-\item{smooth}{Logical.}
+\item{smooth}{Logical: use soft trees, whose splits on numbers send a share of each row to each
+side? They suit an f(x) that changes gradually. The defaults are then \code{k = NA}, \code{sparse = TRUE},
+\code{linear = TRUE} and 50 to 100 trees, by the number of rows.}
 
-\item{linear}{Logical.}
+\item{linear}{Logical, or names of predictors: add a shrunken linear term in all of them that are
+not factors, or in those? It is flat beyond the training range, and counts a missing value as
+the column's mean. \link[=coef.rustbart]{coef()} gives its slopes.}
 
 \item{variance}{Logical, or names of predictors: let the noise vary with all predictors, or with
 those? See Unequal variance.}
@@ -340,6 +344,9 @@ trees. \emph{The Annals of Applied Statistics}, 4(1), 266-298.
 
 Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction and variable
 selection. \emph{Journal of the American Statistical Association}, 113(522), 626-636.
+
+Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness and
+sparsity. \emph{Journal of the Royal Statistical Society B}, 80(5), 1087-1110.
 }
 \seealso{
 \code{\link[=predict.bart]{predict.bart()}}, \code{\link[=plot.bart]{plot.bart()}}

@@ -53,15 +53,16 @@ bart_cv(x.train, ...)
 values, factors, text, dates, times or durations, and can have units and missing values.}
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
-fits inside folds run 250 sweeps after their burn-in. For the methods, arguments of
+fits inside folds run 250 sweeps after their burn-in. Unless you give that or \code{nchain}, they
+have 2 chains and the final fit has 12. For the methods, arguments of
 \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
 the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
 
-\item{grid}{Data frame with a row for each setting, or a named list of values to cross. It can
-hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset}, \code{ntree} and \code{sparse},
-in up to 10,000 rows.}
+\item{grid}{Data frame with a row for each setting, a named list of values to cross, or
+\code{"authors"}. It can hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset},
+\code{ntree}, \code{sparse}, \code{smooth} and \code{linear}, in up to 10,000 rows.}
 
 \item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
@@ -120,10 +121,20 @@ Offsets and weights are not learned again. With a formula, an offset that is com
 rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
 cannot be checked.
 
-The default grid crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and
-(10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. To those it adds nine
-rows with \code{sparse = TRUE}, deeper trees (\code{power = 1}) or both. A setting that you pass in \code{...}
-is held at your value.
+The default grid has six kinds of model:\tabular{lllrrl}{
+   Trees \tab \code{smooth} \tab \code{linear} \tab \code{k} \tab \code{power} \tab \code{sparse} \cr
+   Hard \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 2 \tab \code{FALSE} \cr
+   Hard, with a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab 2 \tab \code{FALSE} \cr
+   Deeper, with a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab 1 \tab \code{TRUE} \cr
+   Deepest \tab \code{FALSE} \tab \code{FALSE} \tab \code{NA} \tab 0.5 \tab \code{FALSE} \cr
+   Soft \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab 2 \tab \code{TRUE} \cr
+   Soft and deeper \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab 1 \tab \code{TRUE} \cr
+}
+
+
+\code{grid = "authors"} crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and
+(10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. Both grids leave out
+what the model cannot take, and hold a setting that you pass in \code{...} at your value.
 }
 \examples{
 set.seed(1)

@@ -34,6 +34,8 @@ seconds. \code{NA} for a factor, and where only missing values go left.
 \code{\link[=predict.bart]{predict.bart()}}.
 \item \code{rule}: the rows that go left, in words and with the cut rounded.
 \item \code{value}: at a leaf, its value on the link scale, with an equal share of the prior mean of f(x).
+\item \code{width}: under \code{smooth = TRUE}, how gradual the tree's splits on numbers are; see
+\code{vignette("model")}. A row near a cut is then shared between both sides.
 }
 }
 \description{

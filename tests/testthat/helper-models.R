@@ -27,6 +27,18 @@ model_rows <- function(n = 90) {
 model_table <- list(
   gaussian = list(args = list(y ~ x + gap + soil)),
 
+  smooth = list(
+    args = list(y ~ x + gap + soil + site + offset(years), weights = quote(years), smooth = TRUE),
+    refuses = c(prior = "`smooth` and `linear`")
+  ),
+
+  linear = list(args = list(y ~ x + gap + soil, linear = "x"), refuses = c(prior = "`linear`")),
+
+  smooth_logit = list(
+    args = list(cbind(hits, tries - hits) ~ x + gap + soil + (1 | site), smooth = TRUE),
+    refuses = c(prior = "`smooth`", prediction = "no prediction", quantile = "logit", sd = "logit")
+  ),
+
   weighted = list(args = list(y ~ x + gap + soil + offset(years), weights = quote(years), k = NA)),
 
   variance = list(args = list(y ~ x + gap + soil, variance = c("x", "soil"))),

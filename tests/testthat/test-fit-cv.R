@@ -3,15 +3,6 @@ quick_cv <- function(..., seed = 1) {
   bart_cv(..., ndpost = 40, nskip = 30, verbose = FALSE)
 }
 
-test_that("the default grid holds the authors' settings", {
-  grid <- check_grid(NULL, list(family = "gaussian"))
-  authors <- grid[grid$power == 2 & !grid$sparse, ]
-  expect_equal(nrow(authors), 24)
-  expect_setequal(paste(authors$sigdf, authors$sigquant), c("3 0.9", "3 0.99", "10 0.75"))
-  expect_false("sigdf" %in% names(check_grid(NULL, list(family = "probit"))))
-  expect_false("ntree" %in% names(check_grid(NULL, list(family = "gaussian", ntree = 5))))
-})
-
 test_that("the best setting is found, refitted and used by the methods", {
   set.seed(1)
   data <- friedman(150)
@@ -114,7 +105,16 @@ test_that("fitted values and residuals are the refit's", {
 })
 
 test_that("a search in which nothing varies can be plotted", {
-  tuned <- quick_cv(am ~ wt, mtcars, k = 2, ntree = 2, power = 2, sparse = FALSE)
+  tuned <- quick_cv(
+    am ~ wt,
+    mtcars,
+    k = 2,
+    ntree = 2,
+    power = 2,
+    sparse = FALSE,
+    smooth = FALSE,
+    linear = FALSE
+  )
   expect_equal(dim(tuned$best), 1:0)
   expect_silent(on_null_device(plot(tuned)))
 })

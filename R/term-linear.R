@@ -1,0 +1,93 @@
+# The option `linear`: a shrunken linear term beside the trees, and its coefficients.
+
+# The encoded columns of the term.
+learn_linear <- function(model, training) {
+  named <- model$settings[["linear"]]
+  if (isFALSE(named %||% FALSE)) {
+    return(NULL)
+  }
+  encoding <- model$encoding
+  factors <- encoding$types %in% c("factor", "ordered")
+  monotone <- encoding$names %in% names(model$settings[["monotone"]])
+  used <- if (isTRUE(named)) !factors & !monotone else named_predictors(model, named, "linear")
+  if (any(used & factors)) {
+    abort("{.arg linear} takes numeric predictors, not {.var {encoding$names[used & factors]}}.")
+  }
+  if (any(used & monotone)) {
+    abort(
+      "{.var {encoding$names[used & monotone]}} cannot be in both {.arg linear} and {.arg monotone}.",
+      i = "A slope could undo the order."
+    )
+  }
+  if (any(used)) which(used[encoding$variable])
+}
+
+describe_linear <- function(model, data) {
+  columns <- model$term.state[["linear"]]
+  if (is.null(columns)) {
+    return(list())
+  }
+  predictors <- seq_len(max(length(family_of(model)$forests(model)), 1))
+  lapply(predictors, function(j) list(name = "linear", columns = columns, predictor = j))
+}
+
+report_linear <- function(fit) {
+  count <- length(fit$term.state[["linear"]])
+  if (count > 0) {
+    paste0("A linear term in ", count_of(count, "column"), "; see coef()")
+  }
+}
+
+#' The slopes of a fit's linear term
+#'
+#' Gives the coefficients of the term that `bart(linear = )` adds, as the change on the link scale
+#' for one unit of each predictor. Dates count in days, and times in seconds. There is no intercept,
+#' since the trees hold the level.
+#'
+#' The slopes are shrunk, and the trees can take up part of any trend. So they describe one part of
+#' f(x), and chains agree on them more slowly than on f(x) itself. For the whole
+#' effect of a predictor, use [bart_contrast()] or [pdbart()].
+#'
+#' @param object A fit from [bart()].
+#' @param draws Logical: give every draw in place of the means?
+#' @param complete Logical: include the columns that were constant in training, as `NA`?
+#' @param ... Must be empty.
+#' @return A named vector, or a matrix of draws by columns. A multinomial fit has one more dimension,
+#'   for the classes. `NULL` if the fit has no linear term.
+#' @examples
+#' set.seed(1)
+#' fit <- bart(mpg ~ wt + hp + qsec, mtcars, linear = TRUE)
+#' coef(fit)
+#' apply(coef(fit, draws = TRUE), 2, quantile, c(0.025, 0.975))
+#' @exportS3Method stats::coef
+coef.rustbart <- function(object, draws = FALSE, complete = TRUE, ...) {
+  check_dots_empty(...)
+  object <- open_fit(object)
+  draws <- check_flag(draws)
+  complete <- check_flag(complete)
+  columns <- object[["term.state"]][["linear"]]
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  stored <- stored_trees(object)
+  terms <- which(vapply(stored$terms, `[[`, "", "name") == "linear")
+  if (!complete) {
+    columns <- stored$terms[[terms[[1]]]]$columns
+  }
+  labels <- family_of(object)$forests(object)
+  slopes <- array(
+    unlist(lapply(terms, slope_draws, stored, columns, length(object$chain))),
+    c(length(object$chain), length(columns), if (!is.null(labels)) length(labels)),
+    c(list(NULL, object$encoding$columns[columns]), if (!is.null(labels)) list(labels))
+  )
+  if (draws) slopes else colMeans(slopes)
+}
+
+# Draws by `columns`, in the user's units.
+slope_draws <- function(position, stored, columns, draws) {
+  numbers <- run_core(rust_numbers, list(trees = stored, which_terms = position, nthread = 1))
+  term <- stored$terms[[position]]
+  exact <- function(bytes) readBin(bytes, "double", length(bytes))
+  slopes <- matrix(numbers * exact(stored$steps)[[term$predictor]], ncol = draws)
+  t((slopes / exact(term$spreads))[match(columns, term$columns), , drop = FALSE])
+}
