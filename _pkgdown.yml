@@ -26,6 +26,7 @@ reference:
       - pdbart
       - plot.pdbart
       - bart_scenarios
+      - bart_survival
       - ranef.rustbart
       - bart_trees
       - coef.rustbart

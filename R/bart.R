@@ -17,9 +17,10 @@
 #'   the standard deviation of y within groups.
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.
-#' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
+#' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3;
+#'   for counts and hazards, in 1.5).
 #'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-#'   The default is 2 for regression and `NA` for classes.
+#'   The default is 2 for regression and `NA` for classes, counts and hazards.
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.

@@ -3,7 +3,7 @@
 #' These follow R's conventions for model objects.
 #'
 #' * `fitted()` gives the posterior means at the training rows; for probit, probabilities.
-#' * `residuals()` gives the response less those.
+#' * `residuals()` gives the response less those; for survival times, martingale residuals.
 #' * `sigma()` gives the posterior mean of sigma, which is 1 for probit.
 #' * `nobs()` counts the rows with positive weight.
 #' * `simulate()` draws new responses at the training rows, each column from one posterior draw.
@@ -12,7 +12,7 @@
 #'
 #' @param object,x,formula A fit from [bart()].
 #' @param type String: `"response"`, or as in [residuals.glm()] `"pearson"`, `"deviance"` or
-#'   `"working"`.
+#'   `"working"`. For survival times, `"martingale"` is the same as `"response"`.
 #' @param data Data frame of rows. The default is the training rows.
 #' @param na.action Function such as [stats::na.omit()]. By default no row is left out.
 #' @param nsim Whole number of responses to simulate.

@@ -18,15 +18,16 @@
 #' @param object A fit from [bart()].
 #' @param newdata Matrix or data frame of rows to predict. The default is the training rows.
 #' @param type String, what to give at each row.
-#'   * `"response"`: the mean of y, which for classes is a probability.
+#'   * `"response"`: the mean of y, which for classes is a probability. For survival times it is
+#'     restricted to each of `times`.
 #'   * `"link"`: f(x).
 #'   * `"class"`: the most probable class.
 #'   * `"survival"`: the probability of outliving each of `times`.
 #'   * `"quantile"`: the quantiles of a new observation at `probs`. Their draws and intervals are of
 #'     each draw's own quantiles.
-#'   * `"sd"`: the standard deviation of the noise.
+#'   * `"sd"`: the standard deviation of the noise, or of a count.
 #' @param interval String. `"credible"` is for the mean response, and `"prediction"` for a new
-#'   observation in regression.
+#'   observation, and is whole numbers for counts.
 #' @param level Number, the probability inside the interval.
 #' @param draws Logical: return every posterior draw?
 #' @param se.fit Logical: also return the posterior standard deviation?
@@ -40,7 +41,8 @@
 #'   `"missing"`?
 #' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable
 #'   of the model. By default every row is predicted.
-#' @param times Numeric vector of times, for a survival model.
+#' @param times Numeric vector of times, for a survival model. The default is the last event for
+#'   `"response"`, and the quartiles of the events for `"survival"`.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`. The default is 2.5%, 50%
 #'   and 97.5%.
 #' @param re.form Which effects of [group terms][group-terms] to include: `NULL` for all, `NA` for

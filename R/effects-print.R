@@ -15,15 +15,23 @@ print.rustbart <- function(x, ...) {
       count_of(settings$ndpost, "sweep"),
       burn_in
     ),
-    describe_parameters(x$parameters)
+    describe_parameters(x$parameters, family_of(x)$skewed)
   ))
   invisible(x)
 }
 
-describe_parameters <- function(parameters, most = 12) {
+describe_parameters <- function(parameters, skewed = NULL, most = 12) {
+  line <- function(j) {
+    name <- colnames(parameters)[[j]]
+    if (name %in% skewed) {
+      describe_draws(paste("median", name), parameters[, j], stats::median)
+    } else {
+      describe_draws(name, parameters[, j])
+    }
+  }
   shown <- seq_len(min(ncol(parameters), most))
   c(
-    vapply(shown, function(j) describe_draws(colnames(parameters)[[j]], parameters[, j]), ""),
+    vapply(shown, line, ""),
     if (ncol(parameters) > most) sprintf("... and %d more in $parameters", ncol(parameters) - most)
   )
 }
@@ -47,10 +55,10 @@ describe_training <- function(x) {
   )
 }
 
-describe_draws <- function(name, draws) {
+describe_draws <- function(name, draws, centre = mean) {
   if (!is.null(draws)) {
     values <- format(
-      c(mean(draws), stats::quantile(draws, c(0.025, 0.975))),
+      c(centre(draws), stats::quantile(draws, c(0.025, 0.975))),
       digits = 3,
       trim = TRUE
     )

@@ -62,6 +62,9 @@ plot.rustbart_survival <- function(x, ...) {
     )
   }
   frame <- list(xlab = "Time", ylab = paste("Survival, with", interval_words(about$level)))
+  # The room for the legend gets no ticks.
+  ticks <- pretty(c(x$lwr, x$upr))
+  frame$yaxp <- c(range(ticks), max(length(ticks) - 1, 1))
   plot_bands(x$time, x, x$row, frame, ..., pch = NA)
   invisible(x)
 }

@@ -5,6 +5,7 @@ family_negbin <- function() {
     name = "negbin",
     title = "negative binomial model",
     claims = claim_exposed_counts,
+    skewed = "size",
     fitted_glm = negbin_glm,
     priors = function(f, description) list(size = list(kind = "size"))
   )

@@ -57,6 +57,8 @@ new_family <- function(...) {
     distribution = function(model, times) list(),
     # BayesTree's components that are particular to the family.
     components = function(fit) list(),
+    # The parameters whose draws can span many powers of ten, and so have no useful mean.
+    skewed = character(),
     # Whether the mean response is f(x) itself.
     identity = FALSE,
     types = c("response", "link", "sd", "quantile"),

@@ -53,9 +53,8 @@ describe_censoring <- function(fit) {
 }
 
 # The number of times that each training row counts.
-row_counts <- function(fit) {
-  weights <- fit$weights %||% rep(1, NROW(fit$y))
-  if (family_of(fit)$precisions) as.double(weights > 0) else weights
+row_frequencies <- function(fit) {
+  row_counts(fit) %||% replace(numeric(NROW(fit$y)), weighted_rows(fit), 1)
 }
 
 # One less the cumulative hazard H at the row's time. Where that is censored, H is a unit exponential
@@ -86,7 +85,7 @@ concordance <- function(fit, most = 2000) {
   rows <- evenly_spaced(rows[order(fit$y[rows, "lower"])], most)
   y <- fit$y[rows, , drop = FALSE]
   means <- fitted_means(fit)[rows]
-  counts <- row_counts(fit)[rows]
+  counts <- row_frequencies(fit)[rows]
   pairs <- vapply(
     which(is.finite(y[, "upper"])),
     function(row) {

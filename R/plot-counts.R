@@ -3,7 +3,7 @@
 # Bars for the rows with each count, and for how many the fit's replicates of the data have there.
 plot_rootogram <- function(fit, plquants, cols, ...) {
   rows <- weighted_rows(fit)
-  weights <- row_counts(fit)[rows]
+  weights <- row_frequencies(fit)[rows]
   y <- fit$y[rows]
   starts <- count_bins(y)
   heights <- function(counts) {
@@ -19,25 +19,29 @@ plot_rootogram <- function(fit, plquants, cols, ...) {
   at <- seq_along(starts)
   frame <- list(
     xlim = c(0.5, length(at) + 0.5),
-    ylim = c(0, max(observed, ends)),
+    ylim = c(0, 1.15 * max(observed, ends)),
     xaxt = "n",
     xlab = if (all(diff(starts) == 1)) "Count" else "Count, from",
-    ylab = paste("Root of rows: seen (bars), and fitted with", interval_words(diff(plquants)))
+    ylab = "Square root of the number of rows"
   )
   open_fitted(frame, ...)
   graphics::axis(1, at, paste0(format_count(starts), ifelse(at == length(at), "+", "")))
   graphics::rect(at - 0.45, 0, at + 0.45, observed, col = "grey85", border = NA)
   graphics::segments(at, ends[1, ], at, ends[2, ], col = cols[[2]])
   graphics::points(at, sqrt(rowMeans(expected^2)), col = cols[[1]], pch = 16, cex = 0.8)
+  graphics::legend(
+    "topright",
+    c("Observed", paste("Fitted, with", interval_words(diff(plquants)))),
+    col = c("grey85", cols[[1]]),
+    pch = 15:16,
+    cex = 0.8,
+    bty = "n"
+  )
 }
 
-# The least count in each bar, from 0. The last takes the far tail. Counts too spread out for a bar
-# each get bars that are even in their square root.
-count_bins <- function(y, most = 30) {
-  ends <- stats::quantile(y, c(0.005, 0.995), names = FALSE, type = 1) + 0:1
-  if (diff(ends) <= most) {
-    return(unique(c(0, seq(ends[[1]], ends[[2]]))))
-  }
-  starts <- seq(sqrt(ends[[1]]), sqrt(ends[[2]]), length.out = most)^2
-  unique(c(0, round(starts, min(-floor(log10(diff(starts)[[1]])), 0))))
+# The least count in each bar. The bars are equally wide, but the first and last take the far tails.
+count_bins <- function(y) {
+  ends <- stats::quantile(y, c(0.005, 0.99), names = FALSE, type = 1) + 0:1
+  starts <- if (diff(ends) <= 40) seq(ends[[1]], ends[[2]]) else pretty(ends, 25)
+  unique(c(0, starts))
 }

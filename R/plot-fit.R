@@ -8,6 +8,10 @@
 #' probability, and each bin's observed share is drawn with an interval. A fit has seen these rows, so
 #' its curve is a little steeper than the diagonal.
 #'
+#' For counts it is a rootogram: the number of rows with each count, in the data and in the fit's
+#' replicates of them. For survival times it is the rows' average fitted curve against that of Kaplan
+#' and Meier, or under left or interval censoring, Turnbull.
+#'
 #' @param x A fit from [bart()]. `plot.bart()` also takes the result of `pdbart()` or `pd2bart()`,
 #'   and hands a fit from another package to that package.
 #' @param plquants Numeric vector of the two probabilities at the ends of the intervals.
@@ -70,7 +74,8 @@ plot_trace <- function(x, ...) {
       xlim = c(0, settings$nskip + settings$ndpost),
       ylim = range(settled),
       xlab = "Sweep (burn-in shaded)",
-      ylab = ylab
+      ylab = ylab,
+      log = if (ylab %in% family_of(x)$skewed) "y" else ""
     ),
     ...
   )

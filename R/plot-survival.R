@@ -1,7 +1,7 @@
 # The fitted survival of the training rows, against the estimate that needs no model.
 
 plot_kaplan_meier <- function(fit, plquants, cols, ...) {
-  counts <- row_counts(fit)
+  counts <- row_frequencies(fit)
   rows <- weighted_rows(fit)
   seen <- observed_survival(fit$y[rows, , drop = FALSE], counts[rows])
   times <- seq(0, max(fit$y[rows, ][is.finite(fit$y[rows, ])]), length.out = 60)

@@ -70,9 +70,10 @@ the standard deviation of y within groups.}
 \item{sigdf, sigquant}{Numbers: the degrees of freedom of the prior on sigma, and the prior
 probability that sigma is below \code{sigest}.}
 
-\item{k}{Number of prior standard deviations of f(x) in half the range of y (for probit, in 3).
+\item{k}{Number of prior standard deviations of f(x) in half the range of y (for probit, in 3;
+for counts and hazards, in 1.5).
 Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-The default is 2 for regression and \code{NA} for classes.}
+The default is 2 for regression and \code{NA} for classes, counts and hazards.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
 \code{base / (1 + d)^power}.}

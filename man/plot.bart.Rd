@@ -29,6 +29,10 @@ posterior median and interval of each training row against its response, for up 
 For classes the right panel shows calibration: the training rows are binned by their fitted
 probability, and each bin's observed share is drawn with an interval. A fit has seen these rows, so
 its curve is a little steeper than the diagonal.
+
+For counts it is a rootogram: the number of rows with each count, in the data and in the fit's
+replicates of them. For survival times it is the rows' average fitted curve against that of Kaplan
+and Meier, or under left or interval censoring, Turnbull.
 }
 \examples{
 set.seed(1)

@@ -32,17 +32,18 @@
 
 \item{type}{String, what to give at each row.
 \itemize{
-\item \code{"response"}: the mean of y, which for classes is a probability.
+\item \code{"response"}: the mean of y, which for classes is a probability. For survival times it is
+restricted to each of \code{times}.
 \item \code{"link"}: f(x).
 \item \code{"class"}: the most probable class.
 \item \code{"survival"}: the probability of outliving each of \code{times}.
 \item \code{"quantile"}: the quantiles of a new observation at \code{probs}. Their draws and intervals are of
 each draw's own quantiles.
-\item \code{"sd"}: the standard deviation of the noise.
+\item \code{"sd"}: the standard deviation of the noise, or of a count.
 }}
 
 \item{interval}{String. \code{"credible"} is for the mean response, and \code{"prediction"} for a new
-observation in regression.}
+observation, and is whole numbers for counts.}
 
 \item{level}{Number, the probability inside the interval.}
 
@@ -69,7 +70,8 @@ that R may use, and at most \code{getOption("mc.cores")}.}
 \item{na.action}{Function such as \code{\link[stats:na.omit]{stats::na.omit()}}, for rows of \code{newdata} that lack a variable
 of the model. By default every row is predicted.}
 
-\item{times}{Numeric vector of times, for a survival model.}
+\item{times}{Numeric vector of times, for a survival model. The default is the last event for
+\code{"response"}, and the quartiles of the events for \code{"survival"}.}
 
 \item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}. The default is 2.5\%, 50\%
 and 97.5\%.}

@@ -147,7 +147,7 @@ were left out for a missing response get \code{NA}. For \code{model.matrix()}, a
 \item{se_fit}{Logical: add the posterior standard deviation, as \code{.se.fit}?}
 
 \item{interval}{String. \code{"credible"} is for the mean response, and \code{"prediction"} for a new
-observation in regression.}
+observation, and is whole numbers for counts.}
 
 \item{offset}{Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both

@@ -41,7 +41,7 @@
 ignore what other packages pass here. Otherwise it must be empty.}
 
 \item{type}{String: \code{"response"}, or as in \code{\link[=residuals.glm]{residuals.glm()}} \code{"pearson"}, \code{"deviance"} or
-\code{"working"}.}
+\code{"working"}. For survival times, \code{"martingale"} is the same as \code{"response"}.}
 
 \item{nsim}{Whole number of responses to simulate.}
 
@@ -64,7 +64,7 @@ These follow R's conventions for model objects.
 \details{
 \itemize{
 \item \code{fitted()} gives the posterior means at the training rows; for probit, probabilities.
-\item \code{residuals()} gives the response less those.
+\item \code{residuals()} gives the response less those; for survival times, martingale residuals.
 \item \code{sigma()} gives the posterior mean of sigma, which is 1 for probit.
 \item \code{nobs()} counts the rows with positive weight.
 \item \code{simulate()} draws new responses at the training rows, each column from one posterior draw.

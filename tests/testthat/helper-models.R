@@ -43,6 +43,8 @@ model_table <- list(
 
   variance = list(args = list(y ~ x + gap + soil, variance = c("x", "soil"))),
 
+  student_variance = list(args = list(y ~ x + gap + soil, family = "student", variance = TRUE)),
+
   poisson = list(args = list(claims ~ x + gap + soil, family = "poisson", weights = quote(years))),
 
   negbin = list(args = list(claims ~ x + gap + soil + offset(log(years)), sparse = TRUE)),

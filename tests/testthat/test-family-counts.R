@@ -109,3 +109,9 @@ test_that("the rootogram leaves the user's random numbers alone", {
   on_null_device(plot(fit))
   expect_identical(.Random.seed, before)
 })
+
+test_that("the size of Poisson counts is printed by its median", {
+  fit <- short_fit(exposed, count_rows())
+  shown <- sub(".*median size: ([^ ]+) .*", "\\1", paste(capture.output(fit), collapse = " "))
+  expect_equal(as.double(shown), median(fit$parameters[, "size"]), tolerance = 0.01)
+})

@@ -51,7 +51,10 @@ test_that("every kind of censoring is read and given back", {
 
 test_that("bad times are refused, with the response and the row", {
   try_fit <- function(y, ...) short_fit(y ~ x, list(x = rows$x, y = y), ...)
-  expect_refused(try_fit(surv(replace(rows$time, 5, -1), rows$status)), "`y` must be finite and not negative, but row 5 is -1")
+  expect_refused(
+    try_fit(surv(replace(rows$time, 5, -1), rows$status)),
+    "`y` must be finite and not negative, but row 5 is -1"
+  )
   expect_refused(try_fit(surv(replace(rows$time, 6, Inf), rows$status)), "row 6 is Inf")
   expect_refused(try_fit(surv(rows$time, 0 * rows$status)), "`y` has no events")
   expect_refused(try_fit(surv(0 * rows$time, rows$time, rows$status)), "late entry")

@@ -48,6 +48,19 @@ impl Counts {
     }
 }
 
+/// Below this count, adding up the probabilities is quicker than an incomplete gamma or beta.
+pub(super) const FEW: f64 = 48.0;
+
+/// The probabilities at or below `y` and at it, from that of zero and the `ratio` of each count's to
+/// the one before.
+#[inline]
+pub(super) fn add_up(y: f64, zero: f64, ratio: impl Fn(f64) -> f64) -> (f64, f64) {
+    (1..=y as u32).fold((zero, zero), |(below, mass), count| {
+        let mass = mass * ratio(count.into());
+        (below + mass, mass)
+    })
+}
+
 /// A Poisson variable.
 pub(super) fn draw(mean: f64, rng: &mut Rng) -> f64 {
     // Only a mean of zero, or one so large that the noise is lost in it, is refused.

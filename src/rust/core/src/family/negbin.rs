@@ -193,8 +193,12 @@ impl Distribution for Overdispersed {
             return (0.0, 0.0);
         }
         let (y, mean, size) = (y.floor(), self.mean(point, 0), point.parameters[0]);
-        let (mass, shares) =
-            (log_probability(point, y).exp(), [size, mean].map(|part| part / (size + mean)));
+        let shares = [size, mean].map(|part| part / (size + mean));
+        if y < counts::FEW {
+            let zero = (-size * (mean / size).ln_1p()).exp();
+            return counts::add_up(y, zero, |count| shares[1] * (size + count - 1.0) / count);
+        }
+        let mass = log_probability(point, y).exp();
         (incomplete::beta_below([size, y + 1.0], shares, mass * shares[1] * (size + y)), mass)
     }
 

@@ -71,7 +71,11 @@ impl Distribution for PoissonCounts {
         if y < 0.0 {
             return (0.0, 0.0);
         }
-        let (mean, mass) = (self.mean(point, 0), log_probability(point.link[0], y.floor()).exp());
+        let mean = self.mean(point, 0);
+        if y < counts::FEW {
+            return counts::add_up(y, (-mean).exp(), |count| mean / count);
+        }
+        let mass = log_probability(point.link[0], y.floor()).exp();
         (incomplete::gamma_above(y.floor() + 1.0, mean, mass * mean), mass)
     }
 
