@@ -117,6 +117,7 @@ describe_groups <- function(model, data) {
       codes = z[[1]],
       columns = z[-1],
       blocks = groupings[[j]]$block,
+      rescale = "class" %in% family_of(model)$types,
       names = unname(names[[j]])
     )
   })

@@ -12,7 +12,7 @@ pub mod soft;
 
 use std::ops::Range;
 
-pub use groups::Groups;
+pub use groups::{Groups, Trend};
 pub use predictor::Predictor;
 
 use crate::data::{Column, Grid, Index, Rows};
@@ -125,7 +125,7 @@ pub trait Term: Send {
         None
     }
 
-    /// Passes amounts to and from `later` effects, along lines on which their sum stays as it is.
+    /// Passes amounts to and from `later` effects, along lines on which their sum hardly changes.
     fn trade(&mut self, _later: &mut Groups, _working: &mut Working, _rng: &mut Rng) {}
 
     /// Its unknowns that users see, by name.

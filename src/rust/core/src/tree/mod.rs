@@ -103,6 +103,18 @@ impl<T: Copy> Tree<T> {
         self.nodes[left].is_leaf() & self.nodes[left + 1].is_leaf()
     }
 
+    /// The splits above `node`, from its parent up to the root.
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        let above = |&node: &usize| (node > 0).then(|| self.nodes[node].parent());
+        std::iter::successors(above(&node), above)
+    }
+
+    /// The leaves at and below `top`.
+    pub fn leaves_below(&self, top: usize) -> impl Iterator<Item = usize> {
+        let leaves = self.leaves.iter().map(|&leaf| leaf as usize);
+        leaves.filter(move |&leaf| leaf == top || self.ancestors(leaf).any(|node| node == top))
+    }
+
     /// Lists the splits at and below the split `top`, parents first.
     #[inline]
     pub fn splits_from(&self, top: usize, splits: &mut Vec<usize>) {

@@ -107,6 +107,19 @@ impl Covariance {
         }
     }
 
+    /// The prior ratio of multiplying every standard deviation by `factor`, as a density of the first.
+    pub fn rescaling_odds(&self, factor: f64) -> f64 {
+        let ratio = |sd: &f64| {
+            let (old, new) = (sd / self.scale, factor * sd / self.scale);
+            if new < MAX_SCALES { factor * (1.0 + old * old) / (1.0 + new * new) } else { 0.0 }
+        };
+        self.unknowns[..self.width].iter().map(ratio).product::<f64>() / factor
+    }
+
+    pub fn rescale(&mut self, factor: f64) {
+        self.unknowns[..self.width].iter_mut().for_each(|sd| *sd *= factor);
+    }
+
     pub fn save(&self) -> Vec<f64> {
         self.unknowns.clone()
     }

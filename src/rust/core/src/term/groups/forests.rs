@@ -48,6 +48,10 @@ impl SharedPredictors {
         Ok(Some(Self { positions, index: Index::new(x, &grid, kernels, &Monitor::default())? }))
     }
 
+    pub fn holds(&self, predictor: usize) -> bool {
+        self.positions[predictor].is_some()
+    }
+
     fn translate(&self, rule: Rule) -> Option<Rule> {
         self.positions[rule.column as usize].map(|column| Rule { column, ..rule })
     }
@@ -83,7 +87,8 @@ impl Groups {
                     let request = pass.request(mask);
                     shared.index.kernels.run(&mut pass, &mut means, None, &masks);
                     let mean = pass.sums(request).total / count as f64;
-                    list_leaves(tree, child, &mut leaves);
+                    leaves.clear();
+                    leaves.extend(tree.leaves_below(child));
                     let taken =
                         take(tree, &leaves, Level { mean, precision: precision * count as f64 });
                     pass.updates.push(Update { mask, amount: -taken as f32 });
@@ -99,18 +104,4 @@ impl Groups {
         }
         self.raise(|group| f64::from(means[group]) - f64::from(before[group]));
     }
-}
-
-/// Lists the leaves at and below `top`.
-fn list_leaves<T: Copy>(tree: &Tree<T>, top: usize, leaves: &mut Vec<usize>) {
-    // Parents come before their children.
-    let is_below = |&leaf: &usize| {
-        let mut node = leaf;
-        while node > top {
-            node = tree[node].parent();
-        }
-        node == top
-    };
-    leaves.clear();
-    leaves.extend(tree.leaves().iter().map(|&leaf| leaf as usize).filter(is_below));
 }

@@ -2,7 +2,8 @@
 //!
 //! Its description holds the fields of [`Design::read`], and the `names` of its parameters: each
 //! column's standard deviation, then the correlation of each column with the earlier ones of its
-//! block. A draw's numbers are `L` by rows, then each group's effects in whole steps.
+//! block. The flag `rescale` adds a move that pays only where the family integrates latents out.
+//! A draw's numbers are `L` by rows, then each group's effects in whole steps.
 
 /// Calls a function with the number of columns as a constant, so that its loops unroll.
 macro_rules! by_width {
@@ -23,6 +24,7 @@ mod design;
 mod evaluate;
 mod exponential;
 mod forests;
+mod lines;
 mod nested;
 mod normal;
 
@@ -33,13 +35,15 @@ pub(super) use evaluate::open;
 use super::{Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
+use crate::moves::accepts;
 use crate::value::Value;
 use crate::workers::Monitor;
-use crate::working::Working;
+use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 use covariance::Covariance;
 use design::Design;
 use forests::SharedPredictors;
+pub use lines::Trend;
 use nested::Nesting;
 use normal::Quadratics;
 
@@ -53,6 +57,8 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let names: Vec<String> = names.iter().map(|name| name.to_string()).collect();
     Error::require(names.len() == covariance.save().len(), "each parameter has a name")?;
     let shared = SharedPredictors::find(&design, training)?.map(Arc::new);
+    let trends: Arc<[Trend]> = Trend::find(&design, training.rows.x).into();
+    let rescales = term.flag("rescale");
     let (stored, step) = (design.source.write(), training.scale.step);
     let start = move || -> Box<dyn Term> {
         Box::new(Groups {
@@ -60,6 +66,8 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             design: Arc::clone(&design),
             covariance: covariance.clone(),
             shared: shared.clone(),
+            trends: Arc::clone(&trends),
+            rescales,
             nestings: Vec::new(),
             names: names.clone(),
             step,
@@ -76,6 +84,8 @@ pub struct Groups {
     /// Group after group, in whole steps.
     effects: Vec<f64>,
     shared: Option<Arc<SharedPredictors>>,
+    trends: Arc<[Trend]>,
+    rescales: bool,
     /// How each later term that has been met, known by its column of codes, lies within this one.
     nestings: Vec<(usize, Option<Nesting>)>,
     names: Vec<String>,
@@ -149,6 +159,19 @@ impl Term for Groups {
 
     fn subtract(&mut self, values: &mut Values) {
         self.design.replace(&memory::filled(0.0, self.effects.len()), &self.effects, values);
+    }
+
+    fn learns_scale(&self) -> bool {
+        self.rescales
+    }
+
+    fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
+        let Rescaling { factor, odds } = proposal;
+        if factor > 0.0 && accepts(odds * self.covariance.rescaling_odds(factor), rng) {
+            self.covariance.rescale(factor);
+            let effects = self.effects.iter().map(|effect| to_step(factor * effect));
+            self.assign(memory::collect(effects), working);
+        }
     }
 
     fn level(&self) -> Option<Level> {

@@ -57,17 +57,34 @@ impl Quadratics {
         Self { width, precisions: zeros(width * width), scores: zeros(width) }
     }
 
-    /// From one pass over the rows, whose residuals lack the current `effects`.
-    pub fn of_rows(design: &Design, effects: &[f64], working: &Working) -> Self {
+    /// From one pass over `values`, whose precisions are `unit` times any `weights`.
+    pub fn of_values(design: &Design, values: &[f32], weights: Option<&[f32]>, unit: f64) -> Self {
         let mut sums = Self::new(design.groups, design.width);
-        by_width!(design.width, sum_rows(&mut sums, design, effects, working));
+        by_width!(design.width, sum_rows(&mut sums, design, values, weights));
+        sums.precisions.iter_mut().chain(&mut sums.scores).for_each(|sum| *sum *= unit);
         sums
+    }
+
+    /// From the residuals, which lack the current `effects`.
+    pub fn of_rows(design: &Design, effects: &[f64], working: &Working) -> Self {
+        let (weights, unit) = (working.weights.as_deref(), 1.0 / working.variance);
+        let mut sums = Self::of_values(design, &working.residual, weights, unit);
+        by_width!(design.width, add_effects(&mut sums, effects));
+        sums
+    }
+
+    /// The posterior means of the effects.
+    pub fn means(&self, covariance: &Covariance) -> Vec<f64> {
+        by_width!(self.width, place_effects(self, &covariance.factor(), &mut || 0.0))
     }
 
     /// Draws the covariance with the effects integrated out, then the effects.
     pub fn draw(&self, covariance: &mut Covariance, rng: &mut Rng) -> Vec<f64> {
         covariance.draw(|factor| by_width!(self.width, log_evidence(self, factor)), rng);
-        by_width!(self.width, draw_effects(self, &covariance.factor(), rng))
+        let score = &mut || rng.sample(StandardNormal);
+        let mut effects = by_width!(self.width, place_effects(self, &covariance.factor(), score));
+        effects.iter_mut().for_each(|effect| *effect = to_step(*effect));
+        effects
     }
 
     /// Each group's posterior under the covariance with this `factor`.
@@ -95,21 +112,24 @@ pub(super) fn add_row<const Q: usize>(
     }
 }
 
-fn sum_rows<const Q: usize>(to: &mut Quadratics, design: &Design, effects: &[f64], of: &Working) {
+fn sum_rows<const Q: usize>(
+    to: &mut Quadratics,
+    design: &Design,
+    values: &[f32],
+    weights: Option<&[f32]>,
+) {
     let precisions: &mut [Square<Q>] = to.precisions.as_chunks_mut().0.as_chunks_mut().0;
-    let (scores, weights) = (to.scores.as_chunks_mut().0, of.weights.as_deref());
-    for (row, ((group, z), &residual)) in design.rows().zip(of.residual.iter()).enumerate() {
+    let scores = to.scores.as_chunks_mut().0;
+    for (row, ((group, z), &value)) in design.rows().zip(values).enumerate() {
         let weight = weights.map_or(1.0, |weights| f64::from(weights[row]));
-        let sums = (&mut precisions[group], &mut scores[group]);
-        add_row(sums, z, weight, weight * f64::from(residual));
+        add_row((&mut precisions[group], &mut scores[group]), z, weight, weight * f64::from(value));
     }
-    let inverse = 1.0 / of.variance;
-    for ((precision, score), effects) in
-        precisions.iter_mut().zip(scores).zip(effects.as_chunks().0)
-    {
-        let own = times(precision, effects);
-        *score = from_fn(|k| (score[k] + own[k]) * inverse);
-        *precision = precision.map(|row| row.map(|each| each * inverse));
+}
+
+fn add_effects<const Q: usize>(to: &mut Quadratics, effects: &[f64]) {
+    let groups = to.scores.as_chunks_mut::<Q>().0.iter_mut().zip(effects.as_chunks::<Q>().0);
+    for ((score, effects), precision) in groups.zip(squares(&to.precisions)) {
+        *score = from_fn(|k| score[k] + dot(&precision[k], effects));
     }
 }
 
@@ -191,10 +211,13 @@ fn log_evidence<const Q: usize>(sums: &Quadratics, factor: &[f64]) -> f64 {
     exponent / 2.0 - determinants.value()
 }
 
-fn draw_effects<const Q: usize>(sums: &Quadratics, factor: &[f64], rng: &mut Rng) -> Vec<f64> {
+/// The effects with the standard scores that `score` gives.
+fn place_effects<const Q: usize>(
+    sums: &Quadratics,
+    factor: &[f64],
+    score: &mut dyn FnMut() -> f64,
+) -> Vec<f64> {
     let factor = &squares::<Q>(factor)[0];
-    let draw = |posterior: Posterior<Q>| {
-        times(factor, &posterior.place(&from_fn(|_| rng.sample(StandardNormal)))).map(to_step)
-    };
-    memory::collect(sums.posteriors(factor).map(draw)).into_flattened()
+    let place = |posterior: Posterior<Q>| times(factor, &posterior.place(&from_fn(|_| score())));
+    memory::collect(sums.posteriors(factor).map(place)).into_flattened()
 }

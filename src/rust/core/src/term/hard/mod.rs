@@ -150,8 +150,9 @@ impl Term for HardForest {
         added
     }
 
-    fn trade(&mut self, later: &mut Groups, _: &mut Working, rng: &mut Rng) {
+    fn trade(&mut self, later: &mut Groups, working: &mut Working, rng: &mut Rng) {
         self.trade_leaves(later, rng);
+        self.trade_trends(later, working, rng);
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {

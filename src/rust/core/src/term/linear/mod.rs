@@ -7,6 +7,7 @@
 mod columns;
 mod components;
 mod evaluate;
+mod trades;
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ pub use columns::Standardised;
 pub use evaluate::Lines;
 pub(super) use evaluate::open;
 
-use super::{Prepared, Term, Training};
+use super::{Groups, Prepared, Term, Training};
 use crate::data::Column;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{Kernels, Values};
@@ -42,6 +43,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let components: Arc<[Component]> = components::find(x, &columns).into();
     let median = training.half_range / (2.0 * (columns.len().max(1) as f64).sqrt());
     let (count, rows, kernels) = (columns.len(), x.rows(), training.index.kernels);
+    let predictors: Arc<[usize]> = columns.iter().map(|each| each.column).collect();
     let start = move || -> Box<dyn Term> {
         Box::new(Linear {
             along: vec![0.0; components.len()],
@@ -51,6 +53,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             fit: Values::zeros(rows),
             exact: Values::zeros(rows),
             components: Arc::clone(&components),
+            predictors: Arc::clone(&predictors),
             kernels,
         })
     };
@@ -59,6 +62,8 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
 
 struct Linear {
     components: Arc<[Component]>,
+    /// The place of each column among the predictors.
+    predictors: Arc<[usize]>,
     /// The coefficient of each component.
     along: Vec<f64>,
     /// A draw of all coefficients from the prior, of which only the directions that the components
@@ -161,6 +166,10 @@ impl Term for Linear {
 
     fn subtract(&mut self, values: &mut Values) {
         self.kernels.add_multiple(values, -1.0, &self.fit);
+    }
+
+    fn trade(&mut self, later: &mut Groups, working: &mut Working, rng: &mut Rng) {
+        self.trade_columns(later, working, rng);
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub(super) use evaluate::open;
 
-use super::{Prepared, Term, Training};
+use super::{Groups, Prepared, Term, Training};
 use crate::data::Rows;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
@@ -125,6 +125,14 @@ impl Term for Product {
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
         self.change_inner(working, |inner, divided| inner.rescale(proposal, divided, rng));
+    }
+
+    fn trade(&mut self, later: &mut Groups, working: &mut Working, rng: &mut Rng) {
+        if let Some(prior) = self.inner.level() {
+            later.follow(&Arc::clone(&self.multipliers), prior, working, rng, |amount, working| {
+                self.change_inner(working, |inner, divided| inner.shift(amount, divided))
+            });
+        }
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {

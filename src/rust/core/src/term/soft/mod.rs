@@ -9,6 +9,7 @@ mod backfit;
 mod evaluate;
 mod gates;
 mod regression;
+mod trades;
 mod width;
 
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub use evaluate::SoftTrees;
 pub(super) use evaluate::open;
 pub use gates::Gates;
 
-use super::{Level, Prepared, Term, Training};
+use super::{Groups, Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{GateColumn, GateRows, Kernels, Values, Weighting};
 use crate::moves::{Structure, accepts};
@@ -199,6 +200,10 @@ impl Term for SoftForest {
         let added = each * self.trees.len() as f64;
         working.kernels.shift(&mut working.residual, -added as f32);
         added
+    }
+
+    fn trade(&mut self, later: &mut Groups, working: &mut Working, rng: &mut Rng) {
+        self.trade_jumps(later, working, rng);
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {

@@ -8,14 +8,19 @@ use rustbart_core::{Rng, record};
 
 use super::counts::Counts;
 use super::hard::Hard;
+use super::linear::Linear;
+use super::monotone::Monotone;
 use super::normal::{Changing, PROBIT, REGRESSION, WEIGHTED};
+use super::product::{MULTIPLIERS, Product};
+use super::soft::Soft;
 use super::{Case, Setting, Statistics, TermCase, squash};
 use crate::design::Axis::{Levels, Ordered};
 use crate::design::Design;
 
-/// The columns that no tree splits: three groupings, of which the second is nested in the first and
+/// The columns that no tree splits: a treatment, three groupings, of which the second is nested in the first and
 /// the third crosses both, then what effects multiply.
-const Z: [[f64; 8]; 8] = [
+const Z: [[f64; 8]; 9] = [
+    MULTIPLIERS,
     [1., 1., 1., 1., 1., 2., 2., 2.],
     [1., 1., 2., 2., 2., 3., 4., 4.],
     [1., 2., 3., 1., 2., 3., 1., 2.],
@@ -25,26 +30,29 @@ const Z: [[f64; 8]; 8] = [
     [1., 0., 1., 0., 0., 1., 0., 1.],
     [0., 1., 0., 1., 1., 0., 1., 0.],
 ];
-pub const OUTER: usize = 0;
-pub const INNER: usize = 1;
-pub const CROSSED: usize = 2;
-pub const ONES: usize = 3;
-pub const TIME: usize = 4;
-pub const DOSE: usize = 5;
-const ARMS: [usize; 2] = [6, 7];
+const OUTER: usize = 1;
+const INNER: usize = 2;
+const CROSSED: usize = 3;
+const ONES: usize = 4;
+const TIME: usize = 5;
+const DOSE: usize = 6;
+const ARMS: [usize; 2] = [7, 8];
 
-/// The first two predictors are constant within the inner groups, and the third is not.
-pub fn grouped() -> Design {
-    let mut design = Design::new(&[
+/// The first two predictors are constant within the inner groups, and the third follows time.
+fn grouped() -> Design {
+    with_groups(Design::new(&[
         (Ordered(3), &[1, 1, 0, 0, 0, 2, 3, 3]),
         (Levels(2), &[1, 1, 1, 1, 1, 2, 2, 2]),
-        (Ordered(2), &[1, 2, 1, 2, 2, 1, 1, 2]),
-    ]);
+        (Ordered(3), &[1, 2, 1, 2, 3, 2, 1, 3]),
+    ]))
+}
+
+fn with_groups(mut design: Design) -> Design {
     design.rows = design.rows.with("z", Value::Matrix(Z.as_flattened().into(), [8, Z.len()]));
     design
 }
 
-pub struct Effects {
+struct Effects {
     codes: usize,
     columns: Vec<usize>,
     blocks: Vec<usize>,
@@ -54,7 +62,7 @@ pub struct Effects {
 
 impl Effects {
     /// Effects on `blocks` of correlated columns.
-    pub fn new(codes: usize, blocks: &[&[usize]]) -> Self {
+    fn new(codes: usize, blocks: &[&[usize]]) -> Self {
         let each =
             || blocks.iter().enumerate().flat_map(|(at, all)| all.iter().map(move |c| (at, c)));
         let standardise = |(block, &column): (usize, &usize)| {
@@ -74,7 +82,7 @@ impl Effects {
         }
     }
 
-    pub fn intercepts(codes: usize) -> Self {
+    fn intercepts(codes: usize) -> Self {
         Self::new(codes, &[&[ONES]])
     }
 
@@ -113,6 +121,7 @@ impl TermCase for Effects {
         record!(
             name = "groups",
             codes = self.codes + 1,
+            rescale = self.codes == INNER,
             columns = positions(&self.columns),
             blocks = positions(&self.blocks),
             names = vec![String::new(); self.columns.len() + self.pairs().count()]
@@ -216,4 +225,23 @@ fn intercepts_and_slopes_in_poisson() {
     let case = Case::new(grouped(), Counts::Poisson).with(0, forest(Some(2.0)));
     let case = case.with(0, Effects::new(OUTER, &[&[ONES, TIME]]));
     case.with(0, Effects::intercepts(INNER)).check("poisson groups");
+}
+
+#[test]
+fn beside_soft_trees_a_linear_term_and_a_treatment() {
+    let case = Case::new(grouped(), WEIGHTED).with(0, Soft(forest(Some(1.5))));
+    let case =
+        case.with(0, Linear(vec![0, 2])).with(0, Product(Hard { trees: 1, ..forest(Some(2.0)) }));
+    case.with(0, Effects::new(INNER, &[&[ONES, TIME]])).check("soft, linear, treatment and groups");
+}
+
+#[test]
+fn beside_monotone_trees() {
+    let design = with_groups(Design::new(&[
+        (Ordered(2), &[1, 1, 2, 2, 2, 1, 2, 2]),
+        (Ordered(2), &[1, 2, 1, 1, 2, 1, 1, 2]),
+    ]));
+    let forest = Monotone::new(&design, &[1, 0], Some(1.5));
+    let slopes = Effects::new(INNER, &[&[ONES], &[TIME]]);
+    Case::new(design, REGRESSION).with(0, forest).with(0, slopes).check("monotone and groups");
 }

@@ -14,7 +14,7 @@ use crate::design::{Design, Node};
 use crate::reference_order::{ReferenceOrder, chance_of_order, in_order};
 use crate::reference_prior::ReferencePrior;
 
-struct Monotone {
+pub struct Monotone {
     plain: Hard,
     directions: Vec<i32>,
     /// Every tree, with the leaves that may not exceed each of its leaves.
@@ -24,7 +24,7 @@ struct Monotone {
 }
 
 impl Monotone {
-    fn new(design: &Design, directions: &[i32], k: Option<f64>) -> Self {
+    pub fn new(design: &Design, directions: &[i32], k: Option<f64>) -> Self {
         let (order, weights) = (ReferenceOrder { design, directions }, vec![1.0; directions.len()]);
         let mut total = 0.0;
         let weigh = |(tree, mass): (Vec<Node>, f64)| {

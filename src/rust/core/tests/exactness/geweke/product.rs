@@ -11,10 +11,10 @@ use super::{Case, Setting, Statistics, TermCase};
 use crate::design::Design;
 
 /// Treatments less their propensities, some of which are nearly or wholly certain.
-const MULTIPLIERS: [f64; 8] = [0.5, -0.9, 0.0, 1.0, -1e-5, 0.2, -0.4, 0.8];
+pub const MULTIPLIERS: [f64; 8] = [0.5, -0.9, 0.0, 1.0, -1e-5, 0.2, -0.4, 0.8];
 const REACH: f64 = 1.5;
 
-struct Product<T>(T);
+pub struct Product<T>(pub T);
 
 fn inner<'a>(setting: &Setting<'a>) -> Setting<'a> {
     Setting { half_range: REACH * setting.half_range, ..*setting }

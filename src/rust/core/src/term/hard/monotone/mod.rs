@@ -79,6 +79,11 @@ impl Monotone {
         Ok(())
     }
 
+    /// Whether `rule` orders the leaves on its two sides.
+    pub fn binds(&self, rule: Rule) -> bool {
+        self.order.binds(rule)
+    }
+
     /// Whether `tree` is monotone.
     pub fn allows(&mut self, tree: &Tree<NodeFit>, subsets: &[Page]) -> bool {
         self.values.copy_from(tree, |node| node.value);
