@@ -156,6 +156,7 @@ within_group_sd <- function(model, data, y) {
   unit <- diff(range(y))
   y <- (y - y[[1]]) / unit
   pooled <- function(codes) {
+    codes <- match(codes, unique(codes))
     means <- rowsum(shares * y, codes) / rowsum(shares, codes)
     df <- length(y) - length(means)
     if (df >= 2) sqrt(sum(shares * (y - means[codes])^2) / df) else 0
