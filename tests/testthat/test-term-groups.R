@@ -30,6 +30,52 @@ test_that("with precise groups, a group-level effect and a nested sd still mix",
   expect_gt(effective(fit$parameters[, "sd[outer]"]), 100)
 })
 
+test_that("with precise groups, a shared slope mixes, as do other terms' group-level effects", {
+  set.seed(2)
+  rows <- data.frame(g = rep(1:20, each = 20), t = runif(400))
+  rows$treated <- rows$g > 10
+  rows$y <- rows$treated + rnorm(20)[rows$g] + rnorm(400, sd = 0.1)
+  fit <- function(fitter, ...) fitter(..., data = rows, ndpost = 400, nthread = 1)
+  arms <- list(treated = c(FALSE, TRUE))
+  expect_gt(effective(contrast_draws(fit(bart, y ~ treated + (1 | g), smooth = TRUE), arms)), 100)
+  expect_gt(effective(contrast_draws(fit(bart_causal, y ~ t + (1 | g), "treated"), arms)), 100)
+  rows$y <- rows$y + rnorm(20)[rows$g] * rows$t
+  trend <- bart_contrast(fit(bart, y ~ t + (t | g)), list(t = c(0.1, 0.9)), re.form = NA)
+  expect_gt(effective(c(as.array(trend))), 40)
+})
+
+test_that("every family but multinomial finds the groups' effects", {
+  skip_if_not_installed("nlme")
+  skip_if_not_installed("survival")
+  set.seed(3)
+  truth <- rnorm(20)
+  rows <- data.frame(g = rep(1:20, each = 20), x = runif(400))
+  link <- truth[rows$g] + rows$x
+  y <- link + rnorm(400)
+  counts <- rpois(400, exp(link))
+  responses <- list(
+    gaussian = y,
+    student = y,
+    probit = y > 0,
+    logit = y > 0,
+    ordinal = cut(y, c(-Inf, 0, 1, Inf), ordered_result = TRUE),
+    poisson = counts,
+    negbin = counts,
+    ph = survival::Surv(rexp(400, exp(link)), runif(400) < 0.8),
+    aft = survival::Surv(exp(y), runif(400) < 0.8)
+  )
+  expect_setequal(c(names(responses), "multinomial"), names(family_makers()))
+  for (family in names(responses)) {
+    rows$y <- responses[[family]]
+    fit <- fit_groups(y ~ x + (1 | g), rows, family = family, ndpost = 100)
+    expect_gt(cor(nlme::ranef(fit)$g[[1]], truth), 0.8, label = family)
+  }
+  rows$y <- y
+  unequal <- fit_groups(y ~ x + (1 | g), rows, variance = TRUE)
+  expect_gt(cor(nlme::ranef(unequal)$g[[1]], truth), 0.8)
+  expect_refused(bart(factor(counts %% 3) ~ x + (1 | g), rows), "multinomial")
+})
+
 test_that("the units and origin of a correlated slope change nothing but its parameters", {
   fit <- fit_groups(y ~ x + (time | school), schools)
   moved <- fit_groups(y ~ x + (time | school), transform(schools, time = 1024 * (time + 2000)))
