@@ -42,7 +42,8 @@
 #' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
 #' @param nchain Whole number of chains. There are never more chains than draws.
 #' @param nthread Whole number of threads, which never changes a result. The default is the cores
-#'   that R may use, and at most `getOption("mc.cores")`.
+#'   that R may use, and at most `getOption("mc.cores")`. Chains run side by side. With two or more
+#'   threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.
 #' @param family String, the distribution of the response; see Families. A function or call such as
 #'   `binomial("probit")` does as well. `"auto"` chooses from the response.
 #' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row i

@@ -26,7 +26,8 @@ summarise_rows <- function(object, rows, request, nthread = NULL, verbose = FALS
   size <- if (is.matrix(rows$x)) {
     max(count, 1)
   } else {
-    max(chunk_values %/% max(length(object$encoding$columns), length(object[["products"]])), 1)
+    # Each chunk has a fixed cost for every column, which a few rows would not repay.
+    max(chunk_values %/% max(length(object$encoding$columns), length(object[["products"]])), 256)
   }
   chunks <- max(ceiling(count / size), 1)
   check_request_memory(object, request, count * min(chunks, 2))

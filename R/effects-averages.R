@@ -180,7 +180,8 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
 encode_focus <- function(settings, positions, fit) {
   encoding <- fit$encoding
   predictors <- make_predictors(fit, positions, settings)
-  values <- Map(encode_variable, predictors, positions, MoreArgs = list(encoding = encoding))
+  widths <- tabulate(encoding$variable, length(encoding$names))[positions]
+  values <- Map(encode_variable, predictors, positions, widths, list(encoding))
   list(
     columns = as.integer(unlist(lapply(positions, function(j) which(encoding$variable == j)))),
     settings = matrix(as.double(unlist(values)), nrow(settings))

@@ -18,7 +18,12 @@ family_makers <- function() {
   )
 }
 
-find_family <- function(name) family_makers()[[name]]()
+# Each family is made once, when it is first asked for.
+families <- new.env()
+
+find_family <- function(name) {
+  families[[name]] %||% assign(name, family_makers()[[name]](), families)
+}
 
 family_of <- function(model) find_family(model[["family"]])
 

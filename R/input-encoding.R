@@ -133,14 +133,16 @@ encode <- function(x, encoding) {
     "The matrix of {format_count(length(encoding$columns))} encoded columns",
     "Use fewer rows, or fewer dummy columns."
   )
-  variables <- unique(encoding$variable)
-  columns <- as.double(unlist(lapply(variables, function(j) encode_variable(x[[j]], j, encoding))))
+  widths <- tabulate(encoding$variable)
+  variables <- unclass(x)
+  encode_one <- function(j) encode_variable(variables[[j]], j, widths[[j]], encoding)
+  columns <- as.double(unlist(lapply(unique(encoding$variable), encode_one)))
   dim(columns) <- c(nrow(x), length(encoding$columns))
   columns
 }
 
-# The values of variable `j`'s columns, one column after another.
-encode_variable <- function(column, j, encoding) {
+# The values of variable `j`'s `width` columns, one column after another.
+encode_variable <- function(column, j, width, encoding) {
   levels <- encoding$levels[[j]]
   if (is.null(levels) && is.numeric(column) && !is.object(column)) {
     return(as.double(column))
@@ -156,7 +158,7 @@ encode_variable <- function(column, j, encoding) {
   }
   codes <- match(column, levels)
   if (encoding$dummies[[j]]) {
-    codes <- codes == rep(seq_len(sum(encoding$variable == j)), each = length(codes))
+    codes <- codes == rep(seq_len(width), each = length(codes))
   }
   as.double(codes)
 }

@@ -34,8 +34,8 @@ term_kinds <- function() {
 
 # Calls the function `part` of each kind that has it, and keeps the results that are not NULL.
 ask_terms <- function(part, ...) {
-  kinds <- Filter(function(kind) !is.null(kind[[part]]), term_kinds())
-  Filter(Negate(is.null), lapply(kinds, function(kind) kind[[part]](...)))
+  results <- lapply(term_kinds(), function(kind) if (!is.null(kind[[part]])) kind[[part]](...))
+  results[!vapply(results, is.null, NA)]
 }
 
 term_columns <- function(model, variables, x) {

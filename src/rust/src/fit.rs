@@ -41,9 +41,10 @@ fn rust_sample(args: Robj, poll: Robj) -> Robj {
         let (keep, offset) = (args.flag("keep_fits"), args.optional("offset", Value::doubles)?);
         let draws = plans.iter().map(|plan| plan.schedule.draws).sum();
         let shape = if keep { [draws, args.matrix("x")?.rows()] } else { [0, 0] };
+        let kernels = kernels()?.with_threads(session.threads()? / plans.len().max(1));
         let (fits, result) = convert::with_matrix(shape, |matrix| {
             session.run(|monitor| {
-                let model = Model::read(args, &Data::read(args, kernels()?, monitor)?)?;
+                let model = Model::read(args, &Data::read(args, kernels, monitor)?)?;
                 let fits = keep.then_some(TrainingFits { matrix, offset });
                 let chains = Value::list(run::chains(&model, &plans, fits, monitor)?);
                 Ok(record!(layout = model.layout().into_exact(), chains = chains))

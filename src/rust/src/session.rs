@@ -51,7 +51,12 @@ impl Session<'_> {
                 .as_ref()
                 .is_none_or(|poll| answer(poll).is_ok_and(|answer| answer.as_bool() == Some(true)))
         };
-        workers::run(self.args.optional("nthread", Value::count)?.unwrap_or(1), keep_going, work)
+        workers::run(self.threads()?, keep_going, work)
+    }
+
+    /// The call's `nthread`.
+    pub fn threads(&self) -> Result<usize> {
+        Ok(self.args.optional("nthread", Value::count)?.unwrap_or(1))
     }
 }
 

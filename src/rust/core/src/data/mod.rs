@@ -3,6 +3,7 @@
 mod cuts;
 mod grid;
 mod index;
+mod point;
 mod strip;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ pub use cuts::Spacing;
 pub use grid::{Column, Grid, Kind, MAX_CUTS, MAX_LEVELS};
 pub(crate) use index::level;
 pub use index::{Index, Rule};
+pub use point::Point;
 pub use strip::{STRIP_ROWS, Strip};
 
 use crate::value::Value;

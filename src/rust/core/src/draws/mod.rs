@@ -135,11 +135,11 @@ impl<'a> Draws<'a> {
             memory::reserve(&mut draws, count);
             for number in 0..count {
                 let trees = share(trees, number, count);
-                let (total, most) = trees.iter().fold((0, 0), |(sum, most), &[splits, _]| {
-                    (sum + splits as usize, splits.max(most))
-                });
+                let (total, most) = trees
+                    .iter()
+                    .fold((0, 0), |(sum, most), &[splits, _]| (sum + splits, splits.max(most)));
                 most_splits = most_splits.max(most as usize);
-                let splits = rest.split_off(..total).ok_or(Error::Damaged)?;
+                let splits = rest.split_off(..total as usize).ok_or(Error::Damaged)?;
                 draws.push(Draw { trees, splits, subsets, numbers: share(numbers, number, count) });
             }
         }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{SplitRecord, TreeRecord};
+use super::{Split, SplitRecord, TreeRecord};
 use crate::data::{Grid, Rule};
 use crate::kernels::Page;
-use crate::tree::Tree;
+use crate::tree::{Node, Tree};
 use crate::value::Value;
 use crate::{Error, Result, memory, record};
 
@@ -50,14 +50,15 @@ pub struct Recorder {
     subsets: DistinctSubsets,
     /// The bits of single-precision numbers, which no way of saving them can round.
     numbers: Vec<i32>,
-    largest_jump: f64,
+    /// Whether a jump was too large to store.
+    overflows: bool,
 }
 
 impl Recorder {
     /// A recorder that will be given `draws` draws.
     pub fn new(grid: &Grid, draws: usize) -> Self {
         let (trees, splits, subsets, numbers) = Default::default();
-        Self { grid: grid.clone(), draws, trees, splits, subsets, numbers, largest_jump: 0.0 }
+        Self { grid: grid.clone(), draws, trees, splits, subsets, numbers, overflows: false }
     }
 
     /// Adds the trees of a draw. `jump` reads a tree's base off its root, and a split's jump off its
@@ -73,19 +74,25 @@ impl Recorder {
             self.trees = memory::with_capacity(self.draws * trees.len());
             self.splits = memory::with_capacity(2 * self.draws * trees.len());
         }
+        let (first, mut overflows) = (self.splits.len(), false);
+        let mut whole = |node: &Node<T>| {
+            let jump = jump(&node.data) as i64;
+            overflows |= i32::try_from(jump).is_err();
+            jump as i32
+        };
+        self.trees.extend(trees.iter().map(|tree| [tree.split_count() as i32, whole(&tree[0])]));
+        memory::reserve(&mut self.splits, trees.iter().map(Tree::split_count).sum());
         for tree in trees {
-            let mut whole = |node: usize| {
-                let jump = jump(&tree[node].data);
-                self.largest_jump =
-                    if jump.abs() > self.largest_jump { jump.abs() } else { self.largest_jump };
-                jump as i32
-            };
-            self.trees.push([tree.split_count() as i32, whole(0)]);
-            memory::reserve(&mut self.splits, tree.split_count());
-            for left in tree.lefts() {
-                let node = tree[left].parent();
-                let rule = self.subsets.adopt(tree[node].rule, &self.grid, subsets);
-                self.splits.push([node as i32, rule.column as i32, rule.code as i32, whole(left)]);
+            self.splits.extend(tree[1..].as_chunks().0.iter().map(|[left, _]| {
+                let rule = tree[left.parent()].rule;
+                [left.parent() as i32, rule.column as i32, rule.code as i32, whole(left)]
+            }));
+        }
+        self.overflows |= overflows;
+        if !subsets.is_empty() {
+            for record in &mut self.splits[first..] {
+                let rule = Split::from(&*record).rule;
+                record[2] = self.subsets.adopt(rule, &self.grid, subsets).code as i32;
             }
         }
     }
@@ -100,10 +107,7 @@ impl Recorder {
 
     /// The draws so far.
     pub fn finish(self) -> Result<Value<'static>> {
-        Error::require(
-            self.largest_jump < i32::MAX.into(),
-            "leaf values stay near the scale of y",
-        )?;
+        Error::require(!self.overflows, "leaf values stay near the scale of y")?;
         Ok(record!(
             draws = self.draws,
             trees = self.trees.into_flattened(),

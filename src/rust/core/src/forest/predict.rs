@@ -1,15 +1,19 @@
 //! The sum of trees at new rows, by the masks that the sampler uses.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::regions::Regions;
-use crate::data::{Index, Matrix, STRIP_ROWS, Strip};
+use crate::data::{Index, Matrix, Point, STRIP_ROWS, Strip};
 use crate::draws::{Draw, Draws, Split};
 use crate::kernels::{Kernels, LANES, Line, Mask, MaskPool, Pass, Update, Values};
 use crate::workers::Monitor;
 use crate::working::to_step;
 use crate::{Result, memory};
 
+/// Up to this many rows are faster one at a time than in a mask.
+const LONE_ROWS: usize = 2;
 /// Rows whose means are found together: few enough for their sums to stay in the first-level cache.
 const MEAN_ROWS: usize = 2048;
 /// The masks that one pass applies, few enough to stay in cache.
@@ -24,6 +28,16 @@ impl Draws<'_> {
         kernels: Kernels,
         monitor: &Monitor,
     ) -> Result<()> {
+        if x.rows() <= LONE_ROWS {
+            for row in 0..x.rows() {
+                let point = Point::new((0..x.columns()).map(|j| x.column(j)[row]), &self.grid);
+                for (line, draw) in lines.iter_mut().zip(&self.draws) {
+                    monitor.check()?;
+                    line[row] += (draw.base() + follow(draw, &point) as f64) as f32;
+                }
+            }
+            return Ok(());
+        }
         let strip = &Strip::new(x, &self.grid, kernels);
         // The rows at each node of the current tree.
         let mut at_node = vec![u128::MAX; 2 * self.most_splits + 1];
@@ -67,6 +81,21 @@ impl Draws<'_> {
     }
 }
 
+/// The sum of the jumps that one row takes in `draw`. Branches would be guessed wrong too often, so
+/// it meets every split, and moves on at those that divide the node it has reached.
+#[inline(never)]
+fn follow(draw: &Draw<'_>, point: &Point) -> i64 {
+    let (mut total, mut reached, mut right) = (0, 0, 0);
+    for record @ &[node, _, _, jump] in draw.splits {
+        let left = i32::from(point.goes_left(Split::from(record).rule, draw.subsets));
+        right = select_unpredictable(node == 0, 0, right) + 2;
+        reached = select_unpredictable(node == 0, 0, reached);
+        total += i64::from(select_unpredictable(node == reached, jump * left, 0));
+        reached = select_unpredictable(node == reached, right - left, reached);
+    }
+    total
+}
+
 /// For each split of `draw`, the rows that reach its left side, and its jump.
 fn find_terms(draw: &Draw<'_>, strip: &Strip, at_node: &mut [u128], terms: &mut [(u128, f32)]) {
     let mut next = 1;
@@ -74,7 +103,7 @@ fn find_terms(draw: &Draw<'_>, strip: &Strip, at_node: &mut [u128], terms: &mut 
         let split = Split::from(record);
         let here = at_node[split.node];
         let left = here & strip.left(split.rule, draw.subsets);
-        next = std::hint::select_unpredictable(split.node == 0, 1, next + 2);
+        next = select_unpredictable(split.node == 0, 1, next + 2);
         (at_node[next + 1], at_node[next]) = (here ^ left, left);
         *term = (left, split.jump as f32);
     }

@@ -1,10 +1,9 @@
 //! Makes masks: from byte codes, by splitting another mask, and counts of their rows.
 
-use std::cell::Cell;
-
 use fearless_simd::{dispatch, prelude::*, u8x64, u64x8};
 
-use super::{Kernels, Mask, MaskPool, WORD_ROWS, Word};
+use super::pool::Division;
+use super::{Kernels, Mask, MaskPool, SHARED_ROWS, WORD_ROWS, Word};
 
 /// The levels in one [`Page`].
 pub const PAGE_LEVELS: usize = 512;
@@ -36,6 +35,11 @@ impl LevelCodes {
     }
 }
 
+/// Divides some words of a mask, given the number of the first, and counts the rows that go left.
+trait Splitter: Fn(Kernels, Division<'_>, usize) -> usize + Sync {}
+
+impl<F: Fn(Kernels, Division<'_>, usize) -> usize + Sync> Splitter for F {}
+
 impl Kernels {
     /// Sets the `j`th of `words` to the rows whose code is at most `j`.
     pub fn at_most<'a>(self, codes: &[u8; WORD_ROWS], words: impl Iterator<Item = &'a mut Word>) {
@@ -59,11 +63,13 @@ impl Kernels {
         planes: Planes<'_>,
         pair: [Mask; 2],
     ) -> usize {
-        dispatch!(self.0, simd => {
-            let ([a, b, c, d], length) = (planes, pool.words_per_mask);
-            let (a, b, c, d) = (&a[..length], &b[..length], &c[..length], &d[..length]);
-            split::<_, COUNT>(simd, pool.family(parent, pair), #[inline(always)] |i| {
-                load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
+        self.divide(pool.division(parent, pair), 0, &|kernels: Self, masks: Division<'_>, first: usize| {
+            dispatch!(kernels.0, simd => {
+                let ([a, b, c, d], end) = (planes, first + masks.parent.len());
+                let (a, b, c, d) = (&a[first..end], &b[first..end], &c[first..end], &d[first..end]);
+                split::<_, COUNT>(simd, masks, #[inline(always)] |i| {
+                    load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
+                })
             })
         })
     }
@@ -77,11 +83,42 @@ impl Kernels {
         subset: &[Page],
         pair: [Mask; 2],
     ) -> usize {
-        dispatch!(self.0, simd => {
-            split::<_, true>(simd, pool.family(parent, pair), #[inline(always)] |i| {
-                load(simd, &members(simd, &codes[i], subset, WORD_ROWS))
-            })
-        })
+        self.divide(
+            pool.division(parent, pair),
+            0,
+            &|kernels: Self, masks: Division<'_>, first: usize| {
+                dispatch!(kernels.0, simd => {
+                    split::<_, true>(simd, masks, #[inline(always)] |i| {
+                        load(simd, &members(simd, &codes[first + i], subset, WORD_ROWS))
+                    })
+                })
+            },
+        )
+    }
+
+    /// Runs `split` on `masks`, which start at the word `first`. Each thread takes the rows that it
+    /// takes in a pass.
+    #[inline(always)]
+    fn divide(self, masks: Division<'_>, first: usize, split: &impl Splitter) -> usize {
+        if self.1 == 1 || masks.parent.len() * WORD_ROWS < SHARED_ROWS {
+            split(self, masks, first)
+        } else {
+            self.divide_halves(masks, first, split)
+        }
+    }
+
+    #[inline(never)]
+    fn divide_halves(self, masks: Division<'_>, first: usize, split: &impl Splitter) -> usize {
+        let middle = masks.parent.len().div_ceil(2);
+        let parent = masks.parent.split_at(middle);
+        let (left, right) = (masks.left.split_at_mut(middle), masks.right.split_at_mut(middle));
+        let early = Division { parent: parent.0, left: left.0, right: right.0 };
+        let late = Division { parent: parent.1, left: left.1, right: right.1 };
+        let counts = self.share(
+            |kernels| kernels.divide(early, first, split),
+            |kernels| kernels.divide(late, first + middle, split),
+        );
+        counts.0 + counts.1
     }
 
     /// Those of the first `rows` rows whose level is in `subset`.
@@ -110,15 +147,16 @@ fn load<S: Simd>(simd: S, word: &Word) -> u8x64<S> {
 #[inline(always)]
 fn split<S: Simd, const COUNT: bool>(
     simd: S,
-    [parent, left, right]: [&[Cell<Word>]; 3],
+    Division { parent, left, right }: Division<'_>,
     goes_left: impl Fn(usize) -> u8x64<S>,
 ) -> usize {
     let mut counts = u64x8::splat(simd, 0);
+    let (left, right) = (&mut left[..parent.len()], &mut right[..parent.len()]);
     for i in 0..parent.len() {
-        let parent = load(simd, &parent[i].get());
+        let parent = load(simd, &parent[i]);
         let rows = parent & goes_left(i);
-        left[i].set(Word(rows.to_array()));
-        right[i].set(Word((parent ^ rows).to_array()));
+        left[i] = Word(rows.to_array());
+        right[i] = Word((parent ^ rows).to_array());
         if COUNT {
             counts += rows.bitcast::<u64x8<S>>().count_ones();
         }

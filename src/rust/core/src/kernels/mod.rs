@@ -24,14 +24,36 @@ pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
 pub use program::{Fork, Gate, GateColumn, Program, Ramp};
 pub use values::{LANES, Line, Values};
 
-/// The kernels at one instruction level.
+/// From this many rows, a loop takes long enough to repay handing half of it to another thread.
+const SHARED_ROWS: usize = 1 << 16;
+
+/// The kernels at one instruction level, and the threads that one of their loops may use.
 #[derive(Clone, Copy, Debug)]
-pub struct Kernels(Level);
+pub struct Kernels(Level, u32);
 
 impl Kernels {
     /// The fastest kernels that this processor can run.
     pub fn best() -> Self {
-        Self(Level::new())
+        Self(Level::new(), 1)
+    }
+
+    /// The same kernels, which share long loops among this many threads of the current rayon pool.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self(self.0, threads.max(1) as u32)
+    }
+
+    /// Does both halves of a loop, side by side if there is a thread to spare.
+    fn share<T: Send>(
+        self,
+        first: impl FnOnce(Self) -> T + Send,
+        second: impl FnOnce(Self) -> T + Send,
+    ) -> (T, T) {
+        let half = Self(self.0, self.1.div_ceil(2));
+        if self.1 > 1 {
+            rayon::join(|| first(half), || second(half))
+        } else {
+            (first(half), second(half))
+        }
     }
 
     /// Every level that this processor can run, with its name, fastest first.
@@ -46,6 +68,6 @@ impl Kernels {
         ];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         let levels = [("baseline", Some(best))];
-        levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
+        levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?, 1)))).collect()
     }
 }

@@ -8,7 +8,7 @@
 use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
 
 use super::values::{GROUP_ROWS, Group, LANES};
-use super::{Kernels, Mask, MaskPool, Values, WORD_ROWS, Word, products};
+use super::{Kernels, Mask, MaskPool, SHARED_ROWS, Values, WORD_ROWS, Word, products};
 
 /// The most updates, and the most sums, in one round.
 const ROUND: usize = 4;
@@ -120,9 +120,39 @@ impl Kernels {
         if rows.groups.len() <= RUN_GROUPS && updates.len() <= ROUND && sums.len() <= ROUND {
             rounds[updates.len()][sums.len()](self, &mut rows, updates, sums);
         } else {
-            self.run_in_rounds(rounds, rows, updates, sums);
+            self.run_in_halves(rounds, rows, updates, sums);
         }
         pass.updates.clear();
+    }
+
+    /// Where the rows are halved depends only on their number, so no sum depends on the threads.
+    fn run_in_halves(
+        self,
+        rounds: &Rounds,
+        rows: Run<'_>,
+        updates: &[Update],
+        sums: &mut [MaskedSum],
+    ) {
+        if rows.groups.len() * GROUP_ROWS < SHARED_ROWS {
+            return self.run_in_rounds(rounds, rows, updates, sums);
+        }
+        let Run { groups, weights, shift, words } = rows;
+        let middle = (groups.len() / 2).next_multiple_of(WORD_ROWS / GROUP_ROWS);
+        let (first, second) = groups.split_at_mut(middle);
+        let first = Run { groups: first, weights, shift, words };
+        let weights = weights.get(middle..).unwrap_or_default();
+        let words = &words[middle * GROUP_ROWS / WORD_ROWS..];
+        let second = Run { groups: second, weights, shift, words };
+        let unsummed = |sum: &MaskedSum| MaskedSum { mask: sum.mask, sums: Sums::default() };
+        let mut others: Vec<_> = sums.iter().map(unsummed).collect();
+        self.share(
+            |kernels| kernels.run_in_halves(rounds, first, updates, sums),
+            |kernels| kernels.run_in_halves(rounds, second, updates, &mut others),
+        );
+        for (sum, other) in sums.iter_mut().zip(others) {
+            sum.sums.weight += other.sums.weight;
+            sum.sums.total += other.sums.total;
+        }
     }
 
     fn run_in_rounds(
@@ -226,7 +256,7 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
     let (groups, zero) = (&mut *run.groups, f32x16::splat(simd, 0.0));
     let weights = if WEIGHTED { &run.weights[..groups.len()] } else { &[] };
     let (mut changed, mut amounts, mut summed, mut totals) =
-        ([&[][..]; U], [zero; U], [&[][..]; N], [zero; N]);
+        ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
     let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
     for u in 0..U {
         changed[u] = &group_bits(&run.words[updates[u].mask.0..])[..groups.len()];
@@ -235,6 +265,8 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
     for n in 0..N {
         summed[n] = &group_bits(&run.words[sums[n].mask.0..])[..groups.len()];
     }
+    // With few sums each addition would wait for the last, so two running sums take turns.
+    let in_turns = N <= 2 && !WEIGHTED;
     for group in 0..groups.len() {
         for vector in 0..GROUP_ROWS / LANES {
             let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
@@ -252,13 +284,15 @@ fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
                         add_where(simd, summed[n][group][vector], weight_totals[n], weights);
                 }
             }
+            let turn = if in_turns { vector % 2 } else { 0 };
             for n in 0..N {
-                totals[n] = add_where(simd, summed[n][group][vector], totals[n], rows);
+                totals[n][turn] = add_where(simd, summed[n][group][vector], totals[n][turn], rows);
             }
         }
     }
     for n in 0..N {
-        sums[n].sums.total += f64::from(totals[n].reduce_sum());
+        let total = if in_turns { totals[n][0] + totals[n][1] } else { totals[n][0] };
+        sums[n].sums.total += f64::from(total.reduce_sum());
         if WEIGHTED {
             sums[n].sums.weight += f64::from(weight_totals[n].reduce_sum());
         }

@@ -1,7 +1,5 @@
 //! Storage for bit masks over rows.
 
-use std::cell::Cell;
-
 use crate::memory;
 
 /// The rows in one [`Word`].
@@ -31,8 +29,9 @@ impl Mask {
 pub struct MaskPool {
     pub(super) words: Vec<Word>,
     pub(super) words_per_mask: usize,
-    free: Vec<Mask>,
-    retired: Vec<Mask>,
+    /// The pairs that are not in use. The first `ready` are free, and the others retired.
+    spare: Vec<Mask>,
+    ready: usize,
 }
 
 impl MaskPool {
@@ -46,13 +45,18 @@ impl MaskPool {
                 ((1u16 << bits) - 1) as u8
             }))
         }));
-        Self { words, words_per_mask, free: Vec::new(), retired: Vec::new() }
+        Self { words, words_per_mask, spare: Vec::new(), ready: 0 }
     }
 
     /// Two masks with arbitrary contents.
     #[inline]
     pub fn take_pair(&mut self) -> [Mask; 2] {
-        let left = self.free.pop().unwrap_or_else(|| self.grow());
+        let left = if self.ready == 0 {
+            self.grow()
+        } else {
+            self.ready -= 1;
+            self.spare.swap_remove(self.ready)
+        };
         [left, Mask(left.0 + self.words_per_mask)]
     }
 
@@ -68,15 +72,13 @@ impl MaskPool {
     /// a pending update may still name it.
     #[inline]
     pub fn retire_pair(&mut self, left: Mask) {
-        self.retired.push(left);
+        self.spare.push(left);
     }
 
     /// Makes retired pairs available again.
     #[inline]
     pub fn recycle(&mut self) {
-        while let Some(left) = self.retired.pop() {
-            self.free.push(left);
-        }
+        self.ready = self.spare.len();
     }
 
     #[inline(always)]
@@ -84,11 +86,20 @@ impl MaskPool {
         &self.words[mask.0..][..self.words_per_mask]
     }
 
-    /// Three masks that can be read and written together.
+    /// A mask to read, and the two of a pair to write.
     #[inline(always)]
-    pub(super) fn family(&mut self, parent: Mask, [left, right]: [Mask; 2]) -> [&[Cell<Word>]; 3] {
-        let (words, length) =
-            (Cell::from_mut(&mut self.words[..]).as_slice_of_cells(), self.words_per_mask);
-        [&words[parent.0..][..length], &words[left.0..][..length], &words[right.0..][..length]]
+    pub(super) fn division(&mut self, parent: Mask, pair: [Mask; 2]) -> Division<'_> {
+        let (length, start) = (self.words_per_mask, pair[0].0);
+        let ranges = [parent.0..parent.0 + length, start..start + 2 * length];
+        let [parent, pair] = self.words.get_disjoint_mut(ranges).expect("the pair is not in use");
+        let (left, right) = pair.split_at_mut(length);
+        Division { parent, left, right }
     }
+}
+
+/// The words of a mask, and as many of the two that its rows are divided between.
+pub(super) struct Division<'a> {
+    pub parent: &'a [Word],
+    pub left: &'a mut [Word],
+    pub right: &'a mut [Word],
 }

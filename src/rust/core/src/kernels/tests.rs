@@ -6,15 +6,18 @@ use rand::{Rng as _, RngExt, SeedableRng};
 use super::*;
 use crate::Rng;
 
-/// Every length up to just over three words, then some that end on and past a flush of lane sums.
+/// Every length up to just over three words, then some that end on and past a flush of lane sums,
+/// and some that are halved.
 fn lengths() -> impl Iterator<Item = usize> {
-    (1..=3 * WORD_ROWS + 1).chain([32_768, 32_769, 100_003])
+    (1..=3 * WORD_ROWS + 1).chain([32_768, 32_769, 100_003, 140_001])
 }
 
-/// Runs `check` on the same random input at every level, and requires the same bits from each.
+/// Runs `check` on the same random input at every level, then on several threads, and requires the
+/// same bits from each.
 fn at_every_level(check: impl Fn(Kernels, usize, &mut Rng) -> Vec<f64>) {
     for rows in lengths() {
-        let results = Kernels::available().into_iter().map(|(level, kernels)| {
+        let shared = (rows >= SHARED_ROWS).then(|| ("threads", Kernels::best().with_threads(3)));
+        let results = Kernels::available().into_iter().chain(shared).map(|(level, kernels)| {
             let result = check(kernels, rows, &mut Rng::seed_from_u64(rows as u64));
             (level, result.into_iter().map(f64::to_bits).collect::<Vec<_>>())
         });

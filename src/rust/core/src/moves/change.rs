@@ -34,7 +34,7 @@ pub(super) fn propose<'a, T: Copy>(
 }
 
 /// The prior ratio from the nodes below `splits[0]`, were its rule replaced.
-#[inline]
+#[inline(always)]
 fn prior_odds<T: Copy>(
     tree: &mut Tree<T>,
     splits: &[usize],

@@ -100,11 +100,12 @@ impl Backfit<'_> {
             self.proposed.resize(tree.len() + 1, NodeFit::default());
         }
         self.residuals.pass.clear_sums();
-        edit.filter(|edit| match *edit {
+        let has_rows = match edit? {
             Edit::Grow(leaf, rule) => self.divide(tree[leaf].data, rule, subsets, 0),
             Edit::Prune(_) => true,
             Edit::Change(splits, rule) => self.regroup(tree, splits, rule, subsets),
-        })
+        };
+        if has_rows { edit } else { None }
     }
 
     /// Proposes the sides of `parent` as the nodes from `left` on, unless one would be empty.
@@ -231,8 +232,10 @@ impl Backfit<'_> {
                 self.working.weights.is_some() && self.cancels(weight(left), weight(left + 1));
             let [first, second] = if right_first { [left + 1, left] } else { [left, left + 1] };
             let NodeFit { mask, sums, .. } = self.proposed[first];
-            let shared = |old: &NodeFit| self.residuals.shared_weight(self.working, mask, old.mask);
-            let jumps: f64 = lefts().map(|old| old.jump * shared(old)).sum();
+            let mut jumps = 0.0;
+            for old in lefts() {
+                jumps += old.jump * self.residuals.shared_weight(self.working, mask, old.mask);
+            }
             let sum = sums.total + sums.weight * top.value + jumps;
             let rest = self.proposed[split].sums.total - sum;
             for (child, total) in [(first, sum), (second, rest)] {

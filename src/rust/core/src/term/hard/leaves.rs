@@ -30,7 +30,7 @@ impl NodeFit {
     }
 
     /// The two sides under `rule`, each with this node's value, unless one would have no rows.
-    #[inline]
+    #[inline(always)]
     pub fn divide(
         &self,
         rule: Rule,
@@ -88,7 +88,7 @@ pub(super) fn draw_by(
 }
 
 /// Gives each leaf a new value, and defers the change in the residuals.
-#[inline]
+#[inline(always)]
 pub(super) fn assign(
     tree: &mut Tree<NodeFit>,
     residuals: &mut Residuals,

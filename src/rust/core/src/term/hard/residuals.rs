@@ -36,7 +36,7 @@ impl Residuals {
     }
 
     /// Applies the masked updates, and takes the requested sums.
-    #[inline]
+    #[inline(always)]
     pub fn run_pass(&mut self, working: &mut Working) {
         let weights = working.weights.as_ref().map(|weights| (weights, self.shift as f32));
         self.kernels.run(&mut self.pass, &mut working.residual, weights, &self.masks);
