@@ -30,6 +30,12 @@ reference:
       - ranef.rustbart
       - bart_trees
       - coef.rustbart
+  - title: Estimate a treatment's effect
+    contents:
+      - bart_causal
+      - bart_effect
+      - summary.rustbart_causal
+      - bart_effect_forest
   - title: Choose a prior
     contents:
       - bart_prior
@@ -53,6 +59,7 @@ articles:
       - rustbart
       - outcomes
       - reading
+      - causal
       - model
       - moving
       - tools

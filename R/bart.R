@@ -72,7 +72,8 @@
 #' @param monotone Named vector of 1 and -1, such as `c(dose = 1, price = -1)`: f(x) never falls in
 #'   `dose` and never rises in `price`, in any draw and whatever the other predictors are. A missing
 #'   value has no place in the order. It takes any predictor but an unordered factor, as the formula
-#'   writes it, and no other term may use the same variable. It cannot be combined with `smooth`.
+#'   writes it, and no other term may use the same variable. It cannot be combined with `smooth`,
+#'   and makes `k = NA` the default.
 #'
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
 #'   `offset()` and [group terms][group-terms] such as `(1 | g)`. An interaction stands for its

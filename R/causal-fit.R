@@ -128,7 +128,7 @@ causal_family <- function(family, training) {
 # Adds the fitted score to the predictors, as one that no term of the formula makes.
 add_fitted_score <- function(training, settings) {
   rows <- weighted_rows(training)
-  counts <- if (!find_family(settings$family)$precisions) training$weights[rows]
+  counts <- rows_stood_for(c(training[c("y", "weights")], settings["family"]))[rows]
   run <- list(ntree = 100, k = 2, nskip = 300, ndpost = 200, keeptrainfits = FALSE)
   model <- suppressMessages(fit_bart(
     new_training(take_rows(training$x, rows), training$treated[rows], counts),

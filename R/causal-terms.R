@@ -2,7 +2,7 @@
 
 # The prior standard deviation of the effect's forest at k = 1, in the family's `effect_unit()`. As k
 # is learned, it is mostly between a quarter of this and its limit of ten times this.
-effect_spread <- 0.2
+effect_spread <- 0.3
 
 multiplier_names <- c("(treatment less its score)", "(treatment less its mean)")
 
@@ -52,6 +52,9 @@ describe_effect <- function(model, data) {
   settings <- replace(model$settings, c("ntree", "k"), list(effect_trees(model), NA))
   forest <- describe_forest(settings, model$encoding)
   forest[c("columns", "label")] <- list(moderator_columns(model), "effect")
+  if (is_smooth(model)) {
+    forest$name <- "soft"
+  }
   constant <- list(name = "hard", ntree = 1, base = 0.5, power = 0, k = 2, columns = integer())
   reach <- effect_spread * family_of(model)$effect_unit(model, data)
   product <- function(inner, multiplier, reach) {
@@ -142,7 +145,7 @@ effect_as_fit <- function(fit) {
     chain = fit$chain,
     chains = fit$chains,
     family.draws = matrix(1, draws),
-    counts = row_counts(fit),
+    counts = rows_stood_for(fit),
     link.count = 1L
   )
   replace(effect, names(own), own)

@@ -11,7 +11,7 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
     numbers <- weighted_rows(fit)
     rows <- c(training_rows(fit), list(variables = if (!is.null(fit$recipe)) fit$x.train))
     rows["offset"] <- list(training_offset(fit, offset))
-    rows$weights <- row_counts(fit)
+    rows$weights <- rows_stood_for(fit)
     if (length(numbers) < NROW(fit$y)) {
       rows <- lapply(rows, take_rows, numbers)
     }
@@ -27,9 +27,11 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   c(rows, list(numbers = numbers, given = !is.null(offset) && !added))
 }
 
-# The training weights, if they count rows and so weigh in an average.
-row_counts <- function(fit) {
-  fit[["counts"]] %||% if (!family_of(fit)$precisions && any(fit$weights != 1)) fit$weights
+# The rows that each training row stands for, by its trials or its weight, unless that is always one.
+rows_stood_for <- function(fit) {
+  family <- family_of(fit)
+  counts <- (family$trials(fit$y) %||% 1) * ((if (!family$precisions) fit$weights) %||% 1)
+  fit[["counts"]] %||% if (length(counts) > 1 && any(counts[weighted_rows(fit)] != 1)) counts
 }
 
 # `newdata` as a data frame, with the held variables at their first setting.

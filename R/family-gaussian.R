@@ -28,7 +28,8 @@ family_gaussian <- function() {
       list(sigma = list(kind = "sigma", scale = description$scale, df = description$df))
     },
     effect_unit = function(model, data) {
-      2 * stats::sd((data$y - (data$offset %||% 0)) / diff(model$learned$range))
+      ends <- model$learned$range
+      2 * stats::sd(pmin(pmax((data$y - (data$offset %||% 0) - ends[[1]]) / diff(ends), 0), 1))
     },
     renew = renew_gaussian
   )

@@ -123,6 +123,8 @@ settle_defaults <- function(settings, family, rows) {
   settings$family <- family
   settings$nskip.grows <- is.null(settings[["nskip"]])
   nskip <- as.integer(min(max(round(sqrt(rows)) * 10, 100), 1000))
+  # Jumps that all go one way add up, so their size must suit the rise in the data.
+  settings$k <- settings[["k"]] %||% if (!is.null(settings[["monotone"]])) NA
   defaults <- c(
     smooth_defaults(settings, rows),
     find_family(family)$defaults,

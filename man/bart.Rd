@@ -144,7 +144,8 @@ those? See Unequal variance.}
 \item{monotone}{Named vector of 1 and -1, such as \code{c(dose = 1, price = -1)}: f(x) never falls in
 \code{dose} and never rises in \code{price}, in any draw and whatever the other predictors are. A missing
 value has no place in the order. It takes any predictor but an unordered factor, as the formula
-writes it, and no other term may use the same variable. It cannot be combined with \code{smooth}.}
+writes it, and no other term may use the same variable. It cannot be combined with \code{smooth},
+and makes \code{k = NA} the default.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its

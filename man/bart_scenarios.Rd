@@ -103,7 +103,8 @@ by draw. The other variables come from \code{newdata}, and the result is average
 \details{
 Name variables as they are in the data. Terms of a formula that read them, such as \code{log(x)},
 \code{I(a * b)} or \code{offset(x)}, follow. The average leaves out training rows of zero weight. It gives
-the others the same weight, unless the fit's weights count rows.
+the others the same weight, unless a row stands for several, by its trials or by weights that
+count rows.
 }
 \section{Values as functions}{
 

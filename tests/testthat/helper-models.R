@@ -59,6 +59,12 @@ model_table <- list(
     refuses = c(cv = "treatment")
   ),
 
+  causal_probit = list(
+    fitter = quote(bart_causal),
+    args = list(wet ~ x + gap + soil + (1 | site), treatment = "status"),
+    refuses = c(cv = "treatment", prediction = "no prediction", quantile = "probit", sd = "probit")
+  ),
+
   groups = list(args = list(y ~ x + gap + soil + (x | site) + (1 | site:soil))),
 
   grouped_hazards = list(

@@ -59,3 +59,30 @@ test_that("the summary counts rows beyond the other arm's scores, and judges the
   expect_output(print(found), "3 treated rows and 2 controls have no counterpart")
   expect_match(found$advice[[1]], "Monte Carlo error of .* effect")
 })
+
+test_that("the effect is the contrast under every option and family", {
+  rows$clinic <- rep(letters[1:10], 30)
+  rows$trials <- rep(1:3, 100)
+  rows$cured <- pmin(rows$trials, round(rows$y / 6))
+  fits <- list(
+    quick_causal(y ~ . - trials - cured + (1 + age | clinic), rows, "drug"),
+    quick_causal(
+      y ~ age + region + offset(age / 5),
+      rows,
+      "drug",
+      weights = trials,
+      variance = TRUE
+    ),
+    quick_causal(y ~ region + income + age, rows, "drug", moderators = "age", smooth = TRUE),
+    quick_causal(y ~ age + region, rows, "drug", family = "student", factors = "subsets"),
+    quick_causal(cbind(cured, trials - cured) ~ age + region, rows, "drug", family = "logit")
+  )
+  for (fit in fits) {
+    arms <- arm_draws(fit, rows)
+    counts <- if (is.matrix(fit$y)) rows$trials else rep(1, nrow(rows))
+    expected <- (arms[[2]] - arms[[1]]) %*% counts / sum(counts)
+    expect_equal(table_draws(bart_effect(fit)), expected, tolerance = 1e-5)
+  }
+  expect_error(bart_causal(y ~ age + (drug | clinic), rows, "drug"), "`drug` cannot be part")
+  expect_error(bart_causal(trials ~ age, rows, "drug", family = "poisson"), "no family \"poisson\"")
+})

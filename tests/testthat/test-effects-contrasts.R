@@ -101,6 +101,17 @@ test_that("the Monte Carlo error allows for dependence within chains, and gaps b
   expect_equal(each$mcse, error(table_draws(each)))
 })
 
+test_that("rows with several values get a contrast for each", {
+  fit <- quick_bart(grade ~ a + b, rows)
+  sides <- lapply(0:1, function(b) draws_with(fit, rows[1:4, ], list(b = b)))
+  each <- bart_contrast(fit, list(b = 0:1), newdata = rows[1:4, ], each = TRUE)
+  expect_identical(each$outcome, rep(levels(rows$grade), each = 4))
+  expect_equal(table_draws(each), matrix(sides[[2]] - sides[[1]], ncol = 12))
+  expect_equal(each$estimate, colMeans(table_draws(each)))
+  apart <- bart_contrast(fit, list(b = 0:1), newdata = rows[1:4, ], by = "a")
+  expect_equal(apart$estimate, each$estimate[order(rep(1:3, each = 4), rows$a[each$row])])
+})
+
 test_that("bad subgroups, weights, scales and functions are named", {
   contrast <- function(...) bart_contrast(fit, list(b = 0:1), ...)
   expect_error(contrast(by = "soils"), "Did you mean `soil`")

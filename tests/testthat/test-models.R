@@ -8,6 +8,9 @@ expect_shape <- function(values, ...) {
   testthat::expect_true(all(is.finite(values)))
 }
 
+# Each row's share in an average.
+shares <- function(fit) proportions(rows_stood_for(fit) %||% rep(1, nrow(rows)))
+
 # `call` makes the fit, and `values` is the width of a row's mean, or NULL for one number.
 verbs <- list(
   print = function(fit, values, call) expect_output(print(fit), "24 draws from 2 chains"),
@@ -64,11 +67,11 @@ verbs <- list(
   dependence = function(fit, values, call) {
     found <- pdbart(fit, xind = "x", levs = list(0.3), pl = FALSE)
     link <- predict(fit, transform(rows, x = 0.3), "link", draws = TRUE)
-    expect_equal(c(found$fd[[1]]), c(apply(link, -2, mean)), tolerance = 1e-5)
+    expect_equal(c(found$fd[[1]]), c(apply(link, -2, weighted.mean, shares(fit))), tolerance = 1e-5)
     expect_silent(on_null_device(plot(found)))
   },
   contrast = function(fit, values, call) {
-    means <- function(at) colMeans(as.matrix(predict(fit, transform(rows, x = at))))
+    means <- function(at) colSums(shares(fit) * as.matrix(predict(fit, transform(rows, x = at))))
     found <- bart_contrast(fit, list(x = c(0.2, 0.8)))
     expect_equal(found$estimate, unname(means(0.8) - means(0.2)), tolerance = 1e-5)
   },

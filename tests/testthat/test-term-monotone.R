@@ -30,6 +30,19 @@ test_that("every draw obeys the constraints, against the data and at rows unlike
   expect_output(print(fit), "never falls in a, never rises in gap")
 })
 
+test_that("the constraint holds beside other terms, and in every family that takes it", {
+  fits <- list(
+    quick_bart(y ~ a + b + (b | site), rows, monotone = c(a = -1), linear = TRUE, variance = TRUE),
+    quick_bart(y ~ a + b, rows, monotone = c(a = -1), family = "student"),
+    quick_bart(y > 8 ~ a + b, rows, monotone = c(a = -1), family = "logit"),
+    quick_bart(ordered(round(y / 4)) ~ a + b, rows, monotone = c(a = -1)),
+    quick_bart(survival::Surv(exp(y), wet) ~ a + b, rows, monotone = c(a = -1), family = "aft")
+  )
+  for (fit in fits) {
+    expect_lte(max(steps(fit, rows, "a", seq(1, 3, by = 0.25))), 0)
+  }
+})
+
 test_that("a flat truth stays nearly flat, and a rise is found", {
   set.seed(1)
   x <- matrix(runif(1000), 200)

@@ -34,7 +34,7 @@ fn check(name: &str, design: &Design, directions: &[i32], y: &[f64]) {
         let posteriors: Vec<_> = leaves.iter().map(posterior).collect();
         *mass *= likelihood.marginal(y, &leaves, tau)
             * chance_of_order(&order.below(tree), &posteriors)
-            * order.doubling(tree)
+            * order.boost(tree)
             * order.thinning(tree, 1, BASE, POWER);
     }
     // With one cut, the chance of order is a half whatever the tree, which hides many faults.
@@ -65,7 +65,7 @@ fn opposite_directions_with_missing_values_in_both_columns() {
         (Ordered(3), &[1, 2, 0, 3, 2, 1, 2, 3]),
         (Ordered(2), &[2, 1, 2, 0, 2, 0, 0, 1]),
     ]);
-    check("two monotone columns", &design, &[1, -1], &Y);
+    check("two monotone columns", &design, &[1, -1], &[-2.0, 1.3, 0.0, 2.2, -0.2, -1.4, 0.5, 3.0]);
 }
 
 /// No row has a missing level, and yet it orders the leaves that it would fall into.

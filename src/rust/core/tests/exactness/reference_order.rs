@@ -60,9 +60,11 @@ impl ReferenceOrder<'_> {
         if self.directions[column] == 0 { 0 } else { cuts.count() }
     }
 
-    /// The factor 2 for each monotone cut.
-    pub fn doubling(&self, forest: &[Node]) -> f64 {
-        (0..self.directions.len()).map(|column| f64::from(1 << self.cuts(forest, column))).product()
+    /// The factor 1.5 for each monotone cut.
+    pub fn boost(&self, forest: &[Node]) -> f64 {
+        (0..self.directions.len())
+            .map(|column| 1.5f64.powi(self.cuts(forest, column) as i32))
+            .product()
     }
 
     /// The rest of `h`, which is at most 1, for `trees` trees under this plain prior.

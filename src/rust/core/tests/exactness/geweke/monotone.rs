@@ -30,7 +30,7 @@ impl Monotone {
         let weigh = |(tree, mass): (Vec<Node>, f64)| {
             let below = order.below(&tree);
             let chance = chance_of_order(&below, &vec![[0.0, 1.0]; below.len()]);
-            total += mass * chance * order.doubling(&tree);
+            total += mass * chance * order.boost(&tree);
             (total, (tree, below))
         };
         let listed = ReferencePrior { design, base: BASE, power: POWER, weights }.list(1);

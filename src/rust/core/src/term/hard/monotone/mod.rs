@@ -4,14 +4,14 @@
 //! The prior is the plain joint density of trees and leaves, times 1 if every tree is monotone and
 //! 0 if not, times `h(n)` for each monotone column that has `n` cuts in the whole forest:
 //!
-//! `h(n) = prod(2 * min(1, i / usual))` over `i = 1..=n`.
+//! `h(n) = prod(1.5 * min(1, i / usual))` over `i = 1..=n`.
 //!
 //! No tree's density is normalised by itself, so no move needs the chance that its leaves are in
-//! order. The 2 makes up for the half of all jumps that go the wrong way. `usual` is the number of
-//! splits that the plain prior expects on a column. That many jumps, all one way, would tilt a flat
-//! truth by more than the data could undo; `i / usual` cancels their Poisson weights up to there,
-//! so that no cut at all is as likely as the usual number. The sparse prior learns the number
-//! itself, and has `usual = 1`.
+//! order. `usual` is the number of splits that the plain prior expects on a column. That many jumps,
+//! all one way, would tilt a flat truth by more than the data could undo. `i / usual` cancels their
+//! Poisson weights, which leaves a count that is about geometric, with its mode at no cut. Half of
+//! all jumps go the wrong way, and the 1.5 makes up for part of that; 2 overshoots at the ends of
+//! the column. The sparse prior learns the count itself, and has `usual = 1`.
 
 mod order;
 
@@ -104,7 +104,7 @@ impl Monotone {
 
     /// The ratio of `h` for such an exchange.
     fn count_odds(&self, [loses, gains]: [Option<usize>; 2]) -> f64 {
-        let factor = |cut: u32| 2.0 * (f64::from(cut) / self.usual).min(1.0);
+        let factor = |cut: u32| 1.5 * (f64::from(cut) / self.usual).min(1.0);
         let lost = loses.map_or(1.0, |column| factor(self.cuts[column]));
         let gained = gains.map_or(1.0, |column| factor(self.cuts[column] + 1));
         if loses == gains { 1.0 } else { gained / lost }
