@@ -108,7 +108,7 @@ grouping_z_names <- function(grouping, j) {
 
 describe_groups <- function(model, data) {
   groupings <- group_state(model)$groupings
-  names <- lapply(groupings, parameter_names)
+  names <- lapply(groupings, grouping_parameters)
   names <- utils::relist(make.unique(as.character(unlist(names))), names)
   lapply(seq_along(groupings), function(j) {
     z <- match(grouping_z_names(groupings[[j]], j), colnames(data$z))
@@ -124,7 +124,7 @@ describe_groups <- function(model, data) {
 }
 
 # posterior would read a comma as the start of a second index.
-parameter_names <- function(grouping) {
+grouping_parameters <- function(grouping) {
   slopes <- ifelse(grouping$owners == "(Intercept)", "", paste0(":", grouping$columns))
   correlated <- outer(grouping$block, grouping$block, `==`)
   pairs <- which(correlated & upper.tri(correlated), arr.ind = TRUE)

@@ -14,7 +14,7 @@ term_kinds <- function() {
   list(
     forest = list(describe = describe_forests, report = report_smooth),
 
-    linear = list(learn = learn_linear, describe = describe_linear, report = report_linear),
+    linear = list(learn = learn_linear, describe = describe_linear_term, report = report_linear),
 
     variance = list(describe = describe_variance),
 

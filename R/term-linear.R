@@ -22,7 +22,7 @@ learn_linear <- function(model, training) {
   if (any(used)) which(used[encoding$variable])
 }
 
-describe_linear <- function(model, data) {
+describe_linear_term <- function(model, data) {
   columns <- model$term.state[["linear"]]
   if (is.null(columns)) {
     return(list())
