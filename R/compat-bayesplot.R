@@ -5,7 +5,7 @@
 pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
   object <- open_fit(object)
   type <- check_choice(
-    type %||% if (is.null(object$classes)) "dens_overlay" else "bars",
+    type %||% usual_check(object),
     sub("^ppc_", "", bayesplot::available_ppc()),
     "type"
   )
@@ -13,9 +13,11 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
   rows <- weighted_rows(object)
   # Binned errors are taken from the mean response, where the other plots take new responses.
   draw <- if (type == "error_binned") posterior_epred.rustbart else posterior_predict.rustbart
-  y <- object$y[rows]
+  y <- if (type == "error_binned") observed_means(object, "A binned error") else object$y
+  # Of two columns, the first holds the successes or the times.
+  y <- cbind(y)[rows, 1]
   yrep <- draw(object, ndraws = ndraws)[, rows, drop = FALSE]
-  args <- list(...)
+  args <- c(list(...), censoring_args(object, type, rows))
   for (name in intersect(c("group", "x"), names(args))) {
     args[[name]] <- checked_column(object, args[[name]], name)[rows]
   }
@@ -34,6 +36,35 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
     replace(values, named, lapply(names(values)[named], as.name)),
     envir = list2env(values[named], parent = parent.frame())
   )
+}
+
+usual_check <- function(object) {
+  if (is_survival_fit(object)) {
+    "km_overlay"
+  } else if (is.null(object$classes) || isTRUE(object$outcome$shares)) {
+    "dens_overlay"
+  } else {
+    "bars"
+  }
+}
+
+# Replicates are not censored, so they can be compared only with Kaplan-Meier curves.
+censoring_args <- function(object, type, rows) {
+  if (!is_survival_fit(object)) {
+    return(NULL)
+  }
+  y <- object$y[rows, , drop = FALSE]
+  events <- is_event(y)
+  if (any(!events & is.finite(y[, "upper"]))) {
+    abort("bayesplot has no check for left- or interval-censored times.", i = "Use {.fn plot}.")
+  }
+  if (startsWith(type, "km_overlay")) {
+    list(status_y = as.integer(events))
+  } else if (!all(events)) {
+    abort(
+      "With censored times, {.arg type} must be {.val km_overlay} or {.val km_overlay_grouped}."
+    )
+  }
 }
 
 # A value for each row of the fit, from the name of one of its variables, or from a vector as long

@@ -17,7 +17,7 @@ interval_part <- function(interval, part) {
   if (is.matrix(interval)) {
     unname(interval[, part])
   } else {
-    matrix(asplit(interval, 3)[[part]], nrow(interval))
+    matrix(asplit(interval, 3)[[part]], nrow(interval), dimnames = list(NULL, colnames(interval)))
   }
 }
 

@@ -56,6 +56,9 @@ test_probabilities <- function(fit) {
   if (is.null(fit$classes) || is.null(fit$test)) {
     return(NULL)
   }
+  if (!is.null(read_type(fit, "response")$labels)) {
+    return(ask_draws(fit, read_type(fit, "response"), seq_along(fit$chain), fit$test))
+  }
   f <- fit$yhat.test %||%
     abort(
       "The draws at the test rows were not kept.",

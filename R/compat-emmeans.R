@@ -19,6 +19,9 @@ grid_formula <- function(object) {
   } else {
     recipe_formula(replace(object$recipe, "groups", NULL))
   }
+  for (name in object[["term.state"]]$causal$treatment) {
+    formula[[3]] <- call("+", formula[[3]], as.name(name))
+  }
   if (has_offset_argument(object)) {
     formula[[3]] <- call("+", formula[[3]], quote(offset(.offset)))
   }
@@ -27,11 +30,11 @@ grid_formula <- function(object) {
 }
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
+emm_basis.rustbart <- function(object, trms, xlev, grid, mode = NULL, ...) {
   # As for lme4's fits, the means are those of a typical group.
   object <- choose_effects(open_fit(object), NA)
   refuse_counterfactuals()
-  several <- length(object$classes) > 2
+  several <- wants_classes(object, mode)
   if (inherits(object, "rustbart_linear")) {
     x <- model.matrix.rustbart(object, model_columns(object, grid))
     draws <- coefficient_draws(object)
@@ -44,7 +47,10 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
   misc <- if (several) {
     list(ylevs = stats::setNames(list(object$classes), response_name(object)))
   } else {
-    emmeans::.std.link.labels(stats::family(object), list())
+    # An ordinal model's latent mean has no inverse link until a cut is chosen.
+    if (is.null(read_type(object, "response")$labels)) {
+      emmeans::.std.link.labels(stats::family(object), list())
+    }
   }
   list(
     X = x,
@@ -53,9 +59,17 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, ...) {
     V = stats::cov(draws),
     dffun = function(k, dfargs) Inf,
     dfargs = list(),
-    misc = misc,
+    misc = as.list(misc),
     post.beta = draws
   )
+}
+
+# Whether the grid holds each class's probability. As in emmeans' own methods, `mode = "prob"` asks
+# for that, and is the default where no one latent mean stands for a row.
+wants_classes <- function(object, mode) {
+  has_values <- function(type) !is.null(read_type(object, type)$labels)
+  modes <- c(if (!has_values("link")) "latent", if (has_values("response")) "prob")
+  check_choice(mode %||% modes[[1]], modes, "mode") == "prob"
 }
 
 # emmeans works these out from the posterior mean, and leaves the draws as they were.

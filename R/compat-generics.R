@@ -34,6 +34,7 @@ glance.rustbart <- function(x, ...) {
     rmse = measures[["RMSE"]],
     accuracy = measures[["accuracy"]],
     brier = measures[["Brier score"]],
+    concordance = measures[["concordance"]],
     sigma = if (!is.null(x[["sigma"]])) sigma.rustbart(x),
     lambda = if (inherits(x, "rustbart_linear")) mean(x$lambda),
     ntree = x$settings[["ntree"]],
@@ -66,20 +67,33 @@ augment.rustbart <- function(
   type <- check_choice(type.predict, c("response", "link"))
   request <- check_request(x, read_type(x, type), interval, level, FALSE, check_flag(se_fit))
   added <- fitted_columns(x, newdata, request, level, offset, weights)
-  y <- if (is.null(newdata)) x$y else read_new_response(x, newdata)
-  if (!is.null(y)) {
-    means <- if (type == "response") {
-      added$.fitted
-    } else {
-      stats::predict(replace(x, "na.action", list(NULL)), newdata, offset = offset, verbose = FALSE)
-    }
-    added$.resid <- (if (is.null(newdata)) y else encode_response(y, x, length(y))) - unname(means)
-  }
+  added$.resid <- residual_column(x, newdata, offset, if (type == "response") added$.fitted)
   if (!is.null(data)) {
-    added <- lapply(added, `[`, fitted_positions(x, data))
+    added <- lapply(added, take_rows, fitted_positions(x, data))
   }
   rows <- newdata %||% data %||% training_frame(x)
   tidy_table(replace(as.list(with_column_names(rows, x)), names(added), added))
+}
+
+# The residuals of some rows, or NULL if their response is not at hand. Martingale residuals belong
+# to the training rows.
+residual_column <- function(object, newdata, offset, means) {
+  if (is_survival_fit(object)) {
+    return(if (is.null(newdata) && is.null(offset)) family_of(object)$residuals(object))
+  }
+  y <- if (is.null(newdata)) object$y else read_new_response(object, newdata)
+  if (is.null(y)) {
+    return(NULL)
+  }
+  object["na.action"] <- list(NULL)
+  means <- means %||% stats::predict(object, newdata, offset = offset, verbose = FALSE)
+  y <- if (is.null(newdata)) y else encode_response(y, object, NROW(y))
+  rows <- list(y = y, yhat.train.mean = without_row_names(means))
+  family_of(object)$residuals(replace(object, names(rows), rows))
+}
+
+without_row_names <- function(values) {
+  if (is.matrix(values)) `rownames<-`(values, NULL) else unname(values)
 }
 
 # A table of the `columns` that are not NULL. posterior depends on tibble, so it is installed.
@@ -115,8 +129,11 @@ fitted_columns <- function(object, newdata, request, level, offset, weights) {
     weights = weights,
     verbose = FALSE
   )
-  columns <- matrix_columns(as.matrix(values$fit))
-  names(columns) <- c(".fitted", ".lower", ".upper")[seq_along(columns)]
+  columns <- if (request$interval == "none") {
+    list(.fitted = without_row_names(values$fit))
+  } else {
+    lapply(c(.fitted = "fit", .lower = "lwr", .upper = "upr"), interval_part, interval = values$fit)
+  }
   c(columns, if (request$se.fit) list(.se.fit = values$se.fit))
 }
 

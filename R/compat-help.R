@@ -1,26 +1,28 @@
 #' Use a fit with other packages
 #'
-#' Fits from [bart()], [bayes_ridge()] and [bayes_lasso()] work with the generics of the packages
-#' below. Load those that you want, in any order.
+#' Fits from [bart()], [bart_causal()], [bayes_ridge()] and [bayes_lasso()] work with the generics of
+#' the packages below. Load those that you want, in any order.
 #'
 #' @section rstantools, loo, bayesplot and coda:
 #' `posterior_epred()` gives draws of the mean response, `posterior_linpred()` of f(x),
-#' `posterior_predict()` of new responses (0 and 1 for probit), and `log_lik()` the log density of
-#' each observed response. All are matrices of draws by rows, and include the offset. Without
+#' `posterior_predict()` of new responses (0 and 1 for two classes, and 1, 2, ... for more), and
+#' `log_lik()` the log density of each observed response. All are matrices of draws by rows, with a
+#' last dimension where a row has a value for each class, and include the offset. Without
 #' `newdata` the columns are the rows of `fit$y`, so a row with a missing response has none, also
 #' under [na.exclude()]. A row of zero weight has no finite variance: it is `NA` in
 #' `posterior_predict()` and `log_lik()`, and `loo()` and `pp_check()` leave it out.
 #'
 #' `predictive_interval()` takes quantiles of `posterior_predict()`. `bayes_R2()` gives each draw's
 #' variance of the fitted values, as a share of that plus the variance of its residuals, both
-#' weighted.
+#' weighted. It refuses survival times, and three or more classes.
 #'
 #' `loo_compare()` ranks the results of `loo()` or `waic()` for any fits to the same responses.
 #' Their pointwise values are named by the row's number in the data, and `pareto_k_ids()` gives
 #' those numbers; a row that was left out has a k of `-Inf`. Trees can follow single rows closely,
 #' so high k values are common for BART; where there are many, use [bart_cv()].
 #'
-#' `pp_check()` takes `group` and `x` as vectors, or as the names of variables of the model.
+#' `pp_check()` takes `group` and `x` as vectors, or as the names of variables of the model. For
+#' right-censored times it overlays Kaplan-Meier curves, which needs the package ggfortify.
 #'
 #' `as.array()`, `as.matrix()`, `coda::as.mcmc.list()` and `coda::as.mcmc()` hold the variables of
 #' [posterior::as_draws()][as_draws.rustbart], and `posterior_interval()`, `rhat()`, `ess_bulk()`,
@@ -29,15 +31,16 @@
 #'
 #' @section stats and insight:
 #' `model.matrix()` gives the columns that the trees split, or those that `coef()` multiplies.
-#' `family()` gives the matching family of [glm()]. insight's `get_data()` gives the fit's own copy
+#' `family()` gives the matching family of [glm()], or else one with only a name and a link.
+#' insight's `get_data()` gives the fit's own copy
 #' of the rows with positive weight. It has the variable behind a response such as `log(y)` or
 #' `sqrt(y)`, but not behind one that cannot be undone.
 #'
 #' @section tidy(), glance() and augment():
 #' `tidy()` has a row for each variable's share of the splits, as in [bart_importance()], or for
 #' each coefficient of a linear model. `glance()` has one row, with the size of the run and the
-#' in-sample fit. `augment()` adds `.fitted` (for probit, a probability) and, if the response is at
-#' hand, `.resid`, which is always on the response's scale.
+#' in-sample fit. `augment()` adds `.fitted` (for two classes, a probability; for more, a matrix of
+#' them) and, if the response is at hand, the `.resid` of [residuals()][rustbart-methods].
 #'
 #' @section parsnip:
 #' `parsnip::bart()` has the engine `"rustbart"` once both packages are loaded. Its `trees`,
@@ -75,15 +78,16 @@
 #' @section mlr3:
 #' The learners `"regr.rustbart"` and `"classif.rustbart"` exist once both packages are loaded.
 #' Their parameters are those of [bart()], with `nthread` set to 1. They take missing values and new
-#' levels, and `importance()` gives the estimates of [bart_importance()]. Regression takes weights,
-#' as precisions, and its `"se"` is the posterior standard deviation of the mean.
+#' levels, and `importance()` gives the estimates of [bart_importance()]. Weights are precisions
+#' in regression, and count rows in classification. `"se"` is the posterior standard deviation of the mean.
 #'
 #' @section emmeans:
 #' The grid holds the posterior draws on the link scale, so tables show medians and highest-density
 #' intervals, and `type = "response"` undoes the link or a response such as `log(y)`. By default
 #' emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
 #' setting, and not the average over rows that [bart_scenarios()] gives. `emtrends()` takes only the
-#' linear models.
+#' linear models. A multinomial fit gives each class's probability, as does an ordinal fit with
+#' `mode = "prob"`; the response is then a factor of the grid.
 #'
 #' @section vip, DALEX and terra:
 #' `vi()` and `vip()` show the estimates of [bart_importance()], or for a linear model each slope's
@@ -116,7 +120,7 @@
 #' @param weights Numeric vector, the precision of each row. The default is a training row's own
 #'   weight. For `newdata` it is found as in [predict.bart()].
 #' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
-#'   is `"dens_overlay"`, or `"bars"` for probit.
+#'   is `"dens_overlay"`, or `"bars"` for classes, or `"km_overlay"` for survival times.
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?
 #' @param conf.level Number, the probability inside each interval.
 #' @param data Data frame that the model was fitted to, if you want all of its columns. Rows that

@@ -10,6 +10,9 @@ get_data.rustbart <- function(x, ...) {
     frame$.offset <- x$offset - (own %||% 0)
   }
   undone <- undo_response(x, frame[[response_name(x)]])
+  if (is.matrix(x$y)) {
+    frame[[response_name(x)]] <- NULL
+  }
   frame[names(undone)] <- undone
   if (!is.null(x$weights)) {
     frame[[find_weights.rustbart(x)]] <- x$weights
@@ -31,9 +34,22 @@ response_inverses <- list(
 # The variable behind the response `y`, in a named list, or NULL if it cannot be recovered.
 undo_response <- function(object, y) {
   response <- object$recipe$response
+  if (is.matrix(y)) {
+    return(response_columns(response, unclass(y), training_names(object)))
+  }
   if (is.call(response) && length(response) == 2 && is.name(response[[2]])) {
     inverse <- response_inverses[[deparse1(response[[1]])]]
     if (!is.null(inverse)) stats::setNames(list(inverse(y)), as.character(response[[2]]))
+  }
+}
+
+# The columns of a response such as `Surv(time, status)` or `cbind(hits, misses)` that are variables.
+response_columns <- function(response, y, predictors) {
+  parts <- if (is.call(response)) as.list(response)[-1]
+  parts <- parts[!nzchar(names(parts) %||% character(length(parts)))]
+  if (length(parts) == 2 && ncol(y) == 2) {
+    named <- which(vapply(parts, is.name, NA) & !as.character(parts) %in% predictors)
+    stats::setNames(matrix_columns(y)[named], vapply(parts[named], as.character, ""))
   }
 }
 
@@ -74,7 +90,12 @@ find_weights.rustbart <- function(x, ...) {
 # insight's default fills in its many flags from family().
 #' @exportS3Method insight::model_info
 model_info.rustbart <- function(x, ...) {
-  replace(NextMethod(), "is_bayesian", TRUE)
+  x <- open_fit(x)
+  info <- NextMethod()
+  info$is_linear <- family_of(x)$identity
+  info[c("is_survival", "is_censored")] <- is_survival_fit(x)
+  info$is_mixed <- length(x$recipe$groups) > 0
+  replace(info, "is_bayesian", TRUE)
 }
 
 # insight's default would undo the link after averaging the draws, where it has to come before.
@@ -106,7 +127,7 @@ get_predicted.rustbart <- function(
   structure(
     values,
     ci_data = if (!is.null(ci)) {
-      data.frame(CI_low = interval_part(ends, "lwr"), CI_high = interval_part(ends, "upr"))
+      data.frame(CI_low = c(interval_part(ends, "lwr")), CI_high = c(interval_part(ends, "upr")))
     },
     class = c("get_predicted", class(values))
   )

@@ -26,8 +26,8 @@ learner_class <- function(task_type) {
             c("POSIXct", "Date")
           ),
           properties = c(
-            c("importance", "missings", "new_levels"),
-            if (regression) "weights" else "twoclass"
+            c("importance", "missings", "new_levels", "weights"),
+            if (!regression) c("twoclass", "multiclass")
           ),
           packages = "rustbart",
           label = "Bayesian Additive Regression Trees",
@@ -40,9 +40,8 @@ learner_class <- function(task_type) {
     ),
     private = list(
       .train = function(task) {
-        weights <- if ("weights" %in% self$properties) private$.get_weights(task)
         settings <- self$param_set$get_values(tags = "train")
-        fit_learner(task_features(task), task$truth(), weights, settings)
+        fit_learner(task_features(task), task$truth(), private$.get_weights(task), settings)
       },
       .predict = function(task) predict_task(self$model, task, self$predict_type)
     )
@@ -52,9 +51,15 @@ learner_class <- function(task_type) {
 learner_parameters <- function(regression) {
   count <- function(lower, ...) paradox::p_int(lower, ..., tags = "train")
   number <- function(...) paradox::p_dbl(0, ..., tags = "train")
-  noise <- list(sigest = number(), sigdf = number(default = 3), sigquant = number(1, default = 0.9))
+  flag <- function(...) paradox::p_lgl(..., tags = "train")
+  noise <- list(
+    sigest = number(),
+    sigdf = number(default = 3),
+    sigquant = number(1, default = 0.9),
+    variance = flag(default = FALSE)
+  )
   parameters <- list(
-    ntree = count(1, default = 200),
+    ntree = count(1),
     k = number(special_vals = list(NA)),
     power = number(default = 2),
     base = number(1, default = 0.95),
@@ -63,8 +68,12 @@ learner_parameters <- function(regression) {
     keepevery = count(1, default = 1),
     nchain = count(1, default = 4),
     numcut = count(1),
-    usequants = paradox::p_lgl(special_vals = list(NA), tags = "train"),
-    sparse = paradox::p_lgl(default = FALSE, tags = "train"),
+    usequants = flag(special_vals = list(NA)),
+    sparse = flag(),
+    smooth = flag(default = FALSE),
+    linear = flag(),
+    monotone = paradox::p_uty(tags = "train"),
+    family = paradox::p_uty(tags = "train"),
     factors = paradox::p_fct(c("auto", "dummies", "subsets"), default = "auto", tags = "train"),
     # mlr3 runs resamples in parallel itself, and expects a learner to start with one thread.
     nthread = paradox::p_int(1, init = 1L, tags = c("train", "threads"))

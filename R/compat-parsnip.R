@@ -79,6 +79,17 @@ bart_engine <- function(formula, data, weights = NULL, offset = NULL, ...) {
   fit
 }
 
+# Each row's number, as many times as its frequency.
+repeated_rows <- function(frequencies, columns) {
+  frequencies <- check_weights(frequencies, length(frequencies))
+  check_memory(
+    16 * columns * sum(frequencies),
+    "Repeating each row by its frequency weight",
+    "Use a sample of the rows."
+  )
+  rep(seq_along(frequencies), frequencies)
+}
+
 engine_predictions <- function(mode) {
   prediction <- function(post = NULL, ...) {
     args <- list(object = quote(object$fit), newdata = quote(new_data), ...)
@@ -120,8 +131,13 @@ credible_columns <- function(result, object) {
 }
 
 prediction_columns <- function(result, object) {
+  fit <- object$fit
+  normal <- family_of(fit)$identity && !family_of(fit)$robust && !has_variance(fit)
+  if (!normal && object$spec$method$pred$pred_int$extras$std_error) {
+    abort("A prediction interval has a {.arg std_error} only for normal noise of one variance.")
+  }
   # There is an interval only if the rows had one weight.
-  noise <- mean(object$fit$sigma^2) / max(object$fit$weights %||% 1)
+  noise <- mean(fit$sigma^2) / max(fit$weights %||% 1)
   spread <- sqrt(result$se.fit^2 + noise)
   interval_columns(result$fit[, "lwr"], result$fit[, "upr"], spread, object, "pred_int")
 }

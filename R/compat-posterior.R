@@ -110,10 +110,10 @@ as_draws_rvars.rustbart <- function(x, rows = NULL, ...) {
   }
   draws <- as_draws.rustbart(x, rows, ...)
   is_f <- is_f_variable(posterior::variables(draws))
-  posterior::variables(draws)[is_f] <- sprintf("f[%d]", seq_len(sum(is_f)))
+  posterior::variables(draws)[is_f] <- name_link_values(x, seq_along(unique(rows)))
   rvars <- posterior::as_draws_rvars(draws)
   if (any(is_f)) {
-    names(rvars$f) <- unique(as.integer(rows))
+    dimnames(rvars$f)[[1]] <- unique(as.integer(rows))
   }
   rvars
 }

@@ -109,13 +109,14 @@ posterior_interval.rustbart <- function(object, prob = 0.9, ...) {
 bayes_R2.rustbart <- function(object, ndraws = NULL, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
+  observed <- observed_means(object, "R-squared")
   means <- t(posterior_epred.rustbart(object, ndraws = ndraws))
-  weights <- object$weights %||% rep(1, NROW(object$y))
+  weights <- row_sizes(object)
   spread <- function(values) {
     colSums(weights * sweep(values, 2, colSums(weights * values) / sum(weights))^2)
   }
   explained <- spread(means)
-  explained / (explained + spread(object$y - means))
+  explained / (explained + spread(observed - means))
 }
 
 # Even spacing draws on every chain, and picks the same draws in each of these methods. `draws` is

@@ -5,10 +5,28 @@
 family.rustbart <- function(object, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  eval(family_of(object)$glm) %||%
-    family_of(object)$fitted_glm(object) %||%
-    abort("{.fn glm} has no family like {.val {object$family}}.")
+  family <- family_of(object)
+  eval(family$glm) %||% family$fitted_glm(object) %||% named_family(family$known_as)
 }
+
+# A family that glm() cannot fit has a name and a link, but no variance function.
+named_family <- function(names) {
+  link <- stats::make.link(names[[2]])[c("linkfun", "linkinv", "mu.eta")]
+  structure(c(list(family = names[[1]], link = names[[2]]), link), class = "family")
+}
+
+is_survival_fit <- function(object) "survival" %in% family_of(object)$types
+
+# The training responses on the scale of their means, for `what` needs one such number in each row.
+observed_means <- function(object, what) {
+  if (is_survival_fit(object) || !is.null(read_type(object, "response")$labels)) {
+    abort("{what} needs one observed number in each row, which {.val {object$family}} lacks.")
+  }
+  if (is.matrix(object$y)) binomial_rows(object)$y else object$y
+}
+
+# The weight of each training row, times its trials.
+row_sizes <- function(object) row_repeats(object) * (family_of(object)$trials(object$y) %||% 1)
 
 #' @rdname rustbart-ecosystem
 #' @exportS3Method stats::model.matrix
@@ -38,9 +56,12 @@ typed_residuals <- function(object, type) {
     return(errors)
   }
   family <- stats::family(object)
+  if (is.null(family$variance)) {
+    abort("The family {.val {object$family}} has no {.val {type}} residuals.")
+  }
   means <- fitted_means(object)
-  weights <- row_repeats(object) * (family_of(object)$trials(object$y) %||% 1)
-  observed <- if (is.matrix(object$y)) binomial_rows(object)$y else object$y
+  weights <- row_sizes(object)
+  observed <- observed_means(object, "A residual")
   switch(
     type,
     pearson = errors * sqrt(weights / family$variance(means)),

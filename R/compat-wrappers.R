@@ -8,10 +8,6 @@ fit_learner <- function(x, y, weights = NULL, settings = list()) {
   if (length(unique(weights)) == 1 && weights[[1]] > 0) {
     weights <- NULL
   }
-  if (is.factor(y) && !is.null(weights) && all(weights == round(weights))) {
-    rows <- repeated_rows(weights, NCOL(x))
-    return(fit_learner(take_rows(x, rows), y[rows], NULL, settings))
-  }
   defaults <- list(
     family = if (is.factor(y)) "auto" else "gaussian",
     keeptrainfits = FALSE,
@@ -44,15 +40,4 @@ importance_scores <- function(fit) {
   }
   table <- bart_importance(fit)
   stats::setNames(table$estimate, table$variable)
-}
-
-# Each row's number, as many times as its frequency.
-repeated_rows <- function(frequencies, columns) {
-  frequencies <- check_weights(frequencies, length(frequencies))
-  check_memory(
-    16 * columns * sum(frequencies),
-    "Repeating each row by its frequency weight",
-    "Use a sample of the rows."
-  )
-  rep(seq_along(frequencies), frequencies)
 }

@@ -15,6 +15,7 @@ family_multinomial <- function() {
     },
     describe = function(model, data) model$learned,
     value_names = function(fit, type, times) fit$classes,
-    link_scale = "centred log probability"
+    link_scale = "centred log probability",
+    known_as = c("multinomial", "logit")
   )
 }

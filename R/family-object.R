@@ -46,6 +46,8 @@ new_family <- function(...) {
     glm = NULL,
     # Or else a stats::family() that describes a fit.
     fitted_glm = function(fit) NULL,
+    # Or else the names that other packages know the family and its link by.
+    known_as = NULL,
     # Those of `optional_settings` that apply, and values for the settings that are left NULL.
     settings = character(),
     defaults = list(k = 2),

@@ -12,7 +12,8 @@ family_ordinal <- function() {
       c(list(classes = length(model$classes), weights = repeats(data$weights)), model$learned)
     },
     value_names = function(fit, type, times) if (type != "link") fit$classes,
-    link_scale = "probit"
+    link_scale = "probit",
+    known_as = c("cumulative", "probit")
   )
 }
 

@@ -19,7 +19,8 @@ family_ph <- function() {
       c(times, model$learned, list(half_range = log_half_range))
     },
     shape = function(model) model$learned["ends"],
-    link_scale = "log hazard"
+    link_scale = "log hazard",
+    known_as = c("cox", "log")
   )
 }
 

@@ -7,6 +7,7 @@ family_student <- function() {
     claims = claim_wild,
     robust = TRUE,
     glm = NULL,
+    known_as = c("student", "identity"),
     learn = learn_robust_noise,
     plot = plot_robust_intervals,
     # A wild response would decide a squared error alone.

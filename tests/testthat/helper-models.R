@@ -49,7 +49,10 @@ model_table <- list(
 
   negbin = list(args = list(claims ~ x + gap + soil + offset(log(years)), sparse = TRUE)),
 
-  ph = list(args = list(survival::Surv(time, status) ~ x + gap + soil), refuses = c(sd = "ph")),
+  ph = list(
+    args = list(survival::Surv(time, status) ~ x + gap + soil),
+    refuses = c(sd = "ph", r_squared = "ph")
+  ),
 
   monotone = list(args = list(y ~ x + gap + soil, monotone = c(x = 1, gap = -1))),
 
@@ -69,11 +72,12 @@ model_table <- list(
 
   grouped_hazards = list(
     args = list(survival::Surv(time, status) ~ x + gap + soil + (x || site)),
-    refuses = c(sd = "ph")
+    refuses = c(sd = "ph", r_squared = "ph")
   ),
 
   aft = list(
-    args = list(survival::Surv(time, status, type = "left") ~ x + gap + soil, variance = "x")
+    args = list(survival::Surv(time, status, type = "left") ~ x + gap + soil, variance = "x"),
+    refuses = c(r_squared = "aft", pp_check = "interval-censored")
   ),
 
   student = list(args = list(y ~ x + gap + soil, weights = quote(years), family = "student")),
@@ -91,13 +95,23 @@ model_table <- list(
   multinomial = list(
     args = list(kind ~ x + gap + soil),
     values = 3,
-    refuses = c(prediction = "no prediction interval", quantile = "multinomial", sd = "multinomial")
+    refuses = c(
+      prediction = "no prediction interval",
+      quantile = "multinomial",
+      sd = "multinomial",
+      r_squared = "multinomial"
+    )
   ),
 
   ordinal = list(
     args = list(grade ~ x + gap + soil + offset(years)),
     values = 4,
-    refuses = c(prediction = "no prediction interval", quantile = "ordinal", sd = "ordinal")
+    refuses = c(
+      prediction = "no prediction interval",
+      quantile = "ordinal",
+      sd = "ordinal",
+      r_squared = "ordinal"
+    )
   ),
 
   probit = list(

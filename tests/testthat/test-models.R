@@ -95,6 +95,54 @@ verbs <- list(
   glance = function(fit, values, call) {
     skip_if_not_installed("generics")
     expect_equal(generics::glance(fit)$nobs, nrow(rows))
+  },
+  augment = function(fit, values, call) {
+    skip_if_not_installed("generics")
+    own <- generics::augment(fit, rows)
+    expect_equal(c(own$.resid), c(residuals(fit)), ignore_attr = TRUE)
+    new <- generics::augment(fit, newdata = rows[1:5, ], interval = "credible", se_fit = TRUE)
+    expect_equal(new$.fitted, take_rows(own$.fitted, 1:5), tolerance = 1e-4, ignore_attr = TRUE)
+    expect_true(all(new$.lower < new$.upper))
+    if (".resid" %in% names(new)) {
+      expect_equal(new$.resid, take_rows(own$.resid, 1:5), tolerance = 1e-3, ignore_attr = TRUE)
+    }
+  },
+  rvars = function(fit, values, call) {
+    link <- predict(fit, rows[c(7, 2), ], "link")
+    found <- posterior::as_draws_rvars(fit, rows = c(7, 2))$f
+    expect_equal(mean(found), link, tolerance = 1e-4, ignore_attr = TRUE)
+  },
+  r_squared = function(fit, values, call) {
+    skip_if_not_installed("rstantools")
+    shares <- rstantools::bayes_R2(fit)
+    expect_true(length(shares) == draws && all(shares > 0 & shares < 1))
+  },
+  pp_check = function(fit, values, call) {
+    skip_if_not_installed("bayesplot")
+    skip_if_not_installed("ggfortify")
+    expect_s3_class(suppressMessages(bayesplot::pp_check(fit, ndraws = 3)), "ggplot")
+  },
+  insight = function(fit, values, call) {
+    skip_if_not_installed("insight")
+    info <- insight::model_info(fit)
+    expect_equal(info$is_survival, inherits(model.response(model.frame(fit)), "Surv"))
+    expect_equal(info$is_ordinal || info$is_multinomial, !is.null(values))
+  },
+  marginaleffects = function(fit, values, call) {
+    skip_if_not_installed("marginaleffects")
+    withr::local_options(marginaleffects_posterior_center = "mean")
+    found <- marginaleffects::avg_comparisons(fit, variables = list(x = c(0.2, 0.8)), wts = FALSE)
+    own <- bart_contrast(fit, list(x = c(0.2, 0.8)), weights = rep(1, nrow(rows)))
+    expect_equal(sort(found$estimate), sort(own$estimate), tolerance = 1e-4)
+  },
+  emmeans = function(fit, values, call) {
+    skip_if_not_installed("emmeans")
+    grid <- emmeans::ref_grid(fit, at = list(soil = "loam"))
+    row <- transform(grid@grid[1, ], site = if ("site" %in% names(grid@grid)) site else "a")
+    type <- if (length(predict(fit, row, "link")) == 1) "link" else "response"
+    expected <- unname(c(predict(fit, row, type, re.form = NA)))
+    found <- summary(grid, point.est = mean)$prediction
+    expect_equal(if (type == "link") found[[1]] else found, expected, tolerance = 1e-4)
   }
 )
 
