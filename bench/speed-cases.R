@@ -96,6 +96,25 @@ cases <- list(
       }
     })
   },
+  "loop: 2,000 steps of a sampler" = \() {
+    data <- friedman(1000)
+    offsets <- replicate(20, rnorm(1000, sd = 0.1), simplify = FALSE)
+    ours <- rustbart::bart_sampler(data$x, data$y)
+    control <- dbarts::dbartsControl(n.trees = 200, n.chains = 1, n.threads = 1, updateState = FALSE)
+    peer <- dbarts::dbarts(data$x, data$y, control = control)
+    steps <- list(
+      ours = function(offset) {
+        ours$set(offset = offset)
+        ours$step()
+        ours$fitted()
+      },
+      peer = function(offset) {
+        peer$setOffset(offset)
+        peer$run(0, 1)
+      }
+    )
+    lapply(steps, function(step) \() lapply(rep(offsets, 100), step))
+  },
   "predict: x.test of 20,000 rows" = \() fits(friedman(500), 300, x.test = friedman(2e4)$x),
   "predict: 10,000 rows, draws" = \() predictions(1e4, draws, levels = avx2),
   "predict: 10,000 rows, means" = \() predictions(1e4, predict, colMeans, levels = avx2),
@@ -158,6 +177,12 @@ cases <- list(
     data <- friedman(1e4)
     lapply(c(ours = 2, peer = 1), \(nthread) {
       \() our_fit(data$x, data$y, nchain = 4, nthread = nthread)
+    })
+  },
+  "own: one chain on two threads, 1,000,000 rows" = \() {
+    data <- friedman(1e6)
+    lapply(c(ours = 2, peer = 1), \(nthread) {
+      \() our_fit(data$x, data$y, nskip = 50, ndpost = 50, keeptrainfits = FALSE, nthread = nthread)
     })
   },
   "own: 20% missing" = \() beside_plain(1e4, \(d) list(replace(d$x, runif(1e5) < 0.2, NA), d$y)),
