@@ -1,0 +1,93 @@
+# Soft trees on Friedman's function, with 10 predictors and sigma = 1. Times are CPU seconds.
+# Usage: Rscript bench/smooth.R coverage | speed | memory
+source("bench/timing.R")
+
+fit <- function(...) rustbart::bart(..., nthread = 1, verbose = FALSE)
+
+cpu <- function(call) sum(system.time(call)[1:2])
+
+# With a `jump`, f also steps by that much halfway along the sixth predictor.
+simulate_rows <- function(rows, jump = 0) {
+  x <- matrix(runif(rows * 10), rows)
+  f <- 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5]
+  f <- f + jump * (x[, 6] > 0.5)
+  list(x = x, f = f, y = f + rnorm(rows))
+}
+
+coverage <- function() {
+  cases <- data.frame(rows = c(200, 1000, 20000), seeds = c(8, 8, 1), jump = rep(c(0, 5), each = 3))
+  for (case in split(cases, seq_len(nrow(cases)))) {
+    found <- vapply(
+      100 + seq_len(case$seeds),
+      function(seed) {
+        set.seed(seed)
+        train <- simulate_rows(case$rows, case$jump)
+        new <- simulate_rows(1000, case$jump)
+        soft <- fit(train$x, train$y, smooth = TRUE, keeptrainfits = FALSE)
+        ends <- predict(soft, new$x, interval = "credible", level = 0.9, nthread = 1)
+        c(rmse(ends[, "fit"], new$f), mean(ends[, "lwr"] <= new$f & new$f <= ends[, "upr"]))
+      },
+      c(rmse = 0, coverage = 0)
+    )
+    errors <- apply(found, 1, sd) / sqrt(case$seeds)
+    print(round(c(unlist(case), rowMeans(found), se = errors), 3))
+  }
+}
+
+# A sweep's time is the difference between a long and a short run, so that no set-up counts.
+speed <- function() {
+  for (rows in c(1000, 10000)) {
+    set.seed(1)
+    data <- simulate_rows(rows)
+    ours <- function(sweeps) {
+      cpu(fit(
+        data$x,
+        data$y,
+        smooth = TRUE,
+        linear = FALSE,
+        ntree = 20,
+        nchain = 1,
+        nskip = sweeps,
+        ndpost = 1
+      ))
+    }
+    theirs <- function(sweeps) {
+      settings <- SoftBart::Opts(num_burn = sweeps, num_save = 1, num_print = 1e6)
+      priors <- SoftBart::Hypers(data$x, data$y, num_tree = 20, sigma_hat = 1)
+      cpu(SoftBart::softbart(data$x, data$y, data$x[1:2, ], priors, settings))
+    }
+    sweep <- function(run, short, long) 1e6 * (-run(short) + run(long)) / (long - short)
+    ours(1)
+    times <- c(ours = sweep(ours, 200, 2e7 / rows), SoftBart = sweep(theirs, 20, 20 + 3e5 / rows))
+    cat(
+      rows,
+      "rows, microseconds a sweep:",
+      round(times),
+      "ratio",
+      round(times[[2]] / times[[1]]),
+      "\n"
+    )
+  }
+  plain_time <- cpu(plain <- fit(data$x, data$y))
+  soft_time <- cpu(soft <- fit(data$x, data$y, smooth = TRUE))
+  cat("Default call, plain and smooth:", plain_time, soft_time, "\n")
+  draws_time <- function(fit) cpu(predict(fit, data$x, interval = "credible", nthread = 1))
+  cat("Intervals at those rows:", draws_time(plain), draws_time(soft), "\n")
+}
+
+# Run it under a program that reports the peak, such as GNU time.
+memory <- function() {
+  set.seed(1)
+  data <- simulate_rows(1e6)
+  rustbart::bart(
+    data$x,
+    data$y,
+    smooth = TRUE,
+    nskip = 4,
+    ndpost = 4,
+    nthread = 4,
+    keeptrainfits = FALSE
+  )
+}
+
+invisible(do.call(commandArgs(trailingOnly = TRUE)[[1]], list()))
