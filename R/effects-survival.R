@@ -39,7 +39,7 @@ bart_survival <- function(fit, newdata, times = NULL, level = 0.95, ...) {
     times = times,
     ...
   )
-  part <- function(name) c(t(matrix(curves[,, name], nrow(curves))))
+  part <- function(name) c(t(asplit(curves, 3)[[name]]))
   columns <- list(
     row = rep(rownames(curves) %||% as.character(seq_len(nrow(curves))), each = length(times)),
     time = rep(times, nrow(curves)),

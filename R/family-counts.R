@@ -27,11 +27,11 @@ new_count_family <- function(...) {
 is_count <- function(y) is.finite(y) & y >= 0 & y <= 1e15 & abs(y - round(y)) <= 1e-8
 
 # Missing values stay missing.
-check_counts <- function(y, name) {
+check_counts <- function(y, name, numbers = NULL) {
   wrong <- !is.na(y) & !is_count(y)
   if (any(wrong)) {
     abort(
-      "{.arg {name}} must be counts, but {first_row(y, wrong)}.",
+      "{.arg {name}} must be counts, but {first_row(y, wrong, numbers)}.",
       i = if (any(y[wrong] != round(y[wrong]))) {
         "For a rate, give its count, and its exposure as {.code offset(log(exposure))}."
       }
@@ -46,7 +46,7 @@ read_counts <- function(training) {
   if (!is.numeric(training$y) && !is.logical(training$y)) {
     abort("{.arg {name}} must be counts, not {describe(training$y)}.")
   }
-  y <- check_counts(as_double(training$y), name)
+  y <- check_counts(as_double(training$y), name, training$source$rows)
   if (all(y[weighted_rows(training)] == 0)) {
     abort("{.arg {name}} has no events: every count is 0.")
   }

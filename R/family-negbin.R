@@ -12,28 +12,30 @@ family_negbin <- function() {
 }
 
 claim_exposed_counts <- function(training) {
-  y <- training$y
-  if (is.null(training$offset) || !is.numeric(y) || NCOL(y) != 1 || !all(is_count(as_double(y)))) {
+  if (is.null(training$offset) || !is.numeric(training$y) || NCOL(training$y) != 1) {
     return(FALSE)
   }
+  y <- as_double(training$y)
   written <- c(training$recipe$offsets, list(training[["offset_code"]]))
-  if (any(vapply(written, is_log_call, NA))) {
+  if (!any(vapply(written, is_log_call, NA))) {
+    if (all(is_count(y)) && max(y) > 1) {
+      inform(
+        "{.arg {training$y_name}} could be counts, but its offset is not written as a log.",
+        i = "If it is the log of an exposure, set {.code family = \"negbin\"}.",
+        i = "To add it to the response without this message, set {.code family = \"gaussian\"}."
+      )
+    }
+    return(FALSE)
+  }
+  # A few slips among counts must be named by `read_counts()`, and not change the model.
+  claimed <- sum(!is_count(y)) <= sum(y != 0) / 10
+  if (claimed) {
     inform(
       "{.arg {training$y_name}} is counts with a log offset, and is fitted as negative binomial.",
       i = "For another model, set {.arg family}, as to {.val poisson} or {.val gaussian}."
     )
-    return(TRUE)
   }
-  if (max(as_double(y)) > 1) {
-    inform(
-      "{.arg {training$y_name}} could be counts, but its offset is not written as a log.",
-      i = paste(
-        "If it is the log of an exposure, set {.code family = \"negbin\"}.",
-        "To go on adding it to the response without this message, set {.code family = \"gaussian\"}."
-      )
-    )
-  }
-  FALSE
+  claimed
 }
 
 # Whether `code` is a natural log, or a sum or difference of those.

@@ -177,7 +177,12 @@ missing_responses <- function(y) {
 
 check_one_column <- function(training) {
   if (NCOL(training$y) != 1) {
-    abort("{.arg {training$y_name}} must be one column, not {NCOL(training$y)}.")
+    abort(
+      "{.arg {training$y_name}} must be one column, not {NCOL(training$y)}.",
+      i = if (inherits(training$y, "Surv")) {
+        "Survival times need {.fn bart} with the family {.val ph} or {.val aft}."
+      }
+    )
   }
 }
 

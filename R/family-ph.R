@@ -24,8 +24,8 @@ family_ph <- function() {
   )
 }
 
-# The bins' `ends`, and the `reference` hazard that each has if f(x) is at its `center`. The prior on
-# the baseline's departure from that counts as one event in all.
+# The bins' `ends`, and the `reference` hazard that each has if f(x) is at its `center`. The prior
+# on the baseline's departure from that counts as one event in all.
 learn_baseline <- function(model, data) {
   time <- data$y[, "lower"]
   weights <- data$weights %||% rep(1, length(time))

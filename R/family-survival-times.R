@@ -7,7 +7,7 @@ censoring_kind <- function(y) if (inherits(y, "Surv")) attr(y, "type")
 # A family's `read()`. It takes these `kinds` of censoring, and an event at time 0 if `at_zero`.
 read_survival <- function(training, kinds = c("right", "left", "interval"), at_zero = FALSE) {
   name <- training$y_name
-  y <- survival_ends(training$y, name, kinds, at_zero)
+  y <- survival_ends(training$y, name, kinds, at_zero, training$source$rows)
   ended <- y[weighted_rows(training), "upper"]
   if (!any(is.finite(ended) & ended > 0)) {
     abort("{.arg {name}} has no events after time 0, so it says nothing about when they happen.")
@@ -21,7 +21,7 @@ read_survival <- function(training, kinds = c("right", "left", "interval"), at_z
 }
 
 # A row that is missing stays so.
-survival_ends <- function(y, name, kinds, at_zero) {
+survival_ends <- function(y, name, kinds, at_zero, numbers = NULL) {
   check_censoring(y, name, kinds)
   kind <- censoring_kind(y)
   y <- unname(unclass(y))
@@ -34,7 +34,7 @@ survival_ends <- function(y, name, kinds, at_zero) {
     abort(paste(
       "The times in {.arg {name}} must be finite and",
       if (at_zero) "not negative," else "positive,",
-      "but {first_row(time, wrong)}."
+      "but {first_row(time, wrong, numbers)}."
     ))
   }
   cbind(lower = ifelse(status == 2, 0, time), upper = upper)
@@ -47,7 +47,7 @@ check_censoring <- function(y, name, kinds) {
   }
   if (!kind %in% kinds) {
     abort(
-      "{.arg {name}} is a {.fn Surv} of type {.val {kind}}, and this model takes {.or {.val {kinds}}}.",
+      "{.arg {name}} is a {.fn Surv} of type {.val {kind}}, not {.or {.val {kinds}}}.",
       i = switch(
         kind,
         left = ,

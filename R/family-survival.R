@@ -57,8 +57,8 @@ row_frequencies <- function(fit) {
   row_counts(fit) %||% replace(numeric(NROW(fit$y)), weighted_rows(fit), 1)
 }
 
-# One less the cumulative hazard H at the row's time. Where that is censored, H is a unit exponential
-# between its values at the two ends, and this takes its mean: on the right, that leaves -H.
+# One less the cumulative hazard H at the row's time. Where that is censored, H is a unit
+# exponential between its values at the two ends, and this takes its mean. On the right that is -H.
 martingale_residuals <- function(fit) {
   hazard <- function(times) {
     request <- list(quantity = "log_density", output = "means")

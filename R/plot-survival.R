@@ -38,7 +38,7 @@ plot_kaplan_meier <- function(fit, plquants, cols, ...) {
 # The `survival` just after each `time` at which an event can lie, by maximum likelihood.
 observed_survival <- function(y, counts) {
   time <- sort(unique(y[is.finite(y[, "upper"]), "upper"]))
-  # A row's event is at one of the times after its `first`, up to its `last`. Past them all is one more.
+  # A row's event is at a time after its `first`, up to its `last`. One more lies past them all.
   first <- findInterval(y[, "lower"], time) - is_event(y)
   last <- findInterval(y[, "upper"], c(time, Inf))
   through <- function(places) {

@@ -28,6 +28,7 @@ test_that("what is not a count is refused, with the response and the row", {
   expect_refused(fit(replace(rows$y, 4, -1)), "`claims` must be counts, but row 4 is -1")
   expect_refused(fit(replace(rows$y, 7, 0.5)), "row 7 is 0.5")
   expect_refused(fit(replace(rows$y, 2, Inf)), "row 2 is Inf")
+  expect_refused(short_fit(exposed, transform(rows, y = replace(y, 2:3, c(NA, -9)))), "row 3 is -9")
   expect_refused(fit(0), "`claims` has no events")
   expect_refused(fit(factor(rows$y)), "must be counts")
   expect_refused(short_fit(y ~ x + offset(365 * years), rows, family = "negbin"), "log of the")

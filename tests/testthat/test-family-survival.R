@@ -56,6 +56,7 @@ test_that("bad times are refused, with the response and the row", {
     "`y` must be finite and not negative, but row 5 is -1"
   )
   expect_refused(try_fit(surv(replace(rows$time, 6, Inf), rows$status)), "row 6 is Inf")
+  expect_refused(try_fit(surv(replace(rows$time, c(2, 9), c(NA, -1)), rows$status)), "row 9 is")
   expect_refused(try_fit(surv(rows$time, 0 * rows$status)), "`y` has no events")
   expect_refused(try_fit(surv(0 * rows$time, rows$time, rows$status)), "late entry")
   expect_refused(try_fit(surv(rows$time, factor(rows$status + rows$arm))), "competing risks")
@@ -83,10 +84,11 @@ test_that("means, quantiles, densities and residuals follow from the survival cu
   )
   for (at in match(0:1, rows$status)) {
     near <- predict(fit, rows[at, ], "survival", times = rows$time[[at]] - c(0, 1e-7), draws = TRUE)
-    density <- if (rows$status[[at]] == 1) (near[,, 2] - near[,, 1]) / 1e-7 else near[,, 1]
+    near <- matrix(near, ncol = 2)
+    density <- if (rows$status[[at]] == 1) (near[, 2] - near[, 1]) / 1e-7 else near[, 1]
     found <- ask_draws(fit, list(quantity = "log_density"), 1:100)[, at]
     expect_equal(found, log(density), tolerance = 1e-5)
-    expect_equal(residuals(fit, "martingale")[[at]], rows$status[[at]] + mean(log(near[,, 1])))
+    expect_equal(residuals(fit, "martingale")[[at]], rows$status[[at]] + mean(log(near[, 1])))
   }
   simulated <- unlist(simulate(fit, 100, seed = 1))
   expect_equal(mean(simulated > 0.4), mean(curve(0.4, 1:200)), tolerance = 0.03)
