@@ -12,10 +12,11 @@ family_negbin <- function() {
 }
 
 claim_exposed_counts <- function(training) {
-  if (is.null(training$offset) || !is.numeric(training$y) || NCOL(training$y) != 1) {
+  y <- training$y
+  if (is.null(training$offset) || !is.numeric(y) || NCOL(y) != 1 || nzchar(column_unit(y))) {
     return(FALSE)
   }
-  y <- as_double(training$y)
+  y <- as_double(y)
   written <- c(training$recipe$offsets, list(training[["offset_code"]]))
   if (!any(vapply(written, is_log_call, NA))) {
     if (all(is_count(y)) && max(y) > 1) {

@@ -54,7 +54,7 @@ describe_censoring <- function(fit) {
 
 # The number of times that each training row counts.
 row_frequencies <- function(fit) {
-  row_counts(fit) %||% replace(numeric(NROW(fit$y)), weighted_rows(fit), 1)
+  rows_stood_for(fit) %||% replace(numeric(NROW(fit$y)), weighted_rows(fit), 1)
 }
 
 # One less the cumulative hazard H at the row's time. Where that is censored, H is a unit

@@ -22,13 +22,13 @@ test_that("a class is read by its value, in every role", {
     held$o <- as_class(round(100 * field$z))
     plain <- transform(field, o = round(100 * z))
     for (formula in c(y ~ x, y ~ sqrt(as.numeric(x)), x ~ z + offset(o))) {
-      fit <- quick_bart(formula, held, weights = o)
-      expect_same_draws(fit, quick_bart(formula, plain, weights = o))
+      fit <- quick_bart(formula, held, weights = o, family = "gaussian")
+      expect_same_draws(fit, quick_bart(formula, plain, weights = o, family = "gaussian"))
       expect_equal(predict(fit, held[3:1, ]), fitted(fit)[3:1], tolerance = 1e-6)
     }
     expect_same_draws(
-      quick_bart(held$x, held$x, weights = held$o, offset = held$o),
-      quick_bart(plain$x, plain$x, weights = plain$o, offset = plain$o)
+      quick_bart(held$x, held$x, weights = held$o, offset = held$o, family = "gaussian"),
+      quick_bart(plain$x, plain$x, weights = plain$o, offset = plain$o, family = "gaussian")
     )
   }
 })
