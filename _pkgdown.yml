@@ -23,6 +23,9 @@ reference:
   - title: Read a fit
     contents:
       - bart_importance
+      - bart_shap
+      - plot.rustbart_shap
+      - bart_select
       - pdbart
       - plot.pdbart
       - bart_scenarios

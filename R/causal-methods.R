@@ -14,6 +14,7 @@
 #'
 #' @param object,x A fit from [bart_causal()], or for `print()` its summary.
 #' @param level Number, the posterior probability within the intervals.
+#' @param which Panels of [plot.bart()] to draw instead, such as `"residuals"`.
 #' @param ... For `plot()`, graphical arguments for both panels. Otherwise empty.
 #' @return `summary()` gives a list.
 #'
@@ -130,7 +131,10 @@ print.rustbart_causal <- function(x, ...) {
 
 #' @rdname summary.rustbart_causal
 #' @export
-plot.rustbart_causal <- function(x, level = 0.95, ...) {
+plot.rustbart_causal <- function(x, level = 0.95, ..., which = NULL) {
+  if (!is.null(which)) {
+    return(plot.rustbart(x, ..., which = which))
+  }
   fit <- open_fit(x)
   effects <- bart_effect(fit, each = TRUE, level = level, verbose = FALSE)
   local_panels(1, 2)

@@ -16,6 +16,11 @@ causal_kind <- function() {
       }
     },
     multipliers = causal_multipliers,
+    owners = function(model) {
+      if (has_multipliers(model)) {
+        stats::setNames(rep(model$term.state$causal$treatment, 2), multiplier_names)
+      }
+    },
     describe = describe_effect
   )
 }

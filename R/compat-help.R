@@ -37,7 +37,7 @@
 #' `sqrt(y)`, but not behind one that cannot be undone.
 #'
 #' @section tidy(), glance() and augment():
-#' `tidy()` has a row for each variable's share of the splits, as in [bart_importance()], or for
+#' `tidy()` has a row for each variable's effect, as in [bart_importance()], or for
 #' each coefficient of a linear model. `glance()` has one row, with the size of the run and the
 #' in-sample fit. `augment()` adds `.fitted` (for two classes, a probability; for more, a matrix of
 #' them) and, if the response is at hand, the `.resid` of [residuals()][rustbart-methods].

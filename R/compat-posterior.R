@@ -74,7 +74,7 @@ as_draws.rustbart_scenarios <- function(x, ...) {
 as_draws.rustbart_importance <- function(x, ...) {
   abort(
     "This table holds summaries, and no draws.",
-    i = "The fit's {.field varcount} has each draw's splits."
+    i = "{.code bart_shap(draws = TRUE)} has each draw's effects, and {.field varcount} its splits."
   )
 }
 

@@ -1,44 +1,110 @@
-#' Which variables the trees use
+#' Which variables matter
 #'
-#' `bart_importance()` gives each variable's share of all splits. `bart_interactions()` gives, for
-#' each pair of variables, the share of trees in which both split along one path from the root.
+#' `bart_importance()` ranks the variables by their effect on the predictions, or by their share of
+#' the splits. `bart_interactions()` gives, for each pair of variables, the share of trees in which
+#' both split along one path from the root.
 #'
-#' These count splits, and do not measure the size of an effect: use [pdbart()] or [bart_contrast()]
-#' for that. Trees that are not needed split at random, so even a variable of pure noise keeps a
-#' share not far below its `prior`. Fewer trees, or `sparse = TRUE`, make the variables compete and
-#' sharpen the ranking.
+#' A variable's effect is the mean absolute value of its column in [bart_shap()]: how far it typically
+#' moves a prediction, on the link scale. It is taken over the training rows, or a fixed 1,000 of them,
+#' and averaged over the classes if each has its own forest. For the interval, each draw's Shapley
+#' values are averaged with the signs of their posterior means. An interval from 0 thus says that the
+#' draws do not agree on the variable's direction. It is no test: for that, use [bart_select()].
+#'
+#' Counts of splits do not measure the size of an effect. One split captures a variable with two
+#' values, where a curve takes many. Trees that are not needed split at random, so even pure noise
+#' keeps a share not far below its `prior`, which is largest for a factor with several dummies.
 #'
 #' The columns of a factor, or of a term such as `poly(x, 2)`, count for one variable. A term of
-#' several variables, such as `I(a * b)`, counts as a variable of its own.
+#' several variables, such as `I(a * b)`, counts as a variable of its own. Groups and a treatment have
+#' an effect, as in [bart_shap()], but no splits. An offset has neither.
 #'
 #' @inheritParams bart_scenarios
+#' @param type String: `"effect"` or `"splits"`. By default, a fit that did not keep its trees gives
+#'   splits, with a message.
 #' @param x A table from either function, or some of its rows.
 #' @param top Whole number of leading rows to plot.
 #' @return A data frame, largest first, with the posterior mean `estimate` and the interval from
 #'   `lwr` to `upr`.
 #'
-#' * `bart_importance()` has a row for each `variable`. `prior` is its share under the prior,
-#'   which is larger for a factor with several dummies. If these differ, the plot marks them with
-#'   bars.
+#' * `bart_importance()` has a row for each `variable`. For splits, `prior` is its share under the
+#'   prior. If these differ, the plot marks them with bars.
 #' * `bart_interactions()` has a row for each `variable1` and `variable2` that ever meet.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(Ozone ~ ., airquality, ntree = 20)
 #' plot(bart_importance(fit))
+#' bart_importance(fit, type = "splits")
 #' head(bart_interactions(fit), 3)
 #' @export
-bart_importance <- function(fit, level = 0.95, ...) {
+bart_importance <- function(fit, level = 0.95, type = c("effect", "splits"), ..., nthread = NULL) {
   check_dots_empty(...)
   fit <- check_fit(fit)
   level <- check_probability(level)
+  if (missing(type) && default_importance(fit) == "splits") {
+    inform(
+      "The fit did not keep its trees, so these are shares of splits, and not effects.",
+      i = "For effects, fit again with {.code keeptrees = TRUE}."
+    )
+    type <- "splits"
+  }
+  type <- check_choice(type, c("effect", "splits"))
+  table <- if (type == "effect") effect_sizes(fit, level, nthread) else split_shares(fit, level)
+  new_table(
+    table[order(-table$estimate), ],
+    "rustbart_importance",
+    list(level = level, type = type)
+  )
+}
+
+default_importance <- function(fit) if (isFALSE(fit$settings$keeptrees)) "splits" else "effect"
+
+# At most `most` of `rows`, always the same ones.
+sample_rows <- function(rows, most) {
+  if (length(rows) <= most) rows else sort(utils::head(unique(spread_rows(rows, 3 * most)), most))
+}
+
+# The training rows that have both weight and trials.
+informative_rows <- function(fit) {
+  setdiff(weighted_rows(fit), which(family_of(fit)$trials(fit$y) == 0))
+}
+
+importance_row_count <- 1000
+
+# The training rows that effects are averaged over, with their `shares`.
+importance_rows <- function(fit) {
+  numbers <- sample_rows(informative_rows(fit), importance_row_count)
+  counts <- rows_stood_for(fit)[numbers] %||% rep(1, length(numbers))
+  c(lapply(training_rows(fit), take_rows, numbers), list(shares = counts / sum(counts)))
+}
+
+effect_sizes <- function(fit, level, nthread) {
+  rows <- importance_rows(fit)
+  draws <- ask_shapley(fit, rows, rows, list(output = "size_draws"), nthread)
+  data.frame(variable = colnames(draws), lapply(summarise_columns(draws, level), pmax, 0))
+}
+
+split_shares <- function(fit, level) {
   variables <- column_variables(fit)
   counts <- t(rowsum(t(fit$varcount), variables))
-  table <- data.frame(
+  data.frame(
     variable = levels(variables),
     summarise_columns(counts / pmax(rowSums(counts), 1), level),
     prior = prior_shares(fit, variables)
   )
-  new_table(table[order(-table$estimate), ], "rustbart_importance", list(level = level))
+}
+
+# The lines of a summary about the leading variables.
+describe_importance <- function(table) {
+  leading <- utils::head(table, 5)
+  listed <- function(values) paste(leading$variable, values, collapse = ", ")
+  if (is.null(table[["prior"]])) {
+    sizes <- vapply(leading$estimate, format, "", digits = 2)
+    return(paste("Largest effects (mean absolute Shapley value):", listed(sizes)))
+  }
+  c(
+    paste("Share of splits, as the fit has no trees:", listed(percent(leading$estimate))),
+    paste("  under the prior:", toString(percent(leading$prior)))
+  )
 }
 
 # A root picks a column uniformly, or under the sparse prior a predictor. Columns that never split
@@ -92,13 +158,15 @@ summarise_sparse <- function(values, last, draws, level) {
 #' @rdname bart_importance
 #' @export
 plot.rustbart_importance <- function(x, top = 20, ...) {
-  about <- table_about(x, c("variable", "prior"))
+  # A table that an earlier release saved has no type, and holds splits.
+  splits <- !identical(attr(x, "about")$type, "effect")
+  about <- table_about(x, c("variable", if (splits) "prior"))
   shown <- utils::head(x, check_count(top))
   uneven <- length(unique(shown$prior[shown$prior > 0])) > 1
   frame <- list(
     xlim = c(0, max(shown$upr, shown$estimate, shown$prior[uneven], 0)),
     xlab = paste0(
-      "Share of splits, with ",
+      if (splits) "Share of splits, with " else "Mean absolute Shapley value, with ",
       interval_words(about$level),
       if (uneven) " (bar: prior)"
     )

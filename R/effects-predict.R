@@ -9,6 +9,9 @@
 #'
 #' A row in which every predictor is missing gets `NA`, unless a training row was as empty.
 #'
+#' Trees are flat beyond the training data, and their intervals there are too narrow. A message counts
+#' the rows that lie beyond a predictor's training range by more than half of that range.
+#'
 #' If a value is missing in a column that had no missing value in training, each posterior draw
 #' borrows it from a different training row. The prediction is then an average over the column's
 #' training values, and its interval is wider to match. In a factor that is split by subsets, such a
@@ -99,6 +102,9 @@ predict.rustbart <- function(
     se.fit
   )
   rows <- chosen_rows(object, newdata, offset, check_choice(new.levels, c("error", "missing")))
+  if (!is.null(newdata)) {
+    inform_far_rows(rows$x, object)
+  }
   if (request$interval == "prediction" || request$type %in% c("quantile", "sd")) {
     rows$weights <- noise_weights(object, weights, newdata, rows)
   } else if (!is.null(weights)) {

@@ -55,7 +55,7 @@ summary.rustbart <- function(object, ...) {
   result <- list(
     description = utils::capture.output(print.rustbart(object)),
     in.sample = in_sample_fit(object),
-    importance = bart_importance(object),
+    importance = bart_importance(object, type = default_importance(object)),
     leaves = if (object$settings$keeptrees) leaf_shares(object),
     acceptance = stats::setNames(tally("accepted") / tally("proposed"), object$chains[[1]]$moves),
     diagnostics = diagnostics
@@ -74,15 +74,13 @@ leaf_shares <- function(object) {
 #' @export
 print.summary.rustbart <- function(x, ...) {
   listed <- function(names, values) paste(names, values, collapse = ", ")
-  leading <- utils::head(x$importance, 5)
   moves <- x$acceptance[!is.na(x$acceptance)]
   lines <- c(
     paste(
       "In-sample fit, which flatters the model:",
       listed(names(x$in.sample), vapply(x$in.sample, format, "", digits = 3))
     ),
-    paste("Share of splits:", listed(leading$variable, percent(leading$estimate))),
-    paste("  under the prior:", toString(percent(leading$prior))),
+    describe_importance(x$importance),
     if (!is.null(x$leaves)) {
       sprintf(
         "Leaves in a tree: %.1f on average, %d at most",

@@ -25,6 +25,7 @@ new_binomial_family <- function(..., glm) {
       rows <- binomial_rows(fit)
       replace(rows$y - fitted_means(fit), is.matrix(fit$y) & rowSums(cbind(fit$y)) == 0, 0)
     },
+    spans = binomial_spans,
     describe_response = describe_successes,
     in_sample = function(fit) class_scores(binomial_outcomes(fit)),
     plot = function(fit, ...) plot_calibration(binomial_outcomes(fit), 2, ...),
@@ -107,6 +108,13 @@ binomial_rows <- function(data) {
   trials <- if (is.matrix(data$y)) rowSums(data$y) else rep(1, length(data$y))
   y <- if (is.matrix(data$y)) data$y[, 1] / pmax(trials, 1) else data$y
   list(y = y, weights = trials * (data$weights %||% 1))
+}
+
+binomial_spans <- function(fit) {
+  counted <- binomial_rows(if (isTRUE(fit$outcome$shares)) fit else list(y = fit$y))
+  trials <- pmax(round(counted$weights), 1)
+  successes <- round(counted$y * trials)
+  list(lower = successes - 1, upper = successes, trials = trials)
 }
 
 # As `class_outcomes()`, with the event second.

@@ -15,6 +15,7 @@ new_count_family <- function(...) {
     describe = function(model, data) c(model$learned, list(half_range = log_half_range)),
     link_scale = "log",
     encode = function(y, fit, rows) check_counts(check_length(y, rows, name = "y"), "y"),
+    spans = whole_spans,
     in_sample = in_sample_errors,
     plot = plot_rootogram,
     strata = identity,
@@ -22,6 +23,8 @@ new_count_family <- function(...) {
     ...
   )
 }
+
+whole_spans <- function(fit) list(lower = fit$y - 1, upper = fit$y)
 
 # A rate times its exposure can miss a whole number by rounding.
 is_count <- function(y) is.finite(y) & y >= 0 & y <= 1e15 & abs(y - round(y)) <= 1e-8

@@ -15,6 +15,7 @@ family_multinomial <- function() {
     },
     describe = function(model, data) model$learned,
     value_names = function(fit, type, times) fit$classes,
+    spans = function(fit) NULL,
     link_scale = "centred log probability",
     known_as = c("multinomial", "logit")
   )

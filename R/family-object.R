@@ -84,6 +84,9 @@ new_family <- function(...) {
     residuals = function(fit) fit$y - fitted_means(fit),
     # Another `type` of residuals() that gives those.
     residual_name = NULL,
+    # For quantile residuals: each response is known to lie above `lower` and at most at `upper`, of
+    # so many `trials`. NULL if responses have no order.
+    spans = function(fit) list(lower = fit$y, upper = fit$y),
     # Lines for print() about the response.
     describe_response = function(fit) NULL,
     # What folds are balanced by, if anything.

@@ -12,6 +12,7 @@ family_ordinal <- function() {
       c(list(classes = length(model$classes), weights = repeats(data$weights)), model$learned)
     },
     value_names = function(fit, type, times) if (type != "link") fit$classes,
+    spans = whole_spans,
     link_scale = "probit",
     known_as = c("cumulative", "probit")
   )

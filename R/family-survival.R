@@ -27,6 +27,7 @@ new_survival_family <- function(
     },
     residuals = martingale_residuals,
     residual_name = "martingale",
+    spans = function(fit) list(lower = fit$y[, "lower"], upper = fit$y[, "upper"]),
     describe_response = describe_censoring,
     in_sample = function(fit) c(concordance = concordance(fit)),
     plot = plot_kaplan_meier,

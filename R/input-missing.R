@@ -1,7 +1,7 @@
 # Finds what new rows lack that the training rows had, and the reverse.
 
-# What the training rows of a `fit` cover: for each predictor, whether it has `gaps` and which
-# levels are `unused`, and whether any row is `empty`.
+# What the training rows of a `fit` cover: for each predictor, whether it has `gaps`, which
+# levels are `unused` and its `ranges`; and whether any row is `empty`.
 describe_coverage <- function(fit) {
   x <- training_rows(fit)$x
   inputs <- if (is.null(fit$recipe)) x else fit$x.train[predictor_inputs(fit$recipe)]
@@ -12,7 +12,12 @@ describe_coverage <- function(fit) {
   for (j in which(lengths(unused) > 0)) {
     unused[[j]] <- setdiff(unused[[j]], as.character(unique(x[[j]])))
   }
-  list(gaps = has_gaps(x), unused = unused, empty = !is.null(empty_rows(inputs)))
+  list(
+    gaps = has_gaps(x),
+    unused = unused,
+    ranges = predictor_ranges(x, fit$encoding),
+    empty = !is.null(empty_rows(inputs))
+  )
 }
 
 predictor_inputs <- function(recipe) {

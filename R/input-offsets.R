@@ -28,7 +28,7 @@ new_offset <- function(object, offset, own_offset, rows, name, empty) {
     values <- check_length(values, rows, recycle = TRUE, name, response_unit(object))
     check_by_row(if (!is.null(values)) replace(values, empty, 0), rows, name = name)
   }
-  argument <- if (name == "x.test") "offset.test" else "offset"
+  argument <- switch(name, x.test = "offset.test", background = "offset.background", "offset")
   offset <- check(offset, argument)
   if (!is.null(offset) && !family_of(object)$takes_offset) {
     abort("A model of family {.val {object$family}} has no {.arg {argument}}.")

@@ -47,8 +47,15 @@ confint.rustbart_linear <- function(object, parm = NULL, level = 0.95, ...) {
   check_dots_empty(...)
   ends <- interval_ends(check_probability(level))
   draws <- coefficient_draws(object, parm)
-  labels <- paste(format(100 * ends, trim = TRUE, scientific = FALSE, digits = 3), "%")
-  structure(t(column_quantiles(draws, ends)), dimnames = list(colnames(draws), labels))
+  structure(
+    t(column_quantiles(draws, ends)),
+    dimnames = list(colnames(draws), interval_labels(ends))
+  )
+}
+
+# As confint() names its columns.
+interval_labels <- function(ends) {
+  paste(format(100 * ends, trim = TRUE, scientific = FALSE, digits = 3), "%")
 }
 
 #' @rdname linear-methods

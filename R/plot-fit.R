@@ -1,12 +1,24 @@
 #' Plot a BART fit
 #'
-#' The left panel follows each chain through its burn-in and its draws: sigma for regression, and
-#' the average of f(x) for probit. The chains should level off together. The right panel shows the
-#' posterior median and interval of each training row against its response, for up to 400 rows.
+#' Draws the panels that `which` names.
 #'
-#' For classes the right panel shows calibration: the training rows are binned by their fitted
-#' probability, and each bin's observed share is drawn with an interval. A fit has seen these rows, so
-#' its curve is a little steeper than the diagonal.
+#' * `"trace"` follows each chain through its burn-in and its draws: sigma or the family's first
+#'   parameter, and otherwise the average of f(x). The chains should level off together.
+#' * `"fit"` shows the posterior median and interval of each training row against its response, for
+#'   up to 400 rows. Counts get a rootogram, and survival times their curves. Classes get calibration:
+#'   the training rows are binned by their fitted probability, and each bin's observed share is drawn
+#'   with an interval. A fit has seen these rows, so its curve is a little steeper than the diagonal.
+#' * `"residuals"` shows residuals against fitted values, with a smooth curve. A funnel suggests
+#'   transforming the response, or `variance = TRUE`.
+#' * `"qq"` shows quantile residuals against normal quantiles, with a line through their quartiles.
+#'   Ends that bend away from it suggest heavier tails, as in `family = "student"` or `"negbin"`.
+#'
+#' A row's quantile residual is the normal score of the posterior probability of a smaller response.
+#' For counts, classes and censored times, that probability is drawn from its range, with a fixed
+#' seed. If the model is right, they are normal for every family, with a standard deviation a little
+#' under 1 as the fit has seen these rows. They are cut off at 8. The residual panel shows them too,
+#' except in a regression with one variance. A multinomial fit has neither panel. Above 5,000 rows,
+#' both show that many, and the most extreme.
 #'
 #' For counts it is a rootogram: the number of rows with each count, in the data and in the fit's
 #' replicates of them. For survival times it is the rows' average fitted curve against that of Kaplan
@@ -16,24 +28,59 @@
 #'   and hands a fit from another package to that package.
 #' @param plquants Numeric vector of the two probabilities at the ends of the intervals.
 #' @param cols Vector of two colours, for the medians and the intervals.
-#' @param ... Graphical arguments for both panels, such as `main`.
+#' @param ... Graphical arguments for every panel, such as `main`.
+#' @param which Character vector of panels, or their numbers from 1 to 4.
 #' @return `x`, invisibly.
 #' @examples
 #' set.seed(1)
-#' plot(bart(mpg ~ ., mtcars))
+#' fit <- bart(mpg ~ ., mtcars)
+#' plot(fit)
+#' plot(fit, which = c("residuals", "qq"))
 #' plot(bart(am ~ mpg + wt, mtcars))
 #' @name plot.bart
 #' @export
-plot.rustbart <- function(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...) {
+plot.rustbart <- function(
+  x,
+  plquants = c(0.05, 0.95),
+  cols = c("blue", "black"),
+  ...,
+  which = c("trace", "fit")
+) {
   x <- open_fit(x)
+  which <- check_panels(which)
+  cols <- rep_len(cols, 2)
   plquants <- check_plquants(plquants)
-  if (is.null(x[["yhat.train"]])) {
+  if (is.null(x[["yhat.train"]]) && any(which != "trace")) {
     stored_trees(x)
   }
-  local_panels(1, 2)
-  plot_trace(x, ...)
-  family_of(x)$plot(x, plquants, rep_len(cols, 2), ...)
+  if (length(which) > 1) {
+    local_panels(ceiling(length(which) / 2), 2)
+  }
+  for (panel in which) {
+    switch(
+      panel,
+      trace = plot_trace(x, ...),
+      fit = family_of(x)$plot(x, plquants, cols, ...),
+      residuals = plot_residuals(x, cols, ...),
+      qq = plot_normal_quantiles(x, cols, ...)
+    )
+  }
   invisible(x)
+}
+
+check_panels <- function(which) {
+  panels <- c("trace", "fit", "residuals", "qq")
+  if (length(which) == 0 || !is.atomic(which)) {
+    abort("{.arg which} must name some of {.val {panels}}, not {describe(which)}.")
+  }
+  check <- function(one) {
+    if (is.numeric(one)) {
+      panels[[check_count(one, max = length(panels), name = "which")]]
+    } else {
+      check_choice(one, panels, "which")
+    }
+  }
+  unique(vapply(which, check, ""))
 }
 
 #' @rdname plot.bart

@@ -50,29 +50,33 @@ plot_estimates <- function(
   if (nrow(table) == 0) {
     abort("The table has no rows to plot.")
   }
-  heights <- rev(seq_len(nrow(table)))
-  # The size of a panel is known only once it is open.
-  graphics::plot.new()
-  room <- c(0.45 * graphics::par("fin")[[1]], graphics::par("pin")[[2]] / nrow(table))
-  fitted <- fit_labels(labels, room[[1]], room[[2]])
-  previous <- graphics::par("mar")
-  on.exit(graphics::par(mar = previous))
-  # The lines beyond the labels hold the ticks, and a `ylab` if there is one.
-  beyond <- if ("ylab" %in% c(names(defaults), ...names())) 3 else 1.5
-  graphics::par(mar = replace(previous, 2, fitted$width / margin_line() + beyond), new = TRUE)
-  frame <- list(
-    xlim = range(table$estimate, table$lwr, table$upr, reference, finite = TRUE),
-    ylim = c(0.5, nrow(table) + 0.5),
-    yaxs = "i",
-    yaxt = "n"
-  )
-  open_sideways(utils::modifyList(frame, defaults), ...)
-  graphics::abline(h = heights, col = "grey92")
-  graphics::abline(v = reference, lty = 2, col = "grey40")
-  graphics::axis(2, heights, fitted$labels, las = 1, cex.axis = fitted$cex, gap.axis = 0)
+  frame <- list(xlim = range(table$estimate, table$lwr, table$upr, reference, finite = TRUE))
+  heights <- open_lines(labels, utils::modifyList(frame, defaults), ..., reference = reference)
   graphics::segments(table$lwr, heights, table$upr, heights, col = col, lwd = 1.5)
   graphics::points(table$estimate, heights, col = col, pch = pch)
   graphics::box()
+}
+
+# Opens a plot with a line for each of `labels`, from the top down, and gives their heights. The
+# margin stays wide until the caller returns.
+open_lines <- function(labels, frame, ..., reference = NULL) {
+  heights <- rev(seq_along(labels))
+  # The size of a panel is known only once it is open.
+  graphics::plot.new()
+  room <- c(0.45 * graphics::par("fin")[[1]], graphics::par("pin")[[2]] / length(labels))
+  fitted <- fit_labels(labels, room[[1]], room[[2]])
+  previous <- graphics::par("mar")
+  restore <- as.call(list(graphics::par, mar = previous))
+  do.call(on.exit, list(restore, add = TRUE), envir = parent.frame())
+  # The lines beyond the labels hold the ticks, and a `ylab` if there is one.
+  beyond <- if ("ylab" %in% c(names(frame), ...names())) 3 else 1.5
+  graphics::par(mar = replace(previous, 2, fitted$width / margin_line() + beyond), new = TRUE)
+  lines <- list(ylim = c(0.5, length(labels) + 0.5), yaxs = "i", yaxt = "n")
+  open_sideways(utils::modifyList(lines, frame), ...)
+  graphics::abline(h = heights, col = "grey92")
+  graphics::abline(v = reference, lty = 2, col = "grey40")
+  graphics::axis(2, heights, fitted$labels, las = 1, cex.axis = fitted$cex, gap.axis = 0)
+  heights
 }
 
 # As `open_plot()`, shrinking default titles that would run off the panel.

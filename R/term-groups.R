@@ -106,6 +106,12 @@ grouping_z_names <- function(grouping, j) {
   sprintf("groups[%d,%d]", j, c(0L, seq_along(grouping$columns)))
 }
 
+group_owners <- function(model) {
+  groupings <- group_state(model)$groupings
+  columns <- Map(grouping_z_names, groupings, seq_along(groupings))
+  stats::setNames(rep(as.character(names(groupings)), lengths(columns)), unlist(columns))
+}
+
 describe_groups <- function(model, data) {
   groupings <- group_state(model)$groupings
   names <- lapply(groupings, grouping_parameters)

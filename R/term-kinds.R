@@ -7,6 +7,7 @@
 # * `predictors(model, x)` gives a named list of the last predictors, which it makes from the others.
 # * `multipliers(model, variables, x)` gives last columns of `z`, which follow any variable that is
 #   held at a value.
+# * `owners(model)` names the variable that each of its columns of `z` counts for, by column name.
 # * `report(fit)` gives lines for print().
 
 # Every kind of term. Each predictor's first term must be its forest.
@@ -26,6 +27,7 @@ term_kinds <- function() {
     groups = list(
       learn = learn_groups,
       columns = group_columns,
+      owners = group_owners,
       describe = describe_groups,
       report = report_groups
     )

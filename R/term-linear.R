@@ -51,14 +51,17 @@ report_linear <- function(fit) {
 #' @param object A fit from [bart()].
 #' @param draws Logical: give every draw in place of the means?
 #' @param complete Logical: include the columns that were constant in training, as `NA`?
+#' @param parm Names or positions of the columns. The default is all.
+#' @param level Number, the posterior probability within the intervals.
 #' @param ... Must be empty.
 #' @return A named vector, or a matrix of draws by columns. A multinomial fit has one more dimension,
-#'   for the classes. `NULL` if the fit has no linear term.
+#'   for the classes. `confint()` gives columns by the two ends of a credible interval, then any
+#'   classes. Without a linear term, both are errors that say what to use.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + hp + qsec, mtcars, linear = TRUE)
 #' coef(fit)
-#' apply(coef(fit, draws = TRUE), 2, quantile, c(0.025, 0.975))
+#' confint(fit)
 #' @exportS3Method stats::coef
 coef.rustbart <- function(object, draws = FALSE, complete = TRUE, ...) {
   check_dots_empty(...)
@@ -67,7 +70,12 @@ coef.rustbart <- function(object, draws = FALSE, complete = TRUE, ...) {
   complete <- check_flag(complete)
   columns <- object[["term.state"]][["linear"]]
   if (is.null(columns)) {
-    return(NULL)
+    abort(
+      "A sum of trees has no coefficients.",
+      i = "For the change that a variable makes, with an interval, use {.fn bart_contrast}.",
+      i = "For its shape use {.fn pdbart}, and for a ranking {.fn bart_importance}.",
+      i = "For slopes, fit with {.code linear = TRUE}, or use {.fn bayes_ridge}."
+    )
   }
   stored <- stored_trees(object)
   terms <- which(vapply(stored$terms, `[[`, "", "name") == "linear")
@@ -81,6 +89,19 @@ coef.rustbart <- function(object, draws = FALSE, complete = TRUE, ...) {
     c(list(NULL, object$encoding$columns[columns]), if (!is.null(labels)) list(labels))
   )
   if (draws) slopes else colMeans(slopes)
+}
+
+#' @rdname coef.rustbart
+#' @exportS3Method stats::confint
+confint.rustbart <- function(object, parm = NULL, level = 0.95, ...) {
+  check_dots_empty(...)
+  ends <- interval_ends(check_probability(level))
+  slopes <- coef.rustbart(object, draws = TRUE)
+  found <- apply(slopes, seq_along(dim(slopes))[-1], stats::quantile, ends, na.rm = TRUE)
+  rownames(found) <- interval_labels(ends)
+  found <- aperm(found, union(2:1, seq_along(dim(found))))
+  chosen <- match_positions(parm %||% rownames(found), rownames(found), "parm")
+  if (is.matrix(found)) found[chosen, , drop = FALSE] else found[chosen, , , drop = FALSE]
 }
 
 # Draws by `columns`, in the user's units.

@@ -108,7 +108,8 @@ one for every 16 rows, from 100 to 1,000, since large data would outgrow the gri
 \item{nchain}{Whole number of chains. There are never more chains than draws.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}.}
+that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
+threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
 
 \item{family}{String, the distribution of the response; see Families. A function or call such as
 \code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}

@@ -30,7 +30,8 @@ draws, or as many as keep the spacing of a fit that was thinned or given chains.
 \code{discard = TRUE}, since all draws must be evenly spaced.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}.}
+that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
+threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 

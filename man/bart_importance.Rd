@@ -5,9 +5,15 @@
 \alias{bart_interactions}
 \alias{plot.rustbart_importance}
 \alias{plot.rustbart_interactions}
-\title{Which variables the trees use}
+\title{Which variables matter}
 \usage{
-bart_importance(fit, level = 0.95, ...)
+bart_importance(
+  fit,
+  level = 0.95,
+  type = c("effect", "splits"),
+  ...,
+  nthread = NULL
+)
 
 bart_interactions(fit, level = 0.95, ...)
 
@@ -20,7 +26,14 @@ bart_interactions(fit, level = 0.95, ...)
 
 \item{level}{Number, the posterior probability between \code{lwr} and \code{upr}.}
 
+\item{type}{String: \code{"effect"} or \code{"splits"}. By default, a fit that did not keep its trees gives
+splits, with a message.}
+
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}, \code{xlab} and \code{col}. Otherwise empty.}
+
+\item{nthread}{Whole number of threads, which never changes a result. The default is the cores
+that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
+threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
 
 \item{x}{A table from either function, or some of its rows.}
 
@@ -30,28 +43,35 @@ bart_interactions(fit, level = 0.95, ...)
 A data frame, largest first, with the posterior mean \code{estimate} and the interval from
 \code{lwr} to \code{upr}.
 \itemize{
-\item \code{bart_importance()} has a row for each \code{variable}. \code{prior} is its share under the prior,
-which is larger for a factor with several dummies. If these differ, the plot marks them with
-bars.
+\item \code{bart_importance()} has a row for each \code{variable}. For splits, \code{prior} is its share under the
+prior. If these differ, the plot marks them with bars.
 \item \code{bart_interactions()} has a row for each \code{variable1} and \code{variable2} that ever meet.
 }
 }
 \description{
-\code{bart_importance()} gives each variable's share of all splits. \code{bart_interactions()} gives, for
-each pair of variables, the share of trees in which both split along one path from the root.
+\code{bart_importance()} ranks the variables by their effect on the predictions, or by their share of
+the splits. \code{bart_interactions()} gives, for each pair of variables, the share of trees in which
+both split along one path from the root.
 }
 \details{
-These count splits, and do not measure the size of an effect: use \code{\link[=pdbart]{pdbart()}} or \code{\link[=bart_contrast]{bart_contrast()}}
-for that. Trees that are not needed split at random, so even a variable of pure noise keeps a
-share not far below its \code{prior}. Fewer trees, or \code{sparse = TRUE}, make the variables compete and
-sharpen the ranking.
+A variable's effect is the mean absolute value of its column in \code{\link[=bart_shap]{bart_shap()}}: how far it typically
+moves a prediction, on the link scale. It is taken over the training rows, or a fixed 1,000 of them,
+and averaged over the classes if each has its own forest. For the interval, each draw's Shapley
+values are averaged with the signs of their posterior means. An interval from 0 thus says that the
+draws do not agree on the variable's direction. It is no test: for that, use \code{\link[=bart_select]{bart_select()}}.
+
+Counts of splits do not measure the size of an effect. One split captures a variable with two
+values, where a curve takes many. Trees that are not needed split at random, so even pure noise
+keeps a share not far below its \code{prior}, which is largest for a factor with several dummies.
 
 The columns of a factor, or of a term such as \code{poly(x, 2)}, count for one variable. A term of
-several variables, such as \code{I(a * b)}, counts as a variable of its own.
+several variables, such as \code{I(a * b)}, counts as a variable of its own. Groups and a treatment have
+an effect, as in \code{\link[=bart_shap]{bart_shap()}}, but no splits. An offset has neither.
 }
 \examples{
 set.seed(1)
 fit <- bart(Ozone ~ ., airquality, ntree = 20)
 plot(bart_importance(fit))
+bart_importance(fit, type = "splits")
 head(bart_interactions(fit), 3)
 }

@@ -59,7 +59,8 @@ has several values, the table has a column \code{outcome} that names them.}
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}.}
+that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
+threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 

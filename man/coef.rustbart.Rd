@@ -2,9 +2,12 @@
 % Please edit documentation in R/term-linear.R
 \name{coef.rustbart}
 \alias{coef.rustbart}
+\alias{confint.rustbart}
 \title{The slopes of a fit's linear term}
 \usage{
 \method{coef}{rustbart}(object, draws = FALSE, complete = TRUE, ...)
+
+\method{confint}{rustbart}(object, parm = NULL, level = 0.95, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=bart]{bart()}}.}
@@ -14,10 +17,15 @@
 \item{complete}{Logical: include the columns that were constant in training, as \code{NA}?}
 
 \item{...}{Must be empty.}
+
+\item{parm}{Names or positions of the columns. The default is all.}
+
+\item{level}{Number, the posterior probability within the intervals.}
 }
 \value{
 A named vector, or a matrix of draws by columns. A multinomial fit has one more dimension,
-for the classes. \code{NULL} if the fit has no linear term.
+for the classes. \code{confint()} gives columns by the two ends of a credible interval, then any
+classes. Without a linear term, both are errors that say what to use.
 }
 \description{
 Gives the coefficients of the term that \code{bart(linear = )} adds, as the change on the link scale
@@ -33,5 +41,5 @@ effect of a predictor, use \code{\link[=bart_contrast]{bart_contrast()}} or \cod
 set.seed(1)
 fit <- bart(mpg ~ wt + hp + qsec, mtcars, linear = TRUE)
 coef(fit)
-apply(coef(fit, draws = TRUE), 2, quantile, c(0.025, 0.975))
+confint(fit)
 }

@@ -5,7 +5,13 @@
 \alias{plot.rustbart}
 \title{Plot a BART fit}
 \usage{
-\method{plot}{rustbart}(x, plquants = c(0.05, 0.95), cols = c("blue", "black"), ...)
+\method{plot}{rustbart}(
+  x,
+  plquants = c(0.05, 0.95),
+  cols = c("blue", "black"),
+  ...,
+  which = c("trace", "fit")
+)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=bart]{bart()}}. \code{plot.bart()} also takes the result of \code{pdbart()} or \code{pd2bart()},
@@ -15,20 +21,36 @@ and hands a fit from another package to that package.}
 
 \item{cols}{Vector of two colours, for the medians and the intervals.}
 
-\item{...}{Graphical arguments for both panels, such as \code{main}.}
+\item{...}{Graphical arguments for every panel, such as \code{main}.}
+
+\item{which}{Character vector of panels, or their numbers from 1 to 4.}
 }
 \value{
 \code{x}, invisibly.
 }
 \description{
-The left panel follows each chain through its burn-in and its draws: sigma for regression, and
-the average of f(x) for probit. The chains should level off together. The right panel shows the
-posterior median and interval of each training row against its response, for up to 400 rows.
+Draws the panels that \code{which} names.
 }
 \details{
-For classes the right panel shows calibration: the training rows are binned by their fitted
-probability, and each bin's observed share is drawn with an interval. A fit has seen these rows, so
-its curve is a little steeper than the diagonal.
+\itemize{
+\item \code{"trace"} follows each chain through its burn-in and its draws: sigma or the family's first
+parameter, and otherwise the average of f(x). The chains should level off together.
+\item \code{"fit"} shows the posterior median and interval of each training row against its response, for
+up to 400 rows. Counts get a rootogram, and survival times their curves. Classes get calibration:
+the training rows are binned by their fitted probability, and each bin's observed share is drawn
+with an interval. A fit has seen these rows, so its curve is a little steeper than the diagonal.
+\item \code{"residuals"} shows residuals against fitted values, with a smooth curve. A funnel suggests
+transforming the response, or \code{variance = TRUE}.
+\item \code{"qq"} shows quantile residuals against normal quantiles, with a line through their quartiles.
+Ends that bend away from it suggest heavier tails, as in \code{family = "student"} or \code{"negbin"}.
+}
+
+A row's quantile residual is the normal score of the posterior probability of a smaller response.
+For counts, classes and censored times, that probability is drawn from its range, with a fixed
+seed. If the model is right, they are normal for every family, with a standard deviation a little
+under 1 as the fit has seen these rows. They are cut off at 8. The residual panel shows them too,
+except in a regression with one variance. A multinomial fit has neither panel. Above 5,000 rows,
+both show that many, and the most extreme.
 
 For counts it is a rootogram: the number of rows with each count, in the data and in the fit's
 replicates of them. For survival times it is the rows' average fitted curve against that of Kaplan
@@ -36,6 +58,8 @@ and Meier, or under left or interval censoring, Turnbull.
 }
 \examples{
 set.seed(1)
-plot(bart(mpg ~ ., mtcars))
+fit <- bart(mpg ~ ., mtcars)
+plot(fit)
+plot(fit, which = c("residuals", "qq"))
 plot(bart(am ~ mpg + wt, mtcars))
 }

@@ -63,7 +63,8 @@ from each row of \code{newdata}, or the training weight if all were equal. Other
 \code{"missing"}?}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}.}
+that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
+threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
@@ -102,6 +103,9 @@ either side lacks a name. Levels are matched by label, and units are converted. 
 declared but in no training row gets a message.
 
 A row in which every predictor is missing gets \code{NA}, unless a training row was as empty.
+
+Trees are flat beyond the training data, and their intervals there are too narrow. A message counts
+the rows that lie beyond a predictor's training range by more than half of that range.
 
 If a value is missing in a column that had no missing value in training, each posterior draw
 borrows it from a different training row. The prediction is then an average over the column's

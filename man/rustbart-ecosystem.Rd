@@ -222,7 +222,7 @@ of the rows with positive weight. It has the variable behind a response such as 
 
 \section{tidy(), glance() and augment()}{
 
-\code{tidy()} has a row for each variable's share of the splits, as in \code{\link[=bart_importance]{bart_importance()}}, or for
+\code{tidy()} has a row for each variable's effect, as in \code{\link[=bart_importance]{bart_importance()}}, or for
 each coefficient of a linear model. \code{glance()} has one row, with the size of the run and the
 in-sample fit. \code{augment()} adds \code{.fitted} (for probit, a probability) and, if the response is at
 hand, \code{.resid}, which is always on the response's scale.

@@ -13,7 +13,7 @@
 
 \method{print}{rustbart_causal}(x, ...)
 
-\method{plot}{rustbart_causal}(x, level = 0.95, ...)
+\method{plot}{rustbart_causal}(x, level = 0.95, ..., which = NULL)
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=bart_causal]{bart_causal()}}, or for \code{print()} its summary.}
@@ -21,6 +21,8 @@
 \item{level}{Number, the posterior probability within the intervals.}
 
 \item{...}{For \code{plot()}, graphical arguments for both panels. Otherwise empty.}
+
+\item{which}{Panels of \code{\link[=plot.bart]{plot.bart()}} to draw instead, such as \code{"residuals"}.}
 }
 \value{
 \code{summary()} gives a list.

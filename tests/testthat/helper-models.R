@@ -36,7 +36,13 @@ model_table <- list(
 
   smooth_logit = list(
     args = list(cbind(hits, tries - hits) ~ x + gap + soil + (1 | site), smooth = TRUE),
-    refuses = c(prior = "`smooth`", prediction = "no prediction", quantile = "logit", sd = "logit")
+    refuses = c(
+      prior = "`smooth`",
+      prediction = "no prediction",
+      quantile = "logit",
+      sd = "logit",
+      select = "group terms"
+    )
   ),
 
   weighted = list(args = list(y ~ x + gap + soil + offset(years), weights = quote(years), k = NA)),
@@ -59,20 +65,29 @@ model_table <- list(
   causal = list(
     fitter = quote(bart_causal),
     args = list(y ~ x + gap + soil, treatment = "wet"),
-    refuses = c(cv = "treatment")
+    refuses = c(cv = "treatment", select = "treatment")
   ),
 
   causal_probit = list(
     fitter = quote(bart_causal),
     args = list(wet ~ x + gap + soil + (1 | site), treatment = "status"),
-    refuses = c(cv = "treatment", prediction = "no prediction", quantile = "probit", sd = "probit")
+    refuses = c(
+      cv = "treatment",
+      select = "treatment",
+      prediction = "no prediction",
+      quantile = "probit",
+      sd = "probit"
+    )
   ),
 
-  groups = list(args = list(y ~ x + gap + soil + (x | site) + (1 | site:soil))),
+  groups = list(
+    args = list(y ~ x + gap + soil + (x | site) + (1 | site:soil)),
+    refuses = c(select = "group terms")
+  ),
 
   grouped_hazards = list(
     args = list(survival::Surv(time, status) ~ x + gap + soil + (x || site)),
-    refuses = c(sd = "ph", r_squared = "ph")
+    refuses = c(sd = "ph", r_squared = "ph", select = "group terms")
   ),
 
   aft = list(
@@ -99,7 +114,8 @@ model_table <- list(
       prediction = "no prediction interval",
       quantile = "multinomial",
       sd = "multinomial",
-      r_squared = "multinomial"
+      r_squared = "multinomial",
+      panels = "multinomial"
     )
   ),
 

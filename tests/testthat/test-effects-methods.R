@@ -84,3 +84,16 @@ test_that("methods refuse what they cannot do", {
     refusal(simulate(fit, seed = "a"))
   })
 })
+
+test_that("coef() and confint() give a linear term's slopes, or say what to use", {
+  rows <- mixed_rows()
+  plain <- quick_bart(y ~ a + b, rows)
+  expect_refused(coef(plain), "bart_contrast")
+  expect_refused(confint(plain), "bart_contrast")
+  fit <- quick_bart(y ~ a + b, rows, linear = TRUE)
+  ends <- quantile(coef(fit, draws = TRUE)[, "b"], c(0.1, 0.9), names = FALSE)
+  expect_equal(confint(fit, "b", 0.8), rbind(b = c(`10 %` = ends[[1]], `90 %` = ends[[2]])))
+  expect_refused(confint(fit, "c"), "names or positions")
+  classes <- quick_bart(grade ~ a + b + y, rows, linear = TRUE, family = "multinomial")
+  expect_equal(dim(confint(classes, 2)), c(1, 2, 3))
+})

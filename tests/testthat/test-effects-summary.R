@@ -15,7 +15,7 @@ test_that("the figures are those of the fit", {
   expect_equal(result$diagnostics$rhat[[1]], posterior::rhat(sigma))
   between <- sd(colMeans(sigma)) / 2 / sd(sigma)
   expect_equal(result$diagnostics$error[[1]], max(1 / sqrt(posterior::ess_bulk(sigma)), between))
-  expect_output(print(result), "In-sample fit.*Share of splits.*median of 20 rows")
+  expect_output(print(result), "In-sample fit.*Largest effects.*median of 20 rows")
 })
 
 test_that("probit is summarised, with or without its draws and trees", {

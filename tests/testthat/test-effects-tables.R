@@ -49,7 +49,7 @@ test_that("tables look as they did", {
 })
 
 test_that("importance and interactions look as they did", {
-  importance <- with_fixed_numbers(bart_importance(fit)[1:3, ], c(0.5, 0.4, 0.3))
+  importance <- with_fixed_numbers(bart_importance(fit, type = "splits")[1:3, ], c(0.5, 0.4, 0.3))
   importance$variable <- c(
     "a",
     "A name that is far too long to go on one line of a margin",

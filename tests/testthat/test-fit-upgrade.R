@@ -17,7 +17,13 @@ for (name in c("matrix", "terms", "classes", "tuned", "ridge", "lasso")) {
 
   test_that(paste("a released fit prints, summarises and plots as it did:", name), {
     expect_identical(capture.output(print(old$fit)), old$printed)
-    expect_equal(unclass(summary(model))[names(old$summary)], old$summary)
+    same <- setdiff(names(old$summary), "importance")
+    expect_equal(unclass(summary(model))[same], old$summary[same])
+    if (inherits(model, "rustbart")) {
+      splits <- bart_importance(model, type = "splits")
+      expect_equal(splits, old$summary$importance, ignore_attr = "about")
+      expect_silent(on_null_device(plot(old$summary$importance)))
+    }
     expect_silent(on_null_device(plot(old$fit)))
   })
 

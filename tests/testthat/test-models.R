@@ -78,6 +78,23 @@ verbs <- list(
   importance = function(fit, values, call) {
     expect_true(all(c("x", "gap", "soil") %in% bart_importance(fit)$variable))
   },
+  shap = function(fit, values, call) {
+    shap <- bart_shap(fit, rows[1:5, ], rows[41:60, ], draws = TRUE)
+    link <- predict(fit, rows[1:5, ], "link", draws = TRUE)
+    totals <- apply(shap, -3, sum) + c(matrix(attr(shap, "baseline"), draws)[rep(1:draws, 5), ])
+    expect_equal(c(totals), c(link), tolerance = 1e-4)
+    means <- bart_shap(fit, rows[1:5, ], rows[41:60, ])
+    expect_equal(c(means), c(colMeans(shap)))
+    expect_silent(on_null_device(lapply(c("beeswarm", "dependence", "waterfall"), plot, x = shap)))
+  },
+  select = function(fit, values, call) {
+    call <- rlang::call_modify(call, nperm = 19, sparse = rlang::zap())
+    call[[1]] <- quote(bart_select)
+    expect_shape(suppressMessages(eval(call))$p.value, length(levels(column_variables(fit))))
+  },
+  panels = function(fit, values, call) {
+    expect_silent(on_null_device(plot(fit, which = c("residuals", "qq"))))
+  },
   trees = function(fit, values, call) expect_equal(unique(bart_trees(fit, 1, 1:2)$tree), 1:2),
   posterior = function(fit, values, call) {
     expect_true(all(colnames(fit$parameters) %in% posterior::variables(posterior::as_draws(fit))))

@@ -16,7 +16,7 @@ test_that("slopes are in the user's units", {
   fit <- linear_fit(y ~ ., rows, k = 100)
   expect_equal(coef(fit) / c(0.02, -0.1, 1), c(grams = 1, day = 1, same = NA), tolerance = 0.03)
   expect_equal(colMeans(coef(fit, draws = TRUE, complete = FALSE)), coef(fit)[1:2])
-  expect_null(coef(linear_fit(mpg ~ wt, mtcars, linear = FALSE)))
+  expect_refused(coef(linear_fit(mpg ~ wt, mtcars, linear = FALSE)), "no coefficients")
 })
 
 test_that("names choose the columns, and bad ones are refused", {
@@ -60,7 +60,10 @@ test_that("a wild new value predicts as the end of the training range does", {
 test_that("a term with no column that varies is harmless", {
   fit <- linear_fit(data.frame(same = 1, cyl = factor(mtcars$cyl)), mtcars$mpg, ntree = 5)
   expect_equal(coef(fit), c(same = NA_real_))
-  expect_null(coef(linear_fit(mpg ~ factor(cyl), mtcars, smooth = TRUE, ntree = 5)))
+  expect_refused(
+    coef(linear_fit(mpg ~ factor(cyl), mtcars, smooth = TRUE, ntree = 5)),
+    "no coefficients"
+  )
 })
 
 test_that("each class of a multinomial fit has its slopes", {

@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 use rustbart_core::Result;
+use rustbart_core::shapley::Explanation;
 use rustbart_core::summary::{DrawSource, Summary};
 
 use crate::session::{Session, kernels};
@@ -20,6 +21,18 @@ fn rust_predict_from_link(args: Robj, poll: Robj) -> Robj {
     Session::answer(args, poll, |session| summarise(session, &session.args.matrix("link")?))
 }
 
+// Shapley values, in the shape that the explanation gives.
+#[extendr]
+fn rust_shapley(args: Robj, poll: Robj) -> Robj {
+    Session::answer(args, poll, |session @ &Session { args, .. }| {
+        stored::open_chosen(args)?.at_rows(args, kernels()?, |source| {
+            let explanation = Explanation::read(args, source)?;
+            let fill = |out: &mut [f64]| session.run(|monitor| explanation.write(out, monitor));
+            Ok(convert::with_matrix(explanation.shape(), fill)?.0)
+        })
+    })
+}
+
 /// A matrix with a column for each row or group, which holds the output for one value after another.
 pub fn summarise(session: &Session<'_>, source: &dyn DrawSource) -> Result<Robj> {
     let summary = Summary::read(session.args, source)?;
@@ -32,4 +45,5 @@ extendr_module! {
     mod summary;
     fn rust_predict;
     fn rust_predict_from_link;
+    fn rust_shapley;
 }

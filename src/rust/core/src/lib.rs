@@ -4,8 +4,8 @@
 //! [`chain::Chain::sweep`] is the method. Each module uses only those listed before it:
 //!
 //! `memory`, `workers`, `kernels`, `value`, `data`, `stats`, `tree`, `working`, `prior`, `moves`,
-//! `draws`, `forest`, `term`, `family`, `summary`, `chain`, `model`, `burn_in`, `schedule`, `run`,
-//! `stored`, `validation`, `linear`.
+//! `draws`, `forest`, `boxes`, `term`, `family`, `summary`, `chain`, `model`, `burn_in`, `schedule`,
+//! `run`, `stored`, `shapley`, `validation`, `linear`.
 //!
 //! | Here | In the paper |
 //! |---|---|
@@ -14,6 +14,7 @@
 //! | `base`, `power` | alpha, beta |
 //! | `df`, `scale` of the noise prior | nu, sqrt(lambda) |
 
+pub mod boxes;
 pub mod burn_in;
 pub mod chain;
 pub mod data;
@@ -29,6 +30,7 @@ pub mod moves;
 pub mod prior;
 pub mod run;
 pub mod schedule;
+pub mod shapley;
 pub mod stats;
 pub mod stored;
 pub mod summary;

@@ -1,4 +1,5 @@
-//! Cross-validation: many fits on one pool, each asked about held-out rows and then dropped.
+//! Cross-validation and permutation tests: many fits on one pool, each asked about some rows and
+//! then dropped.
 
 use rayon::prelude::*;
 
@@ -6,6 +7,7 @@ use crate::kernels::Kernels;
 use crate::model::{Data, Model};
 use crate::run::{self, Plan};
 use crate::schedule::Schedule;
+use crate::shapley::Explanation;
 use crate::stored::Stored;
 use crate::summary::Summary;
 use crate::value::Value;
@@ -16,7 +18,8 @@ use crate::{Error, Result, memory};
 ///
 /// Each of the `folds` holds the fields of [`Data::read`], and its held-out rows as `test`. A job
 /// holds the position of its `fold`, the fields of [`Model::read`], its `plans`, and `requests` for
-/// [`Summary::read`] that lack only their `parameters`.
+/// [`Summary::read`] that lack only their `parameters`, or if they have `players`, for
+/// [`Explanation::read`].
 pub fn run(search: &Value<'_>, kernels: Kernels, monitor: &Monitor) -> Result<Value<'static>> {
     let read = |fold| Ok((Data::read(fold, kernels, monitor)?, fold.get("test")?));
     let folds = search.get("folds")?.elements().map(read).collect::<Result<Vec<_>>>()?;
@@ -49,6 +52,9 @@ fn fit_and_ask(
         memory::collect((0..by_draw.len()).map(|at| by_draw[at % draws * count + at / draws]));
     stored.at_rows(test, kernels, |source| {
         let ask = |request: &Value<'_>| {
+            if request.find("players").is_some() {
+                return Explanation::read(request, source)?.answer(monitor);
+            }
             let parameters = Value::Matrix(by_column.as_slice().into(), [draws, count]);
             Summary::read(&request.clone().with("parameters", parameters), source)?.answer(monitor)
         };

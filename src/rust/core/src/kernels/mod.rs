@@ -56,6 +56,12 @@ impl Kernels {
         }
     }
 
+    /// Runs `work` compiled for this level, as far as it and all that it calls are inlined.
+    #[inline]
+    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        fearless_simd::dispatch!(self.0, _ => work())
+    }
+
     /// Every level that this processor can run, with its name, fastest first.
     pub fn available() -> Vec<(&'static str, Self)> {
         let best = Level::new();

@@ -16,6 +16,7 @@ pub struct Ramp {
 
 impl Ramp {
     /// The share that goes left at `position`: the plain twin of the pass's own.
+    #[inline(always)]
     pub fn share(self, position: f32) -> f32 {
         let position = if position.is_nan() { self.missing } else { position };
         let t = (self.start - self.slope * position).clamp(0.0, 1.0);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Stored;
-use crate::data::STRIP_ROWS;
+use crate::data::{Grid, STRIP_ROWS};
 use crate::forest::Focus;
 use crate::kernels::{LANES, Line};
 use crate::summary::DrawSource;
@@ -21,8 +21,9 @@ const BLOCK_VALUES: usize = 1 << 24;
 pub struct Predictions<'a> {
     /// Each term, with the predictor that it adds to.
     terms: Vec<(usize, Box<dyn Evaluate + 'a>)>,
-    scales: &'a [Scale],
-    rows: usize,
+    pub(crate) scales: &'a [Scale],
+    pub(crate) grid: &'a Grid,
+    pub(crate) new: NewRows<'a>,
     draws: usize,
 }
 
@@ -35,17 +36,18 @@ impl<'a> Predictions<'a> {
         Ok(Self {
             terms,
             scales: &stored.scales,
-            rows: new.rows.x.rows(),
+            grid: &stored.grid,
+            new,
             draws: stored.draw_count(),
         })
     }
 
-    fn terms_of(&self, predictor: usize) -> impl Iterator<Item = &dyn Evaluate> {
+    pub(crate) fn terms_of(&self, predictor: usize) -> impl Iterator<Item = &dyn Evaluate> {
         self.terms.iter().filter(move |term| term.0 == predictor).map(|term| &*term.1)
     }
 
     /// The sum of `terms` at a strip of rows, as a draws by vectors matrix.
-    fn lines<'t>(
+    pub(crate) fn lines<'t>(
         &self,
         mut terms: impl Iterator<Item = &'t dyn Evaluate>,
         rows: Range<usize>,
@@ -98,7 +100,7 @@ impl<'a> Predictions<'a> {
 
 impl DrawSource for Predictions<'_> {
     fn rows(&self) -> usize {
-        self.rows
+        self.new.rows.x.rows()
     }
 
     fn draw_count(&self) -> usize {

@@ -15,6 +15,7 @@ use std::ops::Range;
 pub use groups::{Groups, Trend};
 pub use predictor::Predictor;
 
+use crate::boxes::{Boxes, Node};
 use crate::data::{Column, Grid, Index, Rows};
 use crate::draws::{Donors, Draw, Draws, Recorder};
 use crate::forest::Focus;
@@ -196,4 +197,14 @@ pub trait Evaluate: Sync {
 
     /// For each focus, the average over the rows, as a settings by draws matrix.
     fn dependence(&self, foci: &[Focus<'_>], monitor: &Monitor) -> Result<Vec<Vec<f64>>>;
+
+    /// Adds each draw, times the box `root`, to `boxes`.
+    fn add_boxes(&self, _boxes: &mut Boxes<'_>, _root: Node, _monitor: &Monitor) -> Result<()> {
+        Err(Error::Invalid("the term is a sum of boxes"))
+    }
+
+    /// For a term that has no boxes, the column of z that gets all the credit for it.
+    fn label(&self) -> Option<usize> {
+        None
+    }
 }

@@ -48,7 +48,7 @@ struct Effects<'a> {
     values: Vec<f64>,
     width: usize,
     groups: usize,
-    /// Sets this term's seeds apart from those of others.
+    /// The place of the codes in z, which sets this term's seeds apart from those of others.
     stream: u64,
     /// The effects for the code 0, draw after draw.
     spread: Vec<f64>,
@@ -158,6 +158,10 @@ impl Evaluate for Effects<'_> {
             }
         }
         Some(monitor.check())
+    }
+
+    fn label(&self) -> Option<usize> {
+        Some(self.stream as usize)
     }
 
     /// The foci hold columns of x, which this term does not read.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::Result;
+use crate::boxes::{Boxes, Node};
 use crate::data::Matrix;
 use crate::draws::Draws;
 use crate::forest::Focus;
@@ -36,6 +37,17 @@ impl Evaluate for HardTrees<'_> {
     fn add_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>> {
         (self.x.rows() >= MANY_ROWS)
             .then(|| self.draws.add_tree_means(self.x, means, self.kernels, monitor))
+    }
+
+    fn add_boxes(&self, boxes: &mut Boxes<'_>, root: Node, monitor: &Monitor) -> Result<()> {
+        for (number, draw) in self.draws.draws.iter().enumerate() {
+            monitor.check()?;
+            for tree in draw.trees() {
+                let gate = |boxes: &mut Boxes<'_>, _, rule| boxes.rule(rule, draw.subsets);
+                boxes.add_tree((root, number), tree.base, tree.splits(), gate);
+            }
+        }
+        Ok(())
     }
 
     fn dependence(&self, foci: &[Focus<'_>], monitor: &Monitor) -> Result<Vec<Vec<f64>>> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::columns::Standardised;
+use crate::boxes::{Boxes, Gate, Node};
 use crate::draws::Draws;
 use crate::forest::Focus;
 use crate::kernels::{LANES, Line};
@@ -81,6 +82,24 @@ impl Evaluate for Lines<'_> {
                     sums[lane] += self.contribution(at, f64::NAN, number);
                 }
                 line.iter_mut().zip(sums).for_each(|(line, sum)| *line += sum as f32);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_boxes(&self, boxes: &mut Boxes<'_>, root: Node, monitor: &Monitor) -> Result<()> {
+        for (at, column) in self.columns.iter().enumerate() {
+            monitor.check()?;
+            let mut add = |convert: &dyn Fn(f64) -> f32, amount: &dyn Fn(usize) -> f64| {
+                let gate = Gate::value(boxes.source(column.column, convert));
+                let node = boxes.times(root, gate);
+                (0..self.draws.draws.len()).for_each(|draw| boxes.add(node, draw, amount(draw)));
+            };
+            add(&|value| column.apply(value) as f32, &|draw| {
+                self.draws.draws[draw].numbers[at].into()
+            });
+            if self.donors[at].is_some() {
+                add(&|value| value.is_nan().into(), &|draw| self.contribution(at, f64::NAN, draw));
             }
         }
         Ok(())

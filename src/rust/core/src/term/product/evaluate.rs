@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::boxes::{Boxes, Gate, Node};
 use crate::draws::Draws;
 use crate::forest::Focus;
 use crate::kernels::{LANES, Line};
@@ -17,6 +18,7 @@ pub fn open<'a>(
 ) -> Result<Box<dyn Evaluate + 'a>> {
     Ok(Box::new(Multiplied {
         multipliers: super::multipliers(stored, new.rows)?,
+        column: stored.count("multiplier")? - 1,
         inner: term::open(stored.get("inner")?, draws, new)?,
         draws: draws.draws.len(),
     }))
@@ -25,6 +27,8 @@ pub fn open<'a>(
 struct Multiplied<'a> {
     inner: Box<dyn Evaluate + 'a>,
     multipliers: &'a [f64],
+    /// Where they lie in z.
+    column: usize,
     draws: usize,
 }
 
@@ -49,6 +53,12 @@ impl Evaluate for Multiplied<'_> {
             *mean += z * inner;
         }
         Some(outcome)
+    }
+
+    fn add_boxes(&self, boxes: &mut Boxes<'_>, root: Node, monitor: &Monitor) -> Result<()> {
+        let gate = Gate::value(boxes.source(boxes.first_z() + self.column, |z| z as f32));
+        let root = boxes.times(root, gate);
+        self.inner.add_boxes(boxes, root, monitor)
     }
 
     fn dependence(&self, foci: &[Focus<'_>], monitor: &Monitor) -> Result<Vec<Vec<f64>>> {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::gates::{Gates, stored_fork};
+use crate::boxes::{self, Boxes, Node};
 use crate::draws::{Draws, Split};
 use crate::forest::Focus;
 use crate::kernels::{Gate, GateColumn, GateRows, Line, Program, Slots, Values, Weighting};
@@ -178,6 +179,24 @@ impl Evaluate for Predictions<'_> {
             for (line, sum) in own.zip(values.lines()) {
                 *line = std::array::from_fn(|lane| line[lane] + sum[lane]);
             }
+        }
+        Ok(())
+    }
+
+    fn add_boxes(&self, boxes: &mut Boxes<'_>, root: Node, monitor: &Monitor) -> Result<()> {
+        let (trees, mut positions) = (&self.trees, vec![None; self.trees.donors.len()]);
+        for (number, draw) in trees.draws.draws.iter().enumerate() {
+            monitor.check()?;
+            trees.each_tree(number, |base, splits, gates| {
+                boxes.add_tree((root, number), base, splits.iter().copied(), |boxes, at, rule| {
+                    let Gate::Ramp(ramp) = gates[at] else { return boxes.rule(rule, draw.subsets) };
+                    let column = rule.column as usize;
+                    let source = positions[column].get_or_insert_with(|| {
+                        boxes.source(column, |value| trees.gates.position(column, value))
+                    });
+                    boxes::Gate::ramp(*source, ramp)
+                });
+            });
         }
         Ok(())
     }

@@ -75,7 +75,7 @@ impl Gates {
     }
 
     /// An infinity lies beyond the finite values if a cut sets it apart.
-    fn position(&self, column: usize, value: f64) -> f32 {
+    pub(super) fn position(&self, column: usize, value: f64) -> f32 {
         match (value, self.grid[column].parts().0) {
             (f64::NEG_INFINITY, [f64::MIN, ..]) => -1.0,
             (f64::INFINITY, [.., f64::MAX]) => 2.0,

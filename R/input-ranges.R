@@ -1,0 +1,50 @@
+# Finds new rows that lie far outside the training data.
+
+# The share of a predictor's training range by which a value must lie beyond it.
+far_share <- 0.5
+
+# A column for each predictor in `x`: its least and greatest value, or NA if it has no numbers.
+predictor_ranges <- function(x, encoding) {
+  if (is.matrix(x) && is.numeric(x) && nrow(x) < ncol(x)) {
+    # A call for each of thousands of short columns would take as long as the fit.
+    rows <- c(lapply(seq_len(nrow(x)), function(row) as.double(x[row, ])), na.rm = TRUE)
+    return(rbind(do.call(pmin.int, rows), do.call(pmax.int, rows)))
+  }
+  ends <- function(j) {
+    values <- predictor_numbers(x, j, encoding)
+    if (all(is.na(values))) c(NA, NA) else c(min(values, na.rm = TRUE), max(values, na.rm = TRUE))
+  }
+  vapply(seq_along(encoding$names), ends, numeric(2))
+}
+
+predictor_numbers <- function(x, j, encoding) {
+  if (!encoding$types[[j]] %in% c("factor", "ordered", "logical")) {
+    if (is.matrix(x)) x[, j] else encode_variable(.subset2(x, j), j, 1, encoding)
+  }
+}
+
+inform_far_rows <- function(x, object) {
+  ranges <- object$coverage[["ranges"]]
+  if (is.null(ranges) || nrow(x) == 0 || !inherits(object, "rustbart")) {
+    return(invisible())
+  }
+  margins <- far_share * (ranges[2, ] - ranges[1, ])
+  low <- ranges[1, ] - margins
+  high <- ranges[2, ] + margins
+  found <- predictor_ranges(x, object$encoding)
+  beyond <- which(found[1, ] < low | found[2, ] > high)
+  if (length(beyond) > 0) {
+    is_far <- function(j) {
+      values <- predictor_numbers(x, j, object$encoding)
+      which(values < low[[j]] | values > high[[j]])
+    }
+    far <- unique(unlist(lapply(beyond, is_far)))
+    inform(
+      paste(
+        "{length(far)} new row{?s} {?lies/lie} far outside the training range of",
+        "{.var {object$encoding$names[beyond]}}, first row {min(far)}."
+      ),
+      i = "Trees are flat out there, so those predictions follow no trend and their intervals are too narrow."
+    )
+  }
+}
