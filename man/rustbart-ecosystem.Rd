@@ -124,7 +124,7 @@
 \item{object, x}{A fit from \code{\link[=bart]{bart()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} or \code{\link[=bayes_lasso]{bayes_lasso()}}.}
 
 \item{type}{String, the name of one of bayesplot's \code{ppc_} plots without that prefix. The default
-is \code{"dens_overlay"}, or \code{"bars"} for probit.}
+is \code{"dens_overlay"}, or \code{"bars"} for classes, or \code{"km_overlay"} for survival times.}
 
 \item{ndraws}{Whole number of draws to use, evenly spaced. The default is all of them, but for
 \code{pp_check()} 50 in an overlay, and 8 where each draw has its own panel or box.}
@@ -183,28 +183,30 @@ formula's response is a column, or a plain transformation of columns such as \co
 As each generic describes. \code{tidy()}, \code{glance()} and \code{augment()} give tibbles.
 }
 \description{
-Fits from \code{\link[=bart]{bart()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} and \code{\link[=bayes_lasso]{bayes_lasso()}} work with the generics of the packages
-below. Load those that you want, in any order.
+Fits from \code{\link[=bart]{bart()}}, \code{\link[=bart_causal]{bart_causal()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} and \code{\link[=bayes_lasso]{bayes_lasso()}} work with the generics of
+the packages below. Load those that you want, in any order.
 }
 \section{rstantools, loo, bayesplot and coda}{
 
 \code{posterior_epred()} gives draws of the mean response, \code{posterior_linpred()} of f(x),
-\code{posterior_predict()} of new responses (0 and 1 for probit), and \code{log_lik()} the log density of
-each observed response. All are matrices of draws by rows, and include the offset. Without
+\code{posterior_predict()} of new responses (0 and 1 for two classes, and 1, 2, ... for more), and
+\code{log_lik()} the log density of each observed response. All are matrices of draws by rows, with a
+last dimension where a row has a value for each class, and include the offset. Without
 \code{newdata} the columns are the rows of \code{fit$y}, so a row with a missing response has none, also
 under \code{\link[=na.exclude]{na.exclude()}}. A row of zero weight has no finite variance: it is \code{NA} in
 \code{posterior_predict()} and \code{log_lik()}, and \code{loo()} and \code{pp_check()} leave it out.
 
 \code{predictive_interval()} takes quantiles of \code{posterior_predict()}. \code{bayes_R2()} gives each draw's
 variance of the fitted values, as a share of that plus the variance of its residuals, both
-weighted.
+weighted. It refuses survival times, and three or more classes.
 
 \code{loo_compare()} ranks the results of \code{loo()} or \code{waic()} for any fits to the same responses.
 Their pointwise values are named by the row's number in the data, and \code{pareto_k_ids()} gives
 those numbers; a row that was left out has a k of \code{-Inf}. Trees can follow single rows closely,
 so high k values are common for BART; where there are many, use \code{\link[=bart_cv]{bart_cv()}}.
 
-\code{pp_check()} takes \code{group} and \code{x} as vectors, or as the names of variables of the model.
+\code{pp_check()} takes \code{group} and \code{x} as vectors, or as the names of variables of the model. For
+right-censored times it overlays Kaplan-Meier curves, which needs the package ggfortify.
 
 \code{as.array()}, \code{as.matrix()}, \code{coda::as.mcmc.list()} and \code{coda::as.mcmc()} hold the variables of
 \link[=as_draws.rustbart]{posterior::as_draws()}, and \code{posterior_interval()}, \code{rhat()}, \code{ess_bulk()},
@@ -215,7 +217,8 @@ a table from \code{\link[=bart_scenarios]{bart_scenarios()}} or \code{\link[=bar
 \section{stats and insight}{
 
 \code{model.matrix()} gives the columns that the trees split, or those that \code{coef()} multiplies.
-\code{family()} gives the matching family of \code{\link[=glm]{glm()}}. insight's \code{get_data()} gives the fit's own copy
+\code{family()} gives the matching family of \code{\link[=glm]{glm()}}, or else one with only a name and a link.
+insight's \code{get_data()} gives the fit's own copy
 of the rows with positive weight. It has the variable behind a response such as \code{log(y)} or
 \code{sqrt(y)}, but not behind one that cannot be undone.
 }
@@ -224,8 +227,8 @@ of the rows with positive weight. It has the variable behind a response such as 
 
 \code{tidy()} has a row for each variable's effect, as in \code{\link[=bart_importance]{bart_importance()}}, or for
 each coefficient of a linear model. \code{glance()} has one row, with the size of the run and the
-in-sample fit. \code{augment()} adds \code{.fitted} (for probit, a probability) and, if the response is at
-hand, \code{.resid}, which is always on the response's scale.
+in-sample fit. \code{augment()} adds \code{.fitted} (for two classes, a probability; for more, a matrix of
+them) and, if the response is at hand, the \code{.resid} of \link[=rustbart-methods]{residuals()}.
 }
 
 \section{parsnip}{
@@ -269,8 +272,8 @@ take a formula that reads a matrix.
 
 The learners \code{"regr.rustbart"} and \code{"classif.rustbart"} exist once both packages are loaded.
 Their parameters are those of \code{\link[=bart]{bart()}}, with \code{nthread} set to 1. They take missing values and new
-levels, and \code{importance()} gives the estimates of \code{\link[=bart_importance]{bart_importance()}}. Regression takes weights,
-as precisions, and its \code{"se"} is the posterior standard deviation of the mean.
+levels, and \code{importance()} gives the estimates of \code{\link[=bart_importance]{bart_importance()}}. Weights are precisions
+in regression, and count rows in classification. \code{"se"} is the posterior standard deviation of the mean.
 }
 
 \section{emmeans}{
@@ -279,7 +282,8 @@ The grid holds the posterior draws on the link scale, so tables show medians and
 intervals, and \code{type = "response"} undoes the link or a response such as \code{log(y)}. By default
 emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
 setting, and not the average over rows that \code{\link[=bart_scenarios]{bart_scenarios()}} gives. \code{emtrends()} takes only the
-linear models.
+linear models. A multinomial fit gives each class's probability, as does an ordinal fit with
+\code{mode = "prob"}; the response is then a factor of the grid.
 }
 
 \section{vip, DALEX and terra}{
