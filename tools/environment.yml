@@ -21,6 +21,7 @@ dependencies:
   - r-emmeans
   - r-future>=1.49
   - r-generics
+  - r-ggfortify
   - r-haven
   - r-hms
   - r-insight

@@ -58,7 +58,8 @@ test_that("regression has intervals, raw draws, offsets and case weights", {
 
 test_that("the mode decides the family", {
   expect_identical(parsnip::fit(quick_spec("regression"), am ~ wt, mtcars)$fit$family, "gaussian")
-  expect_error(parsnip::fit(quick_spec("classification"), Species ~ ., iris), "3 classes")
+  three <- parsnip::fit(quick_spec("classification"), Species ~ ., iris)
+  expect_identical(three$fit$family, "multinomial")
 })
 
 test_that("classification has a column for each level, in the outcome's order", {

@@ -38,10 +38,9 @@ test_that("observation weights are precisions, or counts of binary rows", {
     unname(predict(quick_bart(x, data$y, weights = times / 7), x))
   )
   wet <- as.numeric(data$y > 3)
-  long <- rep(1:60, times)
   expect_equal(
     learn(Y = wet, family = binomial(), obsWeights = times),
-    unname(predict(quick_bart(x[long, ], wet[long]), x))
+    unname(predict(quick_bart(x, wet, weights = times), x))
   )
   expect_equal(learn(Y = wet), unname(predict(quick_bart(x, wet, family = "gaussian"), x)))
   expect_refused(learn(Y = data$x, family = binomial()), "must be 0 or 1")
