@@ -53,7 +53,7 @@ fault wrong-rescaling-exponent geweke::normal::learned_k prior/leaf.rs \
 fault rescaling-ignores-weights geweke::normal::learned_k working.rs \
   'working.moments(part, b)' 'working.kernels.moments(part, b, None)'
 fault rescaling-drops-jacobian geweke::normal::learned_k working.rs \
-  'odds: factor * (log_ratio' 'odds: 1.0 * (log_ratio'
+  'odds: factor * odds.log()' 'odds: 1.0 * odds.log()'
 fault wrong-k-degrees geweke::normal::learned_k prior/leaf.rs \
   'K_DF + count as f64' 'K_DF + count as f64 - 0.5'
 fault rescaling-takes-every-term geweke::normal::two_forests term/predictor.rs \
@@ -72,4 +72,6 @@ fault change-ignores-shares geweke::normal::sparse prior/tree.rs \
 # Arithmetic.
 fault leaves-not-whole fits::running prior/leaf.rs 'to_step(sum * inverse' '(sum * inverse'
 fault no-flush kernels::tests kernels/pass.rs \
-  'const RUN_WORDS: usize = 16;' 'const RUN_WORDS: usize = 1 << 14;'
+  'rows.groups.len() <= RUN_GROUPS &&' 'true &&'
+fault second-half-misplaced kernels::tests kernels/masks.rs 'first + middle' 'first'
+fault lone-row-skips-levels fits::stored data/point.rs '>> (rank % 8)' '>> (rank % 4)'

@@ -3,6 +3,7 @@
 //! Each loop is written once and compiled for every instruction level. Floating-point sums always
 //! run over the same 16 lanes in the same order, so all levels give identical bits.
 
+mod adding;
 mod gates;
 #[cfg(test)]
 mod gates_tests;

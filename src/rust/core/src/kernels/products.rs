@@ -2,7 +2,8 @@
 
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 
-use super::pass::{MaskedSum, Run, add_where, group_bits};
+use super::adding::{add_where, group_bits};
+use super::pass::{MaskedSum, Run};
 use super::values::{GROUP_ROWS, LANES};
 use super::{Kernels, Update, Values};
 

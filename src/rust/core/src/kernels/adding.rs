@@ -1,0 +1,154 @@
+//! The loops that add: masked updates and masked sums of the rows.
+
+use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
+
+use super::pass::{MaskedSum, RUN_GROUPS, RUN_WORDS, Run};
+use super::values::{GROUP_ROWS, Group, LANES};
+use super::{Kernels, Mask, MaskPool, Update, Values, Word};
+
+/// A mask over one [`Group`]: 16 bits for each of its vectors.
+type GroupBits = [[u8; 2]; GROUP_ROWS / LANES];
+
+impl Kernels {
+    /// `V` vectors of rows that start at `start`, and gain each amount where its mask has their bit.
+    pub fn add_up<const V: usize>(self, start: f32, terms: &[(u128, f32)]) -> [[f32; LANES]; V] {
+        let mut lines = [[0.0; LANES]; V];
+        dispatch!(self.0, simd => {
+            let mut totals = [f32x16::splat(simd, start); V];
+            for (mask, amount) in terms {
+                let (bits, amount) = (bytemuck::cast_ref::<_, [[u8; 2]; 8]>(mask), f32x16::splat(simd, *amount));
+                for (vector, total) in totals.iter_mut().enumerate() {
+                    let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
+                    *total = add_where(simd, bits[part], *total, amount);
+                }
+            }
+            for vector in 0..V {
+                totals[vector].store_array(&mut lines[vector]);
+            }
+        });
+        lines
+    }
+
+    /// The sum of `values` over the rows in both `a` and `b`.
+    pub fn sum_both(self, values: &Values, pool: &MaskPool, a: Mask, b: Mask) -> f64 {
+        dispatch!(self.0, simd => sum_both(simd, &values.groups, pool.get(a), pool.get(b)))
+    }
+}
+
+/// Applies the updates to the rows of `run`, and adds to the sums.
+#[inline(always)]
+pub(super) fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
+    simd: S,
+    run: &mut Run<'_>,
+    updates: &[Update; U],
+    sums: &mut [MaskedSum; N],
+) {
+    let (groups, zero) = (&mut *run.groups, f32x16::splat(simd, 0.0));
+    let weights = if WEIGHTED { &run.weights[..groups.len()] } else { &[] };
+    let (mut changed, mut amounts, mut summed, mut totals) =
+        ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
+    let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
+    for u in 0..U {
+        changed[u] = &group_bits(&run.words[updates[u].mask.0..])[..groups.len()];
+        amounts[u] = f32x16::splat(simd, updates[u].amount);
+    }
+    for n in 0..N {
+        summed[n] = &group_bits(&run.words[sums[n].mask.0..])[..groups.len()];
+    }
+    // With few sums each addition would wait for the last, so two running sums take turns.
+    let in_turns = N <= 2 && !WEIGHTED;
+    for group in 0..groups.len() {
+        for vector in 0..GROUP_ROWS / LANES {
+            let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+            for u in 0..U {
+                rows = add_where(simd, changed[u][group][vector], rows, amounts[u]);
+            }
+            if U > 0 {
+                rows.store_array(&mut groups[group].0[vector]);
+            }
+            if WEIGHTED {
+                let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
+                rows = (rows + shift) * weights;
+                for n in 0..N {
+                    weight_totals[n] =
+                        add_where(simd, summed[n][group][vector], weight_totals[n], weights);
+                }
+            }
+            let turn = if in_turns { vector % 2 } else { 0 };
+            for n in 0..N {
+                totals[n][turn] = add_where(simd, summed[n][group][vector], totals[n][turn], rows);
+            }
+        }
+    }
+    for n in 0..N {
+        let total = if in_turns { totals[n][0] + totals[n][1] } else { totals[n][0] };
+        sums[n].sums.total += f64::from(total.reduce_sum());
+        if WEIGHTED {
+            sums[n].sums.weight += f64::from(weight_totals[n].reduce_sum());
+        }
+    }
+}
+
+#[inline(always)]
+fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
+    let mut total = 0.0;
+    for ((groups, a), b) in
+        groups.chunks(RUN_GROUPS).zip(a.chunks(RUN_WORDS)).zip(b.chunks(RUN_WORDS))
+    {
+        // With one running sum, each addition would wait for the last.
+        let mut totals = [f32x16::splat(simd, 0.0); 4];
+        let (a, b) = (&group_bits(a)[..groups.len()], &group_bits(b)[..groups.len()]);
+        for group in 0..groups.len() {
+            for vector in 0..GROUP_ROWS / LANES {
+                let rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+                let both =
+                    u16::from_le_bytes(a[group][vector]) & u16::from_le_bytes(b[group][vector]);
+                totals[vector] = add_where(simd, both.to_le_bytes(), totals[vector], rows);
+            }
+        }
+        total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
+    }
+    total
+}
+
+#[inline(always)]
+pub(super) fn group_bits(words: &[Word]) -> &[GroupBits] {
+    bytemuck::cast_slice(words)
+}
+
+#[repr(align(32))]
+struct Expanded([f32; 8]);
+
+/// Each byte as eight zeros and ones.
+static EXPANDED: [Expanded; 256] = {
+    let mut table = [const { Expanded([0.0; 8]) }; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        table[entry / 8].0[entry % 8] = (((entry / 8) >> (entry % 8)) % 2) as f32;
+        entry += 1;
+    }
+    table
+};
+
+/// `base + values` where a bit is set, and `base` elsewhere.
+#[inline(always)]
+pub(super) fn add_where<S: Simd>(
+    simd: S,
+    bits: [u8; 2],
+    base: f32x16<S>,
+    values: f32x16<S>,
+) -> f32x16<S> {
+    // Loads limit the loop, so both bytes come in one.
+    let bits = u16::from_le_bytes(bits);
+    if S::f32s::LEN == LANES {
+        // Adding -0.0 changes no number, so the compiler folds this into a masked addition.
+        let mask = mask32x16::from_bitmask(simd, bits.into());
+        base + mask.select(values, f32x16::splat(simd, -0.0))
+    } else {
+        // Without mask registers, one load beats the three instructions that expand the bits. A
+        // product with 0 or 1 is exact, so it does not matter whether the level fuses this.
+        let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits & 255)].0);
+        let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits >> 8)].0);
+        values.mul_add(low.combine(high), base)
+    }
+}
