@@ -61,6 +61,7 @@ articles:
     contents:
       - rustbart
       - outcomes
+      - groups
       - reading
       - causal
       - model

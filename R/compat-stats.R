@@ -36,7 +36,7 @@ model.matrix.rustbart <- function(object, data = NULL, ...) {
   rows <- if (is.null(data)) {
     training_rows(object)
   } else {
-    prepare_rows(object, data, offset = 0, name = "data")
+    prepare_rows(choose_effects(object, NA), data, offset = 0, name = "data")
   }
   x <- encode(rows$x, object$encoding)
   if (inherits(object, "rustbart_linear")) {

@@ -203,7 +203,8 @@ model.frame.rustbart <- function(formula, data = NULL, na.action = NULL, ...) {
   )
   positions <- length(recipe$terms) + seq_along(recipe$offsets)
   offsets <- replay_values(recipe, positions, unclass(formula$x.train), NROW(formula$y))
-  columns <- c(response, terms, offsets, extras)
+  groups <- group_frame(formula)
+  columns <- c(response, terms, groups[setdiff(names(groups), names(terms))], offsets, extras)
   frame <- named_rows(columns, NROW(formula$y), formula[["row.names"]])
   # Terms with a dot are enough to mark the response, and take no time with thousands of columns.
   marker <- stats::terms(

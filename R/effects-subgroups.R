@@ -54,8 +54,8 @@ describe_subgroups <- function(rows, fit, newdata, by, weights) {
   rows
 }
 
-# Gives each row the number of its subgroup, `by`, and its share in that subgroup's average. `groups`
-# labels the subgroups, which are those that `all` the rows had before some were left out.
+# Gives each row the number of its subgroup, `by`, and its share in that subgroup's average.
+# `groups` labels the subgroups, which are those that `all` the rows had before some were left out.
 share_rows <- function(rows, all = rows) {
   if (is.null(rows$subgroups) && is.null(rows$weights)) {
     return(rows)

@@ -175,6 +175,7 @@ learn_block <- function(block, source, used) {
   )
   variables <- take_rows(learned$variables, used$rows)
   columns <- effect_columns(block, variables)
+  check_slopes(columns)
   block$contrasts <- attr(columns, "contrasts")
   block$columns <- colnames(columns)
   labels <- c("(Intercept)", attr(effect_terms(block$effects), "term.labels"))
@@ -226,13 +227,18 @@ code_slope <- function(values, coding, name) {
       dimnames = dimnames(values)
     )
   }
-  unusable <- which(rowSums(!is.finite(as.matrix(unclass(values)))) > 0)
-  if (length(unusable) > 0) {
-    abort(
-      "A slope needs {.var {name}}, which is missing or infinite in {length(unusable)} row{?s}."
-    )
-  }
   values
+}
+
+check_slopes <- function(columns, names = colnames(columns)) {
+  unusable <- colSums(!is.finite(columns))
+  first <- match(TRUE, unusable > 0)
+  if (!is.na(first)) {
+    abort(paste(
+      "A slope needs {.var {names[[first]]}},",
+      "which is missing or infinite in {unusable[[first]]} row{?s}."
+    ))
+  }
 }
 
 # A recipe's `groups`, with what their functions learn from one fold's `variables` alone.

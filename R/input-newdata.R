@@ -30,9 +30,7 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
   rows$z <- term_columns(object, given, x)
   rows$empty <- empty
-  if (!is.null(object$coverage)) {
-    inform_new_groups(object, given, rows)
-  }
+  review_group_rows(object, given, rows, count = !is.null(object$coverage))
   rows
 }
 

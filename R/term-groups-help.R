@@ -16,7 +16,7 @@
 #'
 #' The grouping variable is a label whatever its type, and `.` leaves it out of the trees. Slopes
 #' are departures from the trend that all groups share, so name `t` among the predictors too, as in
-#' `y ~ t + (t | g)`. A group can have up to six effects.
+#' `y ~ t + (t | g)`. The trees need at least one predictor, and a group can have up to six effects.
 #'
 #' These are errors: a missing label or slope variable, a single group, a family with a `sigma` and
 #' one row in every group, and any other syntax, such as `ar1(t | g)`.
@@ -43,11 +43,7 @@
 #' you give `re.form`. [bart_cv()] holds out whole groups if the formula has one grouping. `loo()`
 #' and `simulate()` are about new rows of the same groups.
 #'
-#' @section Prior:
-#' Effects are normal with mean zero. Each standard deviation is half-Cauchy, cut off at ten times
-#' its scale, which is a sixth of the range of y in regression and 1 on the probit and log scales. A
-#' correlation matrix is uniform. That prior is for standardised slope variables, so their units do
-#' not matter, nor their origin if the slope is correlated with an intercept.
+#' @seealso `vignette("groups")` for an example, and `vignette("model")` for the prior.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(weight ~ Time + Diet + (Time | Chick), ChickWeight, ndpost = 200)

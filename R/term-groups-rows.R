@@ -80,25 +80,30 @@ code_groups <- function(labels, known, apart) {
   codes
 }
 
-# Counts the groups of `newdata` that the fit has not met, other than in the `empty` rows of `rows`.
-inform_new_groups <- function(object, newdata, rows) {
+# Refuses new `rows` that lack a slope's variable, and counts the groups that the fit has not met.
+# Those that are `empty` need neither. `data` holds the rows as the user does.
+review_group_rows <- function(object, data, rows, count = TRUE) {
   groupings <- group_state(object)$groupings
-  codes <- group_codes(object, rows$z)
+  filled <- !(rows$empty %||% logical(NROW(rows$z)))
   for (j in seq_along(groupings)) {
-    unknown <- codes[[j]] <= 0 | codes[[j]] > length(groupings[[j]]$labels)
-    is_new <- which(unknown & !(rows$empty %||% FALSE))
-    if (length(is_new) > 0) {
-      labels <- group_labels(grouping_factors(groupings[[j]]$blocks[[1]], newdata))[is_new]
-      new <- unique(labels[!is.na(labels)])
-      inform(
-        if (length(new) > 0) {
-          "{.var {names(codes)[[j]]}} has {length(new)} new group{?s}: {.val {new}}."
-        },
-        if (anyNA(labels)) "{.var {names(codes)[[j]]}} is missing in {sum(is.na(labels))} row{?s}.",
-        i = "Those rows' effects are integrated over the population of groups."
-      )
+    grouping <- groupings[[j]]
+    z <- rows$z[, grouping_z_names(grouping, j), drop = FALSE]
+    in_group_term(grouping$label, check_slopes(z[filled, -1, drop = FALSE], grouping$columns))
+    is_new <- which((z[, 1] <= 0 | z[, 1] > length(grouping$labels)) & filled)
+    if (count && length(is_new) > 0) {
+      labels <- group_labels(grouping_factors(grouping$blocks[[1]], data))
+      inform_new_groups(labels[is_new], grouping$name)
     }
   }
+}
+
+inform_new_groups <- function(labels, name) {
+  new <- unique(labels[!is.na(labels)])
+  inform(
+    if (length(new) > 0) "{.var {name}} has {length(new)} new group{?s}: {.val {new}}.",
+    if (anyNA(labels)) "{.var {name}} is missing in {sum(is.na(labels))} row{?s}.",
+    i = "Those rows' effects are integrated over the population of groups."
+  )
 }
 
 # The fit, set to answer with the effects that `re.form` names.
@@ -157,12 +162,23 @@ moves_groups <- function(fit, held) {
   any(held %in% unlist(lapply(fit$recipe$groups$blocks, function(block) block$recipe$reads)))
 }
 
-# The `z` of `rows` under one `setting`.
+# The `z` of `rows` under one `setting`, which may name a group that is mistyped.
 held_group_columns <- function(fit, rows, setting) {
   z <- rows$z
   if (moves_groups(fit, names(setting))) {
-    moved <- group_columns(fit, held_variables(rows, setting), nrow(z))
+    variables <- held_variables(rows, setting)
+    moved <- group_columns(fit, variables, nrow(z))
     z[, colnames(moved)] <- moved
+    named <- any(names(setting) %in% grouping_variables(fit$recipe$groups$terms))
+    review_group_rows(fit, variables, list(z = z), count = named)
   }
   z
+}
+
+# The variables of a fit's group terms, as model.frame() shows them.
+group_frame <- function(fit) {
+  values <- lapply(fit$recipe$groups$blocks, function(block) {
+    block_values(block, names(block$recipe$terms), fit$x.train)
+  })
+  distinct(do.call(c, values))
 }

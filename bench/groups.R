@@ -7,7 +7,8 @@ fit_quietly <- function(...) suppressMessages(bart(..., nthread = 1, verbose = F
 
 effective <- function(draws) round(posterior::ess_bulk(matrix(draws, ncol = 4)))
 
-# Friedman's function, plus groups of `size` rows with a treatment `w`, an intercept and a slope in `t`.
+# Friedman's function, plus groups of `size` rows with a treatment `w`, an intercept and a slope in
+# `t`.
 grouped_rows <- function(groups, size, intercept_sd = 1, slope_sd = 0) {
   n <- groups * size
   x <- as.data.frame(matrix(runif(n * 10), n))
@@ -20,7 +21,8 @@ grouped_rows <- function(groups, size, intercept_sd = 1, slope_sd = 0) {
 
 friedman <- function(rest) as.formula(paste("y ~", paste0("V", 1:10, collapse = " + "), rest))
 
-# `sds` are the reference's, in the order of the fit's, and `effect` its estimate and standard error.
+# `sds` are the reference's, in the order of the fit's, and `effect` its estimate and standard
+# error.
 compare <- function(case, fit, vary, sds, effect) {
   own <- fit$parameters[, startsWith(colnames(fit$parameters), "sd["), drop = FALSE]
   draws <- c(as.array(bart_contrast(fit, vary, type = "link")))
@@ -94,7 +96,14 @@ other_families <- function() {
 
 coverage <- function() {
   share <- function(fit, test, y) {
-    ends <- suppressMessages(predict(fit, test, interval = "prediction", level = 0.9, nthread = 1))
+    ends <- suppressMessages(predict(
+      fit,
+      test,
+      interval = "prediction",
+      level = 0.9,
+      verbose = FALSE,
+      nthread = 1
+    ))
     mean(y >= ends[, "lwr"] & y <= ends[, "upr"])
   }
   simulated <- function(term, ...) {
@@ -160,8 +169,8 @@ speed <- function() {
     intercepts = ours("+ w + t + (1 | g)"),
     slopes = ours("+ w + t + (t | g)")
   )
-  times <- replicate(5, c(vapply(cases, per_sweep, 0, 1500), dbarts = per_sweep(theirs, 100)))
-  ratios <- apply(sweep(times, 2, times["plain", ], `/`), 1, quantile, c(0.5, 0, 1))
+  times <- replicate(11, c(vapply(cases, per_sweep, 0, 2000), dbarts = per_sweep(theirs, 40)))
+  ratios <- apply(sweep(times, 2, times["plain", ], `/`), 1, quantile, c(0.5, 0.25, 0.75))
   cbind(ms = apply(times, 1, median), t(ratios))
 }
 

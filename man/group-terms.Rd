@@ -23,7 +23,7 @@ which need not be installed. Every family but \code{"multinomial"} takes group t
 
 The grouping variable is a label whatever its type, and \code{.} leaves it out of the trees. Slopes
 are departures from the trend that all groups share, so name \code{t} among the predictors too, as in
-\code{y ~ t + (t | g)}. A group can have up to six effects.
+\code{y ~ t + (t | g)}. The trees need at least one predictor, and a group can have up to six effects.
 
 These are errors: a missing label or slope variable, a single group, a family with a \code{sigma} and
 one row in every group, and any other syntax, such as \code{ar1(t | g)}.
@@ -54,14 +54,6 @@ you give \code{re.form}. \code{\link[=bart_cv]{bart_cv()}} holds out whole group
 and \code{simulate()} are about new rows of the same groups.
 }
 
-\section{Prior}{
-
-Effects are normal with mean zero. Each standard deviation is half-Cauchy, cut off at ten times
-its scale, which is a sixth of the range of y in regression and 1 on the probit and log scales. A
-correlation matrix is uniform. That prior is for standardised slope variables, so their units do
-not matter, nor their origin if the slope is correlated with an intercept.
-}
-
 \examples{
 set.seed(1)
 fit <- bart(weight ~ Time + Diet + (Time | Chick), ChickWeight, ndpost = 200)
@@ -69,4 +61,7 @@ fit
 chicks <- data.frame(Time = 20, Diet = "1", Chick = c("7", "newly hatched"))
 predict(fit, chicks, interval = "prediction")
 bart_contrast(fit, list(Diet = c("1", "3")), at = list(Time = 20))
+}
+\seealso{
+\code{vignette("groups")} for an example, and \code{vignette("model")} for the prior.
 }

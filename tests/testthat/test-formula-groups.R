@@ -41,6 +41,8 @@ test_that("formula() and update() keep group terms, and terms() leaves them out"
   fit <- bart(y ~ x + (time | school), schools, ntree = 5, ndpost = 8, nthread = 1)
   expect_equal(deparse1(formula(fit)), "y ~ x + (time | school)")
   expect_equal(attr(terms(fit), "term.labels"), "x")
+  expect_named(model.frame(fit), c("y", "x", "school", "time"))
+  expect_equal(model.matrix(fit, schools["x"]), model.matrix(fit))
   changed <- update(fit, . ~ . - (time | school) + (1 | rater) + time)
   expect_equal(deparse1(formula(changed)), "y ~ x + time + (1 | rater)")
 })

@@ -10,6 +10,23 @@ test_that("new groups are counted in a message, and known ones get none", {
   expect_silent(predict(fit, new, re.form = NA))
 })
 
+test_that("a mistyped group in a contrast gets the message too", {
+  expect_message(bart_contrast(fit, list(school = c("A", "a"))), "1 new group")
+  expect_silent(bart_contrast(fit, list(school = c("A", "B"))))
+})
+
+test_that("a row with nothing in it gets NA", {
+  expect_equal(unname(expect_silent(predict(fit, schools[c(1, NA), ]))), c(predict(fit)[[1]], NA))
+})
+
+test_that("with few groups, a new group's mean count is not set by the prior's tail", {
+  set.seed(3)
+  rows <- data.frame(g = rep(1:3, each = 30), x = runif(90))
+  rows$y <- rpois(90, exp(1 + rows$x + rnorm(3, sd = 0.5)[rows$g]))
+  counts <- fit_groups(y ~ x + (1 | g), rows, family = "poisson", ndpost = 4000)
+  expect_lt(quietly(counts, data.frame(g = 0, x = 0.5)), 2 * mean(rows$y))
+})
+
 test_that("a new group's answer takes no random numbers and depends on no other row", {
   seed <- .Random.seed
   together <- quietly(fit, new, interval = "prediction")

@@ -11,9 +11,6 @@ use rand_distr::Exp1;
 
 use crate::{Error, Result, Rng};
 
-/// The half-Cauchy is cut off at this many scales. Groups that are each all of one class would
-/// otherwise drive their effects past what single precision holds.
-const MAX_SCALES: f64 = 10.0;
 /// A slice has shrunk to the current point long before this many tries.
 const MAX_TRIES: usize = 200;
 
@@ -21,6 +18,8 @@ const MAX_TRIES: usize = 200;
 pub(super) struct Covariance {
     /// The scale of the half-Cauchy, in steps.
     pub scale: f64,
+    /// It is cut off at this many scales.
+    cutoff: f64,
     /// Each standard deviation in steps, then the partial correlation of each of `pairs`.
     unknowns: Vec<f64>,
     /// A column, an earlier one of its block, and the power of `1 - r^2` in their prior.
@@ -29,7 +28,7 @@ pub(super) struct Covariance {
 }
 
 impl Covariance {
-    pub fn new(blocks: &[usize], half_range: f64) -> Self {
+    pub fn new(blocks: &[usize], half_range: f64, cutoff: f64) -> Self {
         let (width, scale, mut pairs) = (blocks.len(), half_range / 3.0, Vec::new());
         for column in 0..width {
             for earlier in (0..column).filter(|&earlier| blocks[earlier] == blocks[column]) {
@@ -38,7 +37,7 @@ impl Covariance {
             }
         }
         let unknowns = [vec![scale; width], vec![0.0; pairs.len()]].concat();
-        Self { scale, unknowns, pairs, width }
+        Self { scale, cutoff, unknowns, pairs, width }
     }
 
     /// The Cholesky factor, row after row.
@@ -90,7 +89,7 @@ impl Covariance {
                 |value: f64| power.map_or(0.0, |power| power * (-value * value).ln_1p());
             let (start, mut low, mut high) = match power {
                 Some(_) => (old, -1.0, 1.0),
-                None => ((old / scale).atan(), 0.0, MAX_SCALES.atan()),
+                None => ((old / scale).atan(), 0.0, self.cutoff.atan()),
             };
             let height = current + log_prior(old) - rng.sample::<f64, _>(Exp1);
             for _ in 0..MAX_TRIES {
@@ -111,7 +110,7 @@ impl Covariance {
     pub fn rescaling_odds(&self, factor: f64) -> f64 {
         let ratio = |sd: &f64| {
             let (old, new) = (sd / self.scale, factor * sd / self.scale);
-            if new < MAX_SCALES { factor * (1.0 + old * old) / (1.0 + new * new) } else { 0.0 }
+            if new < self.cutoff { factor * (1.0 + old * old) / (1.0 + new * new) } else { 0.0 }
         };
         self.unknowns[..self.width].iter().map(ratio).product::<f64>() / factor
     }

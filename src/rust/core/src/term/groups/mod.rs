@@ -1,9 +1,9 @@
 //! The effects of one grouping: row `i` of group `j` gains `u[j] . z[i]`, with `u[j] ~ N(0, L L')`.
 //!
-//! Its description holds the fields of [`Design::read`], and the `names` of its parameters: each
-//! column's standard deviation, then the correlation of each column with the earlier ones of its
-//! block. The flag `rescale` adds a move that pays only where the family integrates latents out.
-//! A draw's numbers are `L` by rows, then each group's effects in whole steps.
+//! Its description holds the fields of [`Design::read`], the `cutoff` of [`Covariance`], and the
+//! `names` of its parameters: each column's standard deviation, then the correlation of each column
+//! with the earlier ones of its block. The flag `rescale` adds a move that pays only where the family
+//! integrates latents out. A draw's numbers are `L` by rows, then each group's effects in whole steps.
 
 /// Calls a function with the number of columns as a constant, so that its loops unroll.
 macro_rules! by_width {
@@ -52,7 +52,9 @@ const MAX_WIDTH: usize = 6;
 
 pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
     let design = Arc::new(Design::read(term, training.rows.z)?);
-    let covariance = Covariance::new(&design.blocks, training.half_range);
+    let cutoff = term.number("cutoff")?;
+    Error::require(cutoff > 1.0 && cutoff.is_finite(), "the cutoff is above the prior's scale")?;
+    let covariance = Covariance::new(&design.blocks, training.half_range, cutoff);
     let Value::Texts(names) = term.get("names")? else { return Err(Error::Invalid("names")) };
     let names: Vec<String> = names.iter().map(|name| name.to_string()).collect();
     Error::require(names.len() == covariance.save().len(), "each parameter has a name")?;

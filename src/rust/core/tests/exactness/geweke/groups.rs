@@ -37,6 +37,7 @@ const ONES: usize = 4;
 const TIME: usize = 5;
 const DOSE: usize = 6;
 const ARMS: [usize; 2] = [7, 8];
+const CUTOFF: f64 = 10.0;
 
 /// The first two predictors are constant within the inner groups, and the third follows time.
 fn grouped() -> Design {
@@ -121,6 +122,7 @@ impl TermCase for Effects {
         record!(
             name = "groups",
             codes = self.codes + 1,
+            cutoff = CUTOFF,
             rescale = self.codes == INNER,
             columns = positions(&self.columns),
             blocks = positions(&self.blocks),
@@ -132,7 +134,7 @@ impl TermCase for Effects {
         let (width, scale) = (self.columns.len(), setting.half_range / setting.step / 3.0);
         let cauchy = rng.sample_iter(Cauchy::new(0.0, 1.0).unwrap()).map(f64::abs);
         let mut saved: Vec<f64> =
-            cauchy.filter(|&sd| sd < 10.0).map(|sd| scale * sd).take(width).collect();
+            cauchy.filter(|&sd| sd < CUTOFF).map(|sd| scale * sd).take(width).collect();
         let root = self.draw_correlations(rng);
         let partial = |(k, l): (usize, usize)| {
             root[k][l] / root[k][l..].iter().map(|each| each * each).sum::<f64>().sqrt()
