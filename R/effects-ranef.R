@@ -87,7 +87,8 @@ effects_table <- function(values, grouping) {
     estimate = c(values[1, , ]),
     sd = c(values[2, , ]),
     lwr = c(values[3, , ]),
-    upr = c(values[4, , ])
+    upr = c(values[4, , ]),
+    row.names = NULL
   )
 }
 
