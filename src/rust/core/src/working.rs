@@ -189,3 +189,33 @@ impl Rescaling {
         Self { factor, odds: factor * odds.log().exp() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    /// One row has A = 6 and B = 2, and f has a flat prior above zero.
+    #[test]
+    fn rescaling_alone_samples_an_exponential_likelihood() {
+        const STEPS: usize = 200_000;
+        let (rng, one) =
+            (&mut Rng::seed_from_u64(1), |value: f32| Values::new([value].into_iter()));
+        let mut working = Working::new(1, Kernels::best());
+        working.exponential =
+            Some(Exponential { counts: one(6.0), exposures: one(2.0), step: 1.0 });
+        let (mut f, mut total) = (1.0, 0.0);
+        for _ in 0..STEPS {
+            working.residual[0] = -f;
+            let Rescaling { factor, odds } = Rescaling::exponential(&working, &one(f), rng);
+            f *= if rng.random::<f64>() < odds { factor as f32 } else { 1.0 };
+            total += f64::from(f);
+        }
+        let knots = (0..5000).map(|knot| (f64::from(knot) + 0.5) / 1000.0);
+        let heights = knots.map(|f| (f, (6.0 * f - 2.0 * f.exp()).exp()));
+        let [mass, first] = heights.fold([0.0; 2], |sum, (f, h)| [sum[0] + h, sum[1] + f * h]);
+        let found = total / STEPS as f64;
+        assert!((found - first / mass).abs() < 0.012, "{found} is not {}", first / mass);
+    }
+}
