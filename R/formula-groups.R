@@ -36,7 +36,7 @@ find_group_terms <- function(terms, linear) {
   )
   if (linear && length(found) > 0) {
     abort(
-      "The formula has the group term {.code {names(found)[[1]]}}, which a linear model cannot take.",
+      "The formula has the group term {.code {names(found)[[1]]}}, which linear models lack.",
       i = "{.fn bart} takes it."
     )
   }
