@@ -7,7 +7,7 @@ family_aft <- function() {
     title = "log-normal survival model",
     claims = function(training) !is.null(censoring_kind(training$y)),
     read = function(training) {
-      check_log_offset(training$offset)
+      check_log_offset(training$offset, training$source$rows)
       read_survival(training)
     },
     settings = normal$settings,

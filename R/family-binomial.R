@@ -47,9 +47,10 @@ is_binary <- function(training) {
 is_success_table <- function(y) is.numeric(y) && NCOL(y) == 2 && !inherits(y, "Surv")
 
 read_binomial <- function(training, link) {
-  check_link_offset(training$offset, link)
+  numbers <- training$source$rows
+  check_link_offset(training$offset, link, numbers)
   if (is_success_table(training$y)) {
-    y <- success_table(training$y, training$y_name)
+    y <- success_table(training$y, training$y_name, numbers)
     if (sum(rowSums(y)[weighted_rows(training)]) == 0) {
       abort("{.arg {training$y_name}} has no trials.")
     }
@@ -60,17 +61,21 @@ read_binomial <- function(training, link) {
   if (!any(y > 0 & y < 1)) {
     return(read_two_classes(training))
   }
-  list(y = check_shares(y, training$y_name), classes = c("0", "1"), about = list(shares = TRUE))
+  y <- check_shares(y, training$y_name, numbers)
+  list(y = y, classes = c("0", "1"), about = list(shares = TRUE))
 }
 
 # A row that is missing stays so.
-success_table <- function(y, name) {
+success_table <- function(y, name, numbers = NULL) {
   y <- matrix(as_double(y), ncol = 2, dimnames = list(NULL, c("successes", "failures")))
   for (part in colnames(y)) {
     wrong <- !is.na(y[, part]) & !is_count(y[, part])
     if (any(wrong)) {
       abort(
-        "The {part} in {.arg {name}} must be whole numbers from 0 on, but {first_row(y[, part], wrong)}.",
+        paste(
+          "The {part} in {.arg {name}} must be whole numbers from 0 on,",
+          "but {first_row(y[, part], wrong, numbers)}."
+        ),
         i = if (part == "failures" && y[which(wrong)[[1]], part] < 0) {
           "That row has more successes than trials."
         }
@@ -80,12 +85,13 @@ success_table <- function(y, name) {
   round(y)
 }
 
-check_shares <- function(y, name) {
+check_shares <- function(y, name, numbers = NULL) {
   wrong <- !is.na(y) & (y < 0 | y > 1)
   if (any(wrong)) {
-    abort(
-      "{.arg {name}} holds shares of successes, which lie from 0 to 1, but {first_row(y, wrong)}."
-    )
+    abort(paste(
+      "{.arg {name}} holds shares of successes, which lie from 0 to 1,",
+      "but {first_row(y, wrong, numbers)}."
+    ))
   }
   y
 }

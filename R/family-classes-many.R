@@ -36,7 +36,10 @@ read_classes <- function(training) {
     y <- as_double(training$y)
     wrong <- !is_count(abs(y))
     if (any(wrong)) {
-      abort("{.arg {name}} must be classes or whole numbers, but {first_row(y, wrong)}.")
+      abort(paste(
+        "{.arg {name}} must be classes or whole numbers,",
+        "but {first_row(y, wrong, training$source$rows)}."
+      ))
     }
     values <- sort(unique(round(y)))
     response <- list(y = as.double(match(round(y), values)), classes = number_labels(values))

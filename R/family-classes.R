@@ -49,13 +49,13 @@ as_classes <- function(y, name) {
   y
 }
 
-check_whole_weights <- function(weights, family, advice = NULL) {
+check_whole_weights <- function(weights, family, numbers = NULL, advice = NULL) {
   wrong <- !is_count(as.double(weights))
   if (any(wrong)) {
     abort(
       paste(
         "{.arg weights} count rows, and for family {.val {family}} must be whole numbers,",
-        "but {first_row(weights, wrong)}."
+        "but {first_row(weights, wrong, numbers)}."
       ),
       i = advice
     )
@@ -65,12 +65,12 @@ check_whole_weights <- function(weights, family, advice = NULL) {
 # Whole weights, as the core takes them: NULL if each row counts once.
 repeats <- function(weights) if (any(round(as.double(weights)) != 1)) round(weights)
 
-check_link_offset <- function(offset, link) {
+check_link_offset <- function(offset, link, numbers = NULL) {
   too_far <- abs(as.double(offset)) > largest_probit_offset
   if (any(too_far)) {
     abort(paste(
       "{.arg offset} is on the {link} scale and must be within {largest_probit_offset} of zero,",
-      "but {first_row(offset, too_far)}."
+      "but {first_row(offset, too_far, numbers)}."
     ))
   }
 }

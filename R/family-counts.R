@@ -53,16 +53,16 @@ read_counts <- function(training) {
   if (all(y[weighted_rows(training)] == 0)) {
     abort("{.arg {name}} has no events: every count is 0.")
   }
-  check_log_offset(training$offset)
+  check_log_offset(training$offset, training$source$rows)
   list(y = y)
 }
 
-check_log_offset <- function(offset) {
+check_log_offset <- function(offset, numbers) {
   if (!is.null(offset) && diff(range(offset)) > widest_log_offset) {
     abort(
       paste(
-        "{.arg offset} is on the log scale, but {first_row(offset, offset == min(offset))}",
-        "and {first_row(offset, offset == max(offset))}."
+        "{.arg offset} is on the log scale, but {first_row(offset, offset == min(offset), numbers)}",
+        "and {first_row(offset, offset == max(offset), numbers)}."
       ),
       i = "Give the log of the exposure."
     )

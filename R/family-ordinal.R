@@ -27,8 +27,8 @@ read_ordinal <- function(training) {
       i = "Give the order with {.code ordered(x, levels = )}."
     )
   }
-  check_whole_weights(training$weights, "ordinal")
-  check_link_offset(training$offset, "probit")
+  check_whole_weights(training$weights, "ordinal", training$source$rows)
+  check_link_offset(training$offset, "probit", training$source$rows)
   response <- read_classes(training)
   response$about$ordered <- TRUE
   response

@@ -7,7 +7,7 @@ family_ph <- function() {
     # It also takes the kinds that no family has, to say what is wrong with them.
     claims = function(training) isFALSE(censoring_kind(training$y) %in% c("left", "interval")),
     read = function(training) {
-      check_log_offset(training$offset)
+      check_log_offset(training$offset, training$source$rows)
       read_survival(training, "right", at_zero = TRUE)
     },
     kinds = "right",

@@ -17,13 +17,13 @@ family_probit <- function() {
 
 read_probit <- function(training) {
   response <- read_binomial(training, "probit")
-  check_probit_weights(training$weights)
+  check_probit_weights(training$weights, training$source$rows)
   successes <- if (isTRUE(response$about$shares)) response$y * training$weights
   if (!all(is_count(as.double(successes)))) {
     abort(
       paste(
         "For probit, {.arg {training$y_name}} times {.arg weights} must be whole numbers of",
-        "successes, but {first_row(successes, !is_count(successes))}."
+        "successes, but {first_row(successes, !is_count(successes), training$source$rows)}."
       ),
       i = "{.code family = \"logit\"} takes fractions."
     )
@@ -31,8 +31,8 @@ read_probit <- function(training) {
   response
 }
 
-check_probit_weights <- function(weights) {
-  check_whole_weights(weights, "probit", "{.code family = \"logit\"} takes fractions.")
+check_probit_weights <- function(weights, numbers = NULL) {
+  check_whole_weights(weights, "probit", numbers, "{.code family = \"logit\"} takes fractions.")
 }
 
 renew_probit <- function(description, changes) {
