@@ -127,8 +127,9 @@
 #' * Distances are from the median of the response less its offset. Up to 1% of the rows can be wild,
 #'   or three if that is no more than a tenth.
 #' * A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
-#'   to the farthest 30 or more of the rest would reach it in under one sample in 3,000. A skewed
-#'   response has a long tail, so its largest values are not wild.
+#'   to the farthest of the rest, on both sides or on its own, would reach it in under one sample in
+#'   1,000. A skewed response has a long tail, so its largest values are not wild, short of 50 times
+#'   as far out as the next.
 #' * Two or more are explained if up to three conditions on the predictors pick out rows of which
 #'   they make up a third, and chance would do so under once in 100 times.
 #' * If over half of the responses are equal, as with costs that are mostly zero, the rows are named

@@ -4,12 +4,38 @@
 least_wild_ratio <- 2
 
 # A tail like that of the rest must reach a wild value in under one sample in this many.
-wild_odds <- 3000
+wild_odds <- 1000
 
-# A light row may lie further out, so its distance counts for less.
-median_distances <- function(y, weights) {
-  distances <- abs(y - stats::median(y))
-  if (is.null(weights)) distances else distances * sqrt(pmin(weights / stats::median(weights), 1))
+# Few rows place that tail poorly, so it never counts as reaching over this many times as far.
+sure_wild_ratio <- 50
+
+# From the median, with their signs. A light row may lie further out, so its own counts for less.
+median_deviations <- function(y, weights) {
+  deviations <- y - stats::median(y)
+  if (is.null(weights)) deviations else deviations * sqrt(pmin(weights / stats::median(weights), 1))
+}
+
+# The tail is that of both sides together or of a value's own. The second finds a negative code in a
+# response that is skewed to the right.
+is_wild <- function(deviations) {
+  distances <- abs(deviations)
+  used <- distances[distances > 0]
+  most <- most_wild(length(used) + 1)
+  if (most == 0) {
+    return(logical(length(distances)))
+  }
+  top <- largest_values(used, most + 1)
+  wild <- distances > least_wild_ratio * top[[most + 1]]
+  if (!any(wild)) {
+    return(wild)
+  }
+  both <- wild_distance(used, most)
+  sides <- vapply(c(-1, 1), \(side) wild_distance(distances[side * deviations > 0], most), 0)
+  wild <- wild & distances > pmin(both, sides[1 + (deviations > 0)])
+  # The last gap that is wide enough parts the wild values from the rest.
+  top <- top[seq_len(sum(wild) + 1)]
+  wide <- which(top[-length(top)] > least_wild_ratio * top[-1])
+  wild & distances >= min(top[wide], Inf)
 }
 
 # One row in a hundred, or three if that is no more than one in ten.
@@ -22,20 +48,19 @@ largest_values <- function(values, count) {
 }
 
 # Values beyond this are wild. For each number of values that might be, a Pareto tail is fitted to
-# the next 30 or more by Hill's method: with the distances in falling order, i * log(d[i] / d[i + 1])
+# those next in line by Hill's method: with the distances in falling order, i * log(d[i] / d[i + 1])
 # are independent exponentials whose mean is the tail's index. Of the i values above d[i + 1], the
 # largest then passes d[i + 1] * (i * odds)^index once in `odds` samples.
-wild_distance <- function(distances) {
-  distances <- distances[distances > 0]
-  wild <- seq_len(most_wild(length(distances) + 1))
-  if (length(wild) == 0) {
+wild_distance <- function(distances, most) {
+  if (length(distances) < 9) {
     return(Inf)
   }
-  used <- pmin(pmax(wild, 30), length(distances) %/% 2)
+  wild <- seq_len(min(most, length(distances) %/% 3))
+  used <- pmin(pmax(wild, 30), max(length(distances) %/% 5, 5))
   top <- largest_values(distances, max(wild + used) + 1)
   sums <- cumsum(-diff(log(top)) * seq_len(length(top) - 1))
   index <- (sums[wild + used] - sums[wild]) / used
-  min(top[wild + 1] * pmax((wild * wild_odds)^index, least_wild_ratio))
+  min(top[wild + 1] * pmin((wild * wild_odds)^index, wild * sure_wild_ratio))
 }
 
 # Values beyond this do not set the prior of a Student-t fit. They include all that are wild.

@@ -23,12 +23,12 @@ claim_wild <- function(training) {
   }
   rows <- weighted_rows(training)
   y <- as_double(training$y)
-  distances <- median_distances((y - (training$offset %||% 0))[rows], training$weights[rows])
-  wild <- if (all(is.finite(distances))) distances > wild_distance(distances)
+  deviations <- median_deviations((y - (training$offset %||% 0))[rows], training$weights[rows])
+  wild <- if (all(is.finite(deviations))) is_wild(deviations)
   if (any(wild)) {
     wild <- unexplained(wild, lapply(training_columns(training), `[`, rows))
   }
-  tied <- mean(distances == 0) > 0.5
+  tied <- mean(deviations == 0) > 0.5
   if (any(wild)) {
     inform_wild(training, rows[wild], y[rows[wild]], tied)
   }
@@ -61,7 +61,7 @@ inform_wild <- function(training, rows, values, tied) {
 # As `learn_noise()`, from the rows that are not far out or that the predictors explain.
 learn_robust_noise <- function(model, data) {
   y <- data$y - (data$offset %||% 0)
-  distances <- median_distances(y, NULL)
+  distances <- abs(median_deviations(y, NULL))
   far <- distances > far_distance(distances)
   if (any(far)) {
     kept <- which(!unexplained(far, matrix_columns(cbind(data$x, data[["z"]]))))

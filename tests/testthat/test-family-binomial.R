@@ -48,7 +48,7 @@ test_that("counts that cannot be are refused by row", {
   expect_refused(fit(replace(d$hits, 3, 13)), "more successes than trials")
   expect_refused(fit(replace(d$hits, 4, -2)), "successes in `cbind(hits, 12 - hits)`")
   expect_refused(fit(replace(d$hits, 5, 2.5)), "row 5 is 2.5")
-  expect_refused(quick_bart(cbind(0 * x, 0) ~ x, d, family = "logit"), "no trials")
+  expect_refused(quick_bart(cbind(0 * hits, 0) ~ x, d, family = "logit"), "no trials")
   expect_refused(quick_bart(I(hits / 6) ~ x, d, weights = trials, family = "logit"), "from 0 to 1")
 })
 
@@ -58,7 +58,7 @@ test_that("millions of trials, none, and perfect separation all fit", {
     fit <- quick_bart(cbind(hits, trials - hits) ~ x, d, family = family, ntree = 100, nskip = 200)
     expect_lt(error_of(fitted(fit)[d$trials > 0], d$p[d$trials > 0]), 0.002)
     expect_equal(unname(residuals(fit)[d$trials == 0]), rep(0, 20))
-    apart <- quick_bart(I(x > 0.5) ~ x, d, weights = rep(50, 60), family = family, nskip = 500)
+    apart <- quick_bart(I(p > 0.5) ~ x, d, weights = rep(50, 60), family = family, nskip = 500)
     expect_equal(unname(fitted(apart) > 0.5), d$x > 0.5)
   }
 })
