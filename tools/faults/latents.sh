@@ -2,9 +2,10 @@
 
 # Binomial and multinomial.
 fault scaled-polya-gamma geweke::classes::logit_with_trials family/logit.rs \
-  'polya_gamma.draw(successes + failures,' '(successes + failures) * polya_gamma.draw(1.0,'
+  '|row| trials.counts[row][0] + trials.counts[row][1], rng);' \
+  '|_| 1.0, rng); weights.iter_mut().zip(&trials.counts).for_each(|(w, n)| *w *= n[0] + n[1]);'
 fault jumps-not-thinned stats::polya_gamma::tests stats/polya_gamma.rs \
-  'height < below_excess(jump) ||' 'height < below_excess(jump) + 1.0 ||'
+  'height < excess(jump)' 'height < excess(jump) + 1.0'
 fault one-latent-for-all-trials geweke::classes::probit family/probit.rs \
   'truncated_sum::draw(ends, count, rng)' 'count * truncated_sum::draw(ends, 1.0, rng)'
 fault earlier-classes-left-out geweke::classes::multinomial family/multinomial.rs \

@@ -1,16 +1,50 @@
 //! What families with latents share: handing them to the terms, and a move without them.
 
+use std::cell::Cell;
+
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::Rng;
 use crate::kernels::Values;
 use crate::moves::accepts;
 use crate::term::Predictor;
+use crate::value::Value;
 use crate::working::{Working, to_step};
+use crate::{Result, Rng};
 
 /// The farthest target, in steps. It leaves room for the fit below 2^24.
 const FARTHEST: f64 = (1 << 22) as f64;
+
+/// From this many rows on, drawing the latents costs about as much as the trees.
+pub(super) const MANY_ROWS: usize = 4000;
+
+/// When to draw the latents. On large data the trees' structure mixes so much more slowly that once
+/// in three sweeps is enough. The description can set that as `refresh`.
+pub(super) struct Refresh {
+    every: usize,
+    /// The sweeps to let pass.
+    wait: Cell<usize>,
+}
+
+impl Refresh {
+    pub fn read(family: &Value<'_>, rows: usize) -> Result<Self> {
+        let every = family.optional("refresh", Value::count)?;
+        Ok(Self {
+            every: every.unwrap_or(if rows < MANY_ROWS { 1 } else { 3 }),
+            wait: Cell::new(0),
+        })
+    }
+
+    /// After a move that integrated the latents out, they must be drawn before they are used.
+    pub fn force(&self) {
+        self.wait.set(0);
+    }
+
+    /// Whether to draw them in this sweep.
+    pub fn is_due(&self) -> bool {
+        self.wait.replace(self.wait.get().checked_sub(1).unwrap_or(self.every.max(1) - 1)) == 0
+    }
+}
 
 /// Gives each row the log likelihood `(pull * fit - weight * fit^2 / 2) / working.variance`, where
 /// `each` gives the weight and the pull from the row's number and its fit.

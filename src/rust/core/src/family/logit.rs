@@ -8,10 +8,10 @@ use std::marker::PhantomData;
 use super::binomial::{Binomial, Link, Trials};
 use super::{Distribution, Family, latents};
 use crate::stats::log_product::LogProduct;
-use crate::stats::polya_gamma::PolyaGamma;
+use crate::stats::polya_gamma;
 use crate::value::Value;
 use crate::working::Working;
-use crate::{Result, Rng};
+use crate::{Result, Rng, memory};
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     Ok(Box::new(Trials::<Logit>::read(family)?))
@@ -48,13 +48,11 @@ impl Link for Logit {
     }
 
     fn present(trials: &Trials<Self>, working: &mut Working, rng: &mut Rng) {
-        let mut polya_gamma = PolyaGamma::new(rng);
-        latents::present(working, rng, |row, fit, rng| {
-            let [successes, failures] = trials.counts[row];
-            if successes + failures == 0.0 {
-                return [0.0; 2];
-            }
-            let weight = polya_gamma.draw(successes + failures, trials.link(row, fit), rng);
+        let links = working.fit().enumerate().map(|(row, fit)| trials.link(row, fit.into()));
+        let mut weights = memory::collect(links);
+        polya_gamma::fill(&mut weights, |row| trials.counts[row][0] + trials.counts[row][1], rng);
+        latents::present(working, rng, |row, _, _| {
+            let ([successes, failures], weight) = (trials.counts[row], weights[row]);
             let pull = 0.5 * (successes - failures) - weight * trials.known[row];
             [weight, pull * Self::UNIT_STEPS]
         });

@@ -7,6 +7,7 @@ mod aft;
 mod binomial;
 mod classes;
 mod counts;
+mod cumulative;
 mod distribution;
 mod gaussian;
 mod latents;
@@ -42,7 +43,7 @@ const KINDS: &[Kind] = &[
     Kind { name: "probit", read: probit::read, open: probit::open },
     Kind { name: "logit", read: logit::read, open: logit::open },
     Kind { name: "multinomial", read: multinomial::read, open: multinomial::open },
-    Kind { name: "ordinal", read: ordinal::read, open: ordinal::open },
+    Kind { name: "ordinal", read: ordinal::read, open: cumulative::open },
 ];
 
 struct Kind {

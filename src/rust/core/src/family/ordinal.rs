@@ -8,12 +8,12 @@
 use std::ops::Range;
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::binomial::Link;
-use super::classes::{self, Classes};
+use super::classes::Classes;
+use super::latents::{MANY_ROWS, Refresh};
 use super::probit::Probit;
-use super::{Distribution, Family, Point, latents};
+use super::{Family, latents};
 use crate::kernels::Values;
 use crate::moves::accepts;
 use crate::stats::log_product::LogProduct;
@@ -26,9 +26,6 @@ use crate::{Error, Result, Rng, memory};
 const UNIT_STEPS: f64 = Probit::UNIT_STEPS;
 /// The prior mean of the distance from the first cut to the last.
 const MEAN_SPAN: f64 = 5.0;
-/// Up to this many rows, each cut is tried in every sweep. Beyond, their passes would come to cost
-/// more than the trees, and they are tried less often.
-const CHEAP_ROWS: f64 = 3000.0;
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let (count, anchor) = (family.count("classes")?, family.count("anchor")?);
@@ -55,6 +52,7 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
         starts: memory::collect(starts),
         total: totals.iter().sum(),
         weighted: weights.is_some(),
+        refresh: Refresh::read(family, codes.len())?,
         responses,
         order,
         cuts,
@@ -107,11 +105,17 @@ struct Ordinal {
     center: f64,
     total: f64,
     weighted: bool,
+    refresh: Refresh,
 }
 
 /// The log prior density of cuts with this `span`, among which are so many `gaps`.
 fn log_prior(span: f64, gaps: usize) -> f64 {
     if gaps == 0 { 0.0 } else { -span / MEAN_SPAN - (gaps - 1) as f64 * span.ln() }
+}
+
+/// Now and then a long one, or on large data a new chain would creep to its cuts.
+fn step(sd: f64, rng: &mut Rng) -> f64 {
+    latents::jitter(if rng.random_bool(0.25) { sd.max(0.03) } else { sd }, rng)
 }
 
 impl Ordinal {
@@ -152,7 +156,7 @@ impl Ordinal {
 
     /// The anchor moves as any cut does, and then f(x) and all cuts are shifted to put it back at zero.
     fn move_cut(&mut self, cut: usize, predictor: &mut Predictor, rng: &mut Rng) {
-        let amount = latents::jitter(self.sds[cut], rng);
+        let amount = step(self.sds[cut], rng);
         let log_ratio = |working: &Working, amount: f64, shifted| {
             let moved = |at: usize| self.cuts[at] + if at == cut { amount } else { 0.0 };
             self.log_ratio(cut - 1..cut + 1, moved, working, shifted)
@@ -173,8 +177,7 @@ impl Ordinal {
 
     /// One at a time, many cuts would take long to spread out or close up together.
     fn stretch(&mut self, working: &Working, rng: &mut Rng) {
-        let (count, log_factor) =
-            (self.cuts.len() - 1, latents::jitter(self.total.powf(-0.5), rng));
+        let (count, log_factor) = (self.cuts.len() - 1, step(self.total.powf(-0.5), rng));
         let (factor, free) = (log_factor.exp(), (count - 2) as f64);
         let log_ratio = self.log_ratio(0..count, |at| factor * self.cuts[at], working, 0.0);
         if accepts((log_ratio + free * log_factor).exp(), rng) {
@@ -230,7 +233,10 @@ impl Family for Ordinal {
     }
 
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
-        let chance = (CHEAP_ROWS / self.rows() as f64).clamp(0.25, 1.0);
+        if !self.refresh.is_due() {
+            return;
+        }
+        let chance = if self.rows() < MANY_ROWS { 1.0 } else { 0.5 };
         for cut in 1..self.cuts.len() - 1 {
             if rng.random_bool(chance) {
                 self.move_cut(cut, &mut predictors[0], rng);
@@ -243,6 +249,7 @@ impl Family for Ordinal {
     }
 
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
+        self.refresh.force();
         Rescaling::weighted_walk(working, part, self.total, rng, |odds, row, new, old| {
             let response = &self.responses[row];
             let [new, old] =
@@ -269,47 +276,5 @@ impl Family for Ordinal {
         Error::require(usable && saved[self.anchor - 1] == 0.0, "the cuts were saved")?;
         self.cuts[1..=saved.len()].copy_from_slice(saved);
         Ok(())
-    }
-}
-
-pub(super) fn open(family: &Value<'_>) -> Result<Box<dyn Distribution>> {
-    Ok(Box::new(Cumulative(family.count("classes")?)))
-}
-
-/// Over this many classes.
-struct Cumulative(usize);
-
-/// Where a latent's error puts it in `class`, counting from 0.
-#[inline]
-fn interval(point: Point<'_>, class: usize) -> [f64; 2] {
-    let cut = |at: usize, end: f64| point.parameters.get(at).map_or(end, |cut| cut - point.link[0]);
-    [cut(class.wrapping_sub(1), f64::NEG_INFINITY), cut(class, f64::INFINITY)]
-}
-
-impl Distribution for Cumulative {
-    fn widths(&self) -> [usize; 2] {
-        [1, self.0]
-    }
-
-    #[inline]
-    fn mean(&self, point: Point<'_>, class: usize) -> f64 {
-        normal::within(interval(point, class))
-    }
-
-    fn sd(&self, _: Point<'_>) -> f64 {
-        f64::NAN
-    }
-
-    fn log_density(&self, point: Point<'_>, y: &[f64]) -> f64 {
-        classes::log_density(point, y[0], self.0, |at| normal::log_within(interval(point, at)))
-    }
-
-    fn cdf(&self, point: Point<'_>, y: f64) -> (f64, f64) {
-        (if y < 1.0 { 0.0 } else { normal::cdf(interval(point, y as usize - 1)[1]) }, f64::NAN)
-    }
-
-    fn draw(&self, point: Point<'_>, rng: &mut Rng) -> f64 {
-        let latent = point.link[0] + rng.sample::<f64, _>(StandardNormal);
-        (1 + point.parameters.partition_point(|&cut| cut < latent)) as f64
     }
 }

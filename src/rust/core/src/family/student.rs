@@ -6,6 +6,7 @@
 use rand::RngExt;
 use rand_distr::{Gamma, StudentT};
 
+use super::latents::Refresh;
 use super::noise::{self, Noise, Regression, Responses};
 use super::{Distribution, Family, Point, latents};
 use crate::moves::accepts;
@@ -27,7 +28,8 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let mut y = noise.steps(family, y)?;
     y.iter_mut().for_each(|y| *y = y.clamp(-WILDEST, WILDEST));
     let precisions = memory::filled(0.0, y.len());
-    Ok(Box::new(Regression { noise, responses: Student { y, precisions, df: 10.0 } }))
+    let refresh = Refresh::read(family, y.len())?;
+    Ok(Box::new(Regression { noise, responses: Student { y, precisions, df: 10.0, refresh } }))
 }
 
 struct Student {
@@ -36,6 +38,7 @@ struct Student {
     /// The latents. While df is drawn, this holds the rows' weighted squared residuals instead.
     precisions: Vec<f64>,
     df: f64,
+    refresh: Refresh,
 }
 
 impl Student {
@@ -66,7 +69,14 @@ impl Student {
 }
 
 impl Responses for Student {
+    fn start(&mut self, _: &mut Working) {
+        self.refresh.force();
+    }
+
     fn draw(&mut self, noise: &mut Noise, predictor: &mut Predictor, rng: &mut Rng) {
+        if !self.refresh.is_due() {
+            return;
+        }
         for (row, fit) in predictor.working.fit().enumerate() {
             self.precisions[row] = noise.precision(row) * (self.y[row] - f64::from(fit)).powi(2);
         }

@@ -13,7 +13,7 @@ impl LogProduct {
     pub const ONE: Self = Self { log: 0.0, product: 1.0 };
 
     /// Multiplies by `factor` to the power `count`.
-    #[inline]
+    #[inline(always)]
     pub fn times(&mut self, factor: f64, count: f64) {
         if count == 1.0 {
             self.product *= factor;
@@ -32,9 +32,10 @@ impl LogProduct {
     }
 
     /// Multiplies `count` times by the standard normal probability of `new` over that of `old`.
-    #[inline]
+    #[inline(always)]
     pub fn times_intervals(&mut self, new: [f64; 2], old: [f64; 2], count: f64) {
-        let (above, below) = (normal::within(new), normal::within(old));
+        let within = normal::within();
+        let (above, below) = (within(new), within(old));
         if above.min(below) > 1e-200 {
             self.times(above / below, count);
         } else if count != 0.0 {

@@ -59,16 +59,28 @@ pub fn log_cdf(x: f64) -> f64 {
 /// An interval or its mirror image, whichever lies higher, and the sign that gives it.
 #[inline]
 pub fn mirrored([low, high]: [f64; 2]) -> ([f64; 2], f64) {
-    let side = if -low > high { -1.0 } else { 1.0 };
-    ([if -high > low { -high } else { low }, if -low > high { -low } else { high }], side)
+    // Two maxima and a sign bit, since a branch on the side would often be mispredicted.
+    let side = f64::from_bits(1f64.to_bits() | u64::from(-low > high) << 63);
+    ([low.max(-high), high.max(-low)], side)
 }
 
-/// The probability of an interval, by [`tabulated`]. Either end may be infinite.
+/// A function that gives the probability of an interval, either end of which may be infinite.
+///
+/// A plain difference needs no branch on the side, and is right to 1e-15.
 #[inline]
-pub fn within(interval: [f64; 2]) -> f64 {
-    let (([low, high], _), normal) = (mirrored(interval), tabulated());
-    let above_low = if low < -REACH { 1.0 } else { normal(-low).0 };
-    above_low - if high == f64::INFINITY { 0.0 } else { normal(-high).0 }
+pub fn within() -> impl Fn([f64; 2]) -> f64 {
+    let normal = tabulated();
+    move |[low, high]| {
+        const EDGE: f64 = REACH - 1e-9;
+        let plain = normal(high.clamp(-EDGE, EDGE)).0 - normal(low.clamp(-EDGE, EDGE)).0;
+        if plain > 1e-6 { plain } else { rare([low, high]) }
+    }
+}
+
+#[cold]
+fn rare(interval: [f64; 2]) -> f64 {
+    let ([low, high], _) = mirrored(interval);
+    cdf(-low) - cdf(-high)
 }
 
 /// The log of the probability of an interval, however far out.

@@ -15,42 +15,74 @@ use crate::Rng;
 /// A bound on [`excess`].
 const PEAK: f64 = 6.33;
 
-/// The jumps of successive draws come from one Poisson process.
-pub struct PolyaGamma {
-    /// The time to its next event.
-    wait: f64,
+/// The draws made together, few enough to stay in the first-level cache.
+const BATCH: usize = 256;
+
+/// Replaces each c in `values` by a draw with the b that `shape` gives for its position. The draw is
+/// exact, unless b is so large that [`by_series`] is quicker.
+#[inline]
+pub fn fill(values: &mut [f64], shape: impl Fn(usize) -> f64, rng: &mut Rng) {
+    let mut shapes = [0.0; BATCH];
+    for (number, values) in values.chunks_mut(BATCH).enumerate() {
+        let shapes = &mut shapes[..values.len()];
+        shapes.iter_mut().enumerate().for_each(|(at, b)| *b = shape(number * BATCH + at));
+        fill_batch(values, shapes, rng);
+    }
 }
 
-impl PolyaGamma {
-    /// Starts the process.
-    pub fn new(rng: &mut Rng) -> Self {
-        Self { wait: rng.sample(Exp1) }
+/// Row by row, the count of jumps would mispredict a branch at most rows. Here each stage has a loop of
+/// its own, and all jumps come from one Poisson process, in which each row has a stretch.
+fn fill_batch(values: &mut [f64], shapes: &[f64], rng: &mut Rng) {
+    let [mut inverses, mut sums, mut uniforms, mut ends] = [[0.0; BATCH]; 4];
+    // A local copy stays in registers.
+    let (mut local, count) = (rng.clone(), values.len().min(BATCH));
+    let (values, shapes) = (&mut values[..count], &shapes[..count]);
+    for row in 0..count {
+        (sums[row], uniforms[row]) = (local.sample(StandardNormal), local.random());
     }
-
-    /// One draw. It is exact, unless b is so large that [`by_series`] is quicker.
-    #[inline]
-    pub fn draw(&mut self, b: f64, c: f64, rng: &mut Rng) -> f64 {
-        let inverse = 1.0 / (PI * PI + c * c).sqrt();
-        let rate = 0.5 * PEAK * b * inverse;
-        if rate > 2.0 * series_terms(c) {
-            return by_series(b, c, rng);
-        }
-        // The inverse Gaussian, by Michael, Schucany and Haas (1976).
-        let spread = rng.sample::<f64, _>(StandardNormal).powi(2) * inverse / b;
+    // The inverse Gaussian, by Michael, Schucany and Haas (1976).
+    for row in 0..count {
+        inverses[row] = 1.0 / (PI * PI + values[row] * values[row]).sqrt();
+        let spread = sums[row] * sums[row] * inverses[row] / shapes[row].max(1e-100);
         let root = 1.0 + spread + (spread * (spread + 2.0)).sqrt();
-        let larger = rng.random::<f64>() * (1.0 + root) > root;
-        let mut sum = 0.5 * b * inverse * [1.0 / root, root][usize::from(larger)];
-        self.wait -= rate;
-        while self.wait < 0.0 {
-            self.wait += rng.sample::<f64, _>(Exp1);
-            let jump = (rng.sample::<f64, _>(StandardNormal) * inverse).powi(2);
-            let height = PEAK * rng.random::<f64>();
-            if height < below_excess(jump) || height < excess(jump) {
-                sum += jump;
-            }
-        }
-        sum
+        let larger = uniforms[row] * (1.0 + root) > root;
+        sums[row] = 0.5 * shapes[row] * inverses[row] * if larger { root } else { 1.0 / root };
     }
+    let mut total = 0.0;
+    for row in 0..count {
+        let rate = 0.5 * PEAK * shapes[row] * inverses[row];
+        if rate > 2.0 * series_terms(values[row]) {
+            *rng = local;
+            sums[row] = by_series(shapes[row], values[row], rng);
+            local = rng.clone();
+        } else {
+            total += rate;
+        }
+        ends[row] = total;
+    }
+    let (mut time, mut jumps) = (local.sample::<f64, _>(Exp1), [(0, 0.0, 0.0); BATCH]);
+    while time < total {
+        let mut found = 0;
+        while time < total && found < BATCH {
+            let row = ends[..count].partition_point(|&end| end <= time);
+            jumps[found] = (row, local.sample(StandardNormal), PEAK * local.random::<f64>());
+            (time, found) = (time + local.sample::<f64, _>(Exp1), found + 1);
+        }
+        let mut doubtful = 0;
+        for at in 0..found {
+            let (row, normal, height) = jumps[at];
+            let jump = (normal * inverses[row]).powi(2);
+            let sure = height < below_excess(jump);
+            sums[row] += jump * f64::from(sure);
+            jumps[doubtful] = (row, jump, height);
+            doubtful += usize::from(!sure);
+        }
+        for &(row, jump, height) in &jumps[..doubtful] {
+            sums[row] += jump * f64::from(height < excess(jump));
+        }
+    }
+    values.copy_from_slice(&sums[..count]);
+    *rng = local;
 }
 
 /// `(theta(x) exp(pi^2 x / 2) - 1) / x`, where theta(x) is the sum over all integers n of
@@ -128,10 +160,10 @@ mod tests {
     fn draws_have_the_laplace_transform() {
         const COUNT: usize = 100_000;
         let rng = &mut Rng::seed_from_u64(1);
-        let mut sampler = PolyaGamma::new(rng);
         for b in [0.03, 1.0, 2.7, 15.0, 40.0, 3e6] {
             for c in [0.0, 0.04, -1.5, 6.0, 25.0] {
-                let draws: Vec<f64> = (0..COUNT).map(|_| sampler.draw(b, c, rng)).collect();
+                let mut draws = vec![c; COUNT];
+                fill(&mut draws, |_| b, rng);
                 let [mean, variance] = moments(c).map(|moment| b * moment);
                 let log_transform = |t: f64| {
                     b * ((c / 2.0).cosh() / (c * c / 4.0 + t / 2.0).sqrt().cosh()).ln() + t * mean

@@ -156,7 +156,7 @@ impl FamilyCase for Ordered {
         };
         let weights = self.weighted.then(|| (0..8).map(weight).collect::<Vec<_>>());
         let offset = [&OFFSET[..4]; 2].concat();
-        record!(name = "ordinal", classes = 5, anchor = 2, center = CENTER)
+        record!(name = "ordinal", classes = 5, anchor = 2, refresh = 2, center = CENTER)
             .with("y", y)
             .with("weights", weights)
             .with("offset", offset)

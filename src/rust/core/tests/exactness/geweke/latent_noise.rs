@@ -38,7 +38,7 @@ impl FamilyCase for Student {
             CENTER + fit + parameters[0] * rng.sample(t) / weight.sqrt()
         };
         let y: Vec<f64> = fits[0].iter().zip(WEIGHTS).map(draw).collect();
-        light().describe(&y).with("name", "student")
+        light().describe(&y).with("name", "student").with("refresh", 2)
     }
 
     fn statistics(
