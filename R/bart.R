@@ -146,7 +146,8 @@
 #'
 #' Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
 #' As in [glm()], shares of successes can come with their trials as `weights`. For `cbind()`,
-#' predictions are probabilities and simulated responses are numbers of successes.
+#' predictions are probabilities and simulated responses are numbers of successes. With rare events
+#' among many trials, keep to the logit model with hard trees: the others then mix slowly.
 #'
 #' A multinomial model has a forest for each class and no reference class, and its f(x) is centred
 #' over the classes. In an ordinal model P(y <= j) is `pnorm(cut[j] - f(x))`, and the cut nearest the

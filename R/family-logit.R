@@ -7,7 +7,9 @@ family_logit <- function() {
     read = function(training) read_binomial(training, "logit"),
     settings = c("monotone", "smooth", "linear"),
     learn = learn_log_odds,
-    describe = function(model, data) c(binomial_rows(data), model$learned)
+    describe = function(model, data) {
+      c(binomial_rows(data), model$learned, list(rare = rare_side(model, data)))
+    }
   )
 }
 
@@ -38,4 +40,17 @@ learn_log_odds <- function(model, data) {
     stats::weighted.mean(stats::plogis(center + data$offset), rows$weights) - stats::plogis(overall)
   }
   list(center = stats::uniroot(gap, overall - rev(range(data$offset)) + c(-1, 1), tol = 1e-9)$root)
+}
+
+# The side that has under one in 20 of many trials. The core then samples the same posterior with
+# other latents, which only unconstrained hard trees and group effects take.
+rare_side <- function(model, data) {
+  rows <- binomial_rows(data)
+  share <- stats::weighted.mean(rows$y, rows$weights)
+  if (min(share, 1 - share) < 0.05 && mean(rows$weights) >= 10) {
+    kinds <- vapply(describe_terms(model, data), `[[`, "", "name")
+    if (all(kinds %in% c("hard", "groups")) && is.null(model$settings[["monotone"]])) {
+      if (share < 0.5) "successes" else "failures"
+    }
+  }
 }

@@ -88,3 +88,13 @@ test_that("densities and new responses are binomial", {
     )
   )
 })
+
+test_that("rare events among many trials mix well, on either side", {
+  d <- binomial_data(200, 1e5, level = -9)
+  for (flip in c(FALSE, TRUE)) {
+    y <- cbind(d$hits, d$trials - d$hits)[, if (flip) 2:1 else 1:2]
+    fit <- quick_bart(d["x"], y, family = "logit", nskip = 100, ndpost = 400)
+    expect_lt(error_of(predict(fit, type = "link"), qlogis(d$p, lower.tail = !flip)), 0.12)
+    expect_gt(median(apply(fit$yhat.train[, 1:20], 2, posterior::ess_basic)), 100)
+  }
+})

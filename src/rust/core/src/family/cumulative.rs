@@ -29,7 +29,7 @@ impl Distribution for Cumulative {
 
     #[inline]
     fn mean(&self, point: Point<'_>, class: usize) -> f64 {
-        normal::within()(interval(point, class))
+        normal::within(interval(point, class))
     }
 
     fn sd(&self, _: Point<'_>) -> f64 {

@@ -16,33 +16,35 @@ use crate::{Result, Rng};
 const FARTHEST: f64 = (1 << 22) as f64;
 
 /// From this many rows on, drawing the latents costs about as much as the trees.
-pub(super) const MANY_ROWS: usize = 4000;
+const MANY_ROWS: usize = 4000;
 
 /// When to draw the latents. On large data the trees' structure mixes so much more slowly that once
 /// in three sweeps is enough. The description can set that as `refresh`.
 pub(super) struct Refresh {
     every: usize,
     /// The sweeps to let pass.
-    wait: Cell<usize>,
+    wait: usize,
+    /// Whether a move has integrated the latents out. They must then be drawn before they are used.
+    pub stale: Cell<bool>,
 }
 
 impl Refresh {
     pub fn read(family: &Value<'_>, rows: usize) -> Result<Self> {
         let every = family.optional("refresh", Value::count)?;
-        Ok(Self {
-            every: every.unwrap_or(if rows < MANY_ROWS { 1 } else { 3 }),
-            wait: Cell::new(0),
-        })
+        let every = every.unwrap_or(if rows < MANY_ROWS { 1 } else { 3 }).max(1);
+        Ok(Self { every, wait: 0, stale: Cell::new(false) })
     }
 
-    /// After a move that integrated the latents out, they must be drawn before they are used.
-    pub fn force(&self) {
-        self.wait.set(0);
+    /// The chance with which to try a move that takes a pass over the rows of its own.
+    pub fn chance(&self) -> f64 {
+        1.0 / self.every as f64
     }
 
     /// Whether to draw them in this sweep.
-    pub fn is_due(&self) -> bool {
-        self.wait.replace(self.wait.get().checked_sub(1).unwrap_or(self.every.max(1) - 1)) == 0
+    pub fn is_due(&mut self) -> bool {
+        let due = self.stale.take() || self.wait == 0;
+        self.wait = if due { self.every } else { self.wait } - 1;
+        due
     }
 }
 

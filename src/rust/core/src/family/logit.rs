@@ -1,20 +1,31 @@
 //! Logistic regression for any real number of trials, described as in [`super::binomial`].
 //!
 //! Given `w ~ PG(trials, link)`, a row's log likelihood is `(successes - trials / 2) link - w link^2 / 2`
-//! (Polson, Scott and Windle 2013).
+//! (Polson, Scott and Windle 2013). Where events are rare, w is far above the information in the row, and
+//! f(x) hardly moves. A description whose terms all take an exponential likelihood can then name the
+//! `rare` side, "successes" or "failures", for the latents of [`Rare`].
 
 use std::marker::PhantomData;
 
+use rand::RngExt;
+use rand_distr::Gamma;
+
 use super::binomial::{Binomial, Link, Trials};
 use super::{Distribution, Family, latents};
+use crate::kernels::Values;
 use crate::stats::log_product::LogProduct;
 use crate::stats::polya_gamma;
+use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::Working;
+use crate::working::{Exponential, Scale, Working};
 use crate::{Result, Rng, memory};
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
-    Ok(Box::new(Trials::<Logit>::read(family)?))
+    let trials = Trials::<Logit>::read(family)?;
+    Ok(match family.optional("rare", Value::text)? {
+        None => Box::new(trials),
+        Some(side) => Box::new(Rare { trials, side: usize::from(side == "failures") }),
+    })
 }
 
 pub(super) fn open(_: &Value<'_>) -> Result<Box<dyn Distribution>> {
@@ -55,6 +66,47 @@ impl Link for Logit {
             let ([successes, failures], weight) = (trials.counts[row], weights[row]);
             let pull = 0.5 * (successes - failures) - weight * trials.known[row];
             [weight, pull * Self::UNIT_STEPS]
+        });
+    }
+}
+
+/// With `odds` of the rare side, a row's likelihood is `odds^events / (1 + odds)^trials`. Given
+/// `g ~ Gamma(trials, 1 + odds)` it is that of a Poisson count with exposure g.
+struct Rare {
+    trials: Trials<Logit>,
+    /// The position of the events in a row's counts.
+    side: usize,
+}
+
+impl Family for Rare {
+    fn rows(&self) -> usize {
+        self.trials.rows()
+    }
+
+    fn scales(&self) -> Vec<Scale> {
+        self.trials.scales()
+    }
+
+    fn half_range(&self, predictor: usize) -> f64 {
+        self.trials.half_range(predictor)
+    }
+
+    fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        self.update(predictors, rng);
+    }
+
+    fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        let (working, Trials { counts, known, .. }) = (&mut predictors[0].working, &self.trials);
+        let sign = [1.0, -1.0][self.side];
+        let exposure = |(row, fit): (usize, f32)| {
+            let gamma = Gamma::new(counts[row][0] + counts[row][1], 1.0);
+            let chance = Logit::chance(-sign * self.trials.link(row, fit.into()));
+            gamma.map_or(0.0, |gamma| rng.sample(gamma) * chance * (sign * known[row]).exp()) as f32
+        };
+        working.exponential = Some(Exponential {
+            counts: Values::new(counts.iter().map(|counts| counts[self.side] as f32)),
+            exposures: Values::new(working.fit().enumerate().map(exposure)),
+            step: sign / Logit::UNIT_STEPS,
         });
     }
 }

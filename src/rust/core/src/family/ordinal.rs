@@ -11,7 +11,7 @@ use rand::RngExt;
 
 use super::binomial::Link;
 use super::classes::Classes;
-use super::latents::{MANY_ROWS, Refresh};
+use super::latents::Refresh;
 use super::probit::Probit;
 use super::{Family, latents};
 use crate::kernels::Values;
@@ -236,7 +236,7 @@ impl Family for Ordinal {
         if !self.refresh.is_due() {
             return;
         }
-        let chance = if self.rows() < MANY_ROWS { 1.0 } else { 0.5 };
+        let chance = self.refresh.chance();
         for cut in 1..self.cuts.len() - 1 {
             if rng.random_bool(chance) {
                 self.move_cut(cut, &mut predictors[0], rng);
@@ -249,7 +249,10 @@ impl Family for Ordinal {
     }
 
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
-        self.refresh.force();
+        if !self.refresh.stale.get() && !rng.random_bool(self.refresh.chance()) {
+            return Rescaling::normal(working, part, rng);
+        }
+        self.refresh.stale.set(true);
         Rescaling::weighted_walk(working, part, self.total, rng, |odds, row, new, old| {
             let response = &self.responses[row];
             let [new, old] =

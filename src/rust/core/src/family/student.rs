@@ -70,7 +70,7 @@ impl Student {
 
 impl Responses for Student {
     fn start(&mut self, _: &mut Working) {
-        self.refresh.force();
+        self.refresh.stale.set(true);
     }
 
     fn draw(&mut self, noise: &mut Noise, predictor: &mut Predictor, rng: &mut Rng) {

@@ -34,8 +34,7 @@ impl LogProduct {
     /// Multiplies `count` times by the standard normal probability of `new` over that of `old`.
     #[inline(always)]
     pub fn times_intervals(&mut self, new: [f64; 2], old: [f64; 2], count: f64) {
-        let within = normal::within();
-        let (above, below) = (within(new), within(old));
+        let (above, below) = (normal::within(new), normal::within(old));
         if above.min(below) > 1e-200 {
             self.times(above / below, count);
         } else if count != 0.0 {

@@ -28,19 +28,18 @@ fn exact(x: f64) -> (f64, f64) {
 #[inline]
 pub fn tabulated() -> impl Fn(f64) -> (f64, f64) {
     let table = &TABLE[..];
-    move |x| {
-        if x.abs() < REACH {
-            let knot = ((x + REACH) * KNOTS + 0.5) as i32;
-            let (a, (cdf, density)) = (f64::from(knot) / KNOTS - REACH, table[knot as usize]);
-            let (h, square) = (x - a, a * a);
-            let series = 1.0
-                + h * (-0.5 * a
-                    + h * ((square - 1.0) * (1.0 / 6.0) + h * a * (3.0 - square) * (1.0 / 24.0)));
-            (cdf + density * h * series, density * (1.0 - a * h))
-        } else {
-            exact(x)
-        }
-    }
+    move |x| if x.abs() < REACH { look_up(table, x) } else { exact(x) }
+}
+
+#[inline(always)]
+fn look_up(table: &[(f64, f64)], x: f64) -> (f64, f64) {
+    let knot = ((x + REACH) * KNOTS + 0.5) as i32;
+    let (a, (cdf, density)) = (f64::from(knot) / KNOTS - REACH, table[knot as usize]);
+    let (h, square) = (x - a, a * a);
+    let series = 1.0
+        + h * (-0.5 * a
+            + h * ((square - 1.0) * (1.0 / 6.0) + h * a * (3.0 - square) * (1.0 / 24.0)));
+    (cdf + density * h * series, density * (1.0 - a * h))
 }
 
 /// The log of the distribution function, however far out.
@@ -64,17 +63,16 @@ pub fn mirrored([low, high]: [f64; 2]) -> ([f64; 2], f64) {
     ([low.max(-high), high.max(-low)], side)
 }
 
-/// A function that gives the probability of an interval, either end of which may be infinite.
+/// The probability of an interval, either end of which may be infinite.
 ///
 /// A plain difference needs no branch on the side, and is right to 1e-15.
-#[inline]
-pub fn within() -> impl Fn([f64; 2]) -> f64 {
-    let normal = tabulated();
-    move |[low, high]| {
-        const EDGE: f64 = REACH - 1e-9;
-        let plain = normal(high.clamp(-EDGE, EDGE)).0 - normal(low.clamp(-EDGE, EDGE)).0;
-        if plain > 1e-6 { plain } else { rare([low, high]) }
-    }
+#[inline(always)]
+pub fn within([low, high]: [f64; 2]) -> f64 {
+    const EDGE: f64 = REACH - 1e-9;
+    let table = &TABLE[..];
+    let plain =
+        look_up(table, high.clamp(-EDGE, EDGE)).0 - look_up(table, low.clamp(-EDGE, EDGE)).0;
+    if plain > 1e-6 { plain } else { rare([low, high]) }
 }
 
 #[cold]

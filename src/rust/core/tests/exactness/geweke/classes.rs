@@ -30,9 +30,11 @@ pub struct Trials {
     trials: [u64; 8],
     /// Whether each of the first three rows gives a fraction of its weight to its twin.
     split: bool,
+    rare: Option<&'static str>,
 }
 
-pub const LOGIT: Trials = Trials { link: "logit", trials: [1, 1, 3, 0, 2, 1, 60, 5], split: false };
+pub const LOGIT: Trials =
+    Trials { link: "logit", trials: [1, 1, 3, 0, 2, 1, 60, 5], split: false, rare: None };
 
 impl Trials {
     fn chance(&self, link: f64) -> f64 {
@@ -70,6 +72,7 @@ impl FamilyCase for Trials {
         }
         let (weights, offset) = (weights.to_vec(), offset.to_vec());
         record!(name = self.link, y = y, weights = weights, offset = offset, center = CENTER)
+            .with("rare", self.rare)
     }
 
     fn statistics(&self, fits: &[Vec<f64>], _: &[f64], data: &Value<'_>, to: &mut Statistics) {
@@ -180,6 +183,12 @@ fn logit_with_trials_and_learned_k() {
     Case::new(mixed(), LOGIT).with(0, Hard::new(None)).check("logit");
 }
 
+#[test]
+fn logit_with_gamma_latents() {
+    let family = Trials { rare: Some("failures"), ..LOGIT };
+    Case::new(plain(), family).with(0, Hard::new(Some(3.0))).check("rare events");
+}
+
 /// The lightest row's target is mostly out of range.
 #[test]
 fn logit_with_fractional_weights() {
@@ -189,7 +198,8 @@ fn logit_with_fractional_weights() {
 
 #[test]
 fn probit_with_trials_and_learned_k() {
-    let family = Trials { link: "probit", trials: [1, 2, 0, 4, 1, 1, 300, 3], split: false };
+    let family =
+        Trials { link: "probit", trials: [1, 2, 0, 4, 1, 1, 300, 3], split: false, rare: None };
     Case::new(plain(), family).with(0, Hard::new(None)).check("probit trials");
 }
 
