@@ -132,8 +132,8 @@
 #'   as far out as the next.
 #' * Two or more are explained if up to three conditions on the predictors pick out rows of which
 #'   they make up a third, and chance would do so under once in 100 times.
-#' * If over half of the responses are equal, as with costs that are mostly zero, the rows are named
-#'   but the errors stay normal.
+#' * If over half of the responses are equal, as with costs that are mostly zero, or the rest take two
+#'   values, the rows are named but the errors stay normal.
 #'
 #' The rule does not see a mistyped value that lies among the others. If you suspect those, give
 #' `family = "student"`. There f(x) is the centre of symmetric errors, which for a skewed response is

@@ -10,11 +10,24 @@ family_student <- function() {
     known_as = c("student", "identity"),
     learn = learn_robust_noise,
     plot = plot_robust_intervals,
-    # A wild response would decide a squared error alone.
-    loss = log_loss(weighted = FALSE),
+    loss = robust_loss(),
     renew = NULL
   )
   replace(family_gaussian(), names(own), own)
+}
+
+# Log loss, since one wild response would decide a squared error, with the coverage of regression.
+robust_loss <- function() {
+  density <- log_loss(weighted = FALSE)
+  squared <- squared_loss()
+  own <- list(
+    requests = function(test) c(density$requests(test), squared$requests(test)[2]),
+    score = function(answers, test, level) {
+      covered <- squared$score(answers, test, level)["covered"]
+      replace(density$score(answers, test, level), "covered", covered)
+    }
+  )
+  replace(density, names(own), own)
 }
 
 claim_wild <- function(training) {
@@ -28,11 +41,12 @@ claim_wild <- function(training) {
   if (any(wild)) {
     wild <- unexplained(wild, lapply(training_columns(training), `[`, rows))
   }
-  tied <- mean(deviations == 0) > 0.5
-  if (any(wild)) {
-    inform_wild(training, rows[wild], y[rows[wild]], tied)
+  if (!any(wild)) {
+    return(FALSE)
   }
-  any(wild) && !tied
+  tied <- mean(deviations == 0) > 0.5 || length(unique(y[rows[!wild]])) <= 2
+  inform_wild(training, rows[wild], y[rows[wild]], tied)
+  !tied
 }
 
 # The predictors, and any other variables of a formula, such as groups.

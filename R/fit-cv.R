@@ -28,7 +28,7 @@
 #' @param grid Data frame with a row for each setting, a named list of values to cross, or
 #'   `"authors"`. It can hold `sigest`, `sigdf`, `sigquant`, `k`, `power`, `base`, `binaryOffset`,
 #'   `ntree`, `sparse`, `smooth` and `linear`, in up to 10,000 rows.
-#' @param folds Whole number of random folds, stratified for a binary response. Or a vector that
+#' @param folds Whole number of random folds, stratified by class or event. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 #'   `data`, which a dot then leaves out. If the formula has [group terms][group-terms] with one
 #'   grouping, random folds hold out whole groups.
@@ -39,8 +39,8 @@
 #'   [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
-#' * `results`: the grid with each row's `loss` (root mean squared error, or log loss for a binary
-#'   response), its standard error `se` across folds, and for regression the `coverage` of the
+#' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression, and
+#'   otherwise log loss), its standard error `se` across folds, and for regression the `coverage` of the
 #'   prediction intervals.
 #' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`

@@ -49,7 +49,8 @@ measure <- function(fitter, family, burn, draws) {
   c(ms = 1000 * sweep, per_second = c(effective, NA)[[1]] / (draws * sweep))
 }
 
-invisible(ours("gaussian", 2, 2))
+# The first calls also load and compile R code.
+invisible(lapply(rep(families, 2), ours, 2, 2))
 rounds <- replicate(3, sapply(families, \(family) measure(ours, family, 300, 600)))
 print(signif(apply(rounds, 1:2, median), 3))
 print(signif(apply(t(t(rounds["ms", , ]) / rounds["ms", "gaussian", ]), 1, quantile, 0:2 / 2), 3))

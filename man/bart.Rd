@@ -210,8 +210,9 @@ predictors do not explain them. \code{family = "gaussian"} keeps normal errors.
 \item Distances are from the median of the response less its offset. Up to 1\% of the rows can be wild,
 or three if that is no more than a tenth.
 \item A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
-to the farthest 30 or more of the rest would reach it in under one sample in 3,000. A skewed
-response has a long tail, so its largest values are not wild.
+to the farthest of the rest, on both sides or on its own, would reach it in under one sample in
+1,000. A skewed response has a long tail, so its largest values are not wild, short of 50 times
+as far out as the next.
 \item Two or more are explained if up to three conditions on the predictors pick out rows of which
 they make up a third, and chance would do so under once in 100 times.
 \item If over half of the responses are equal, as with costs that are mostly zero, the rows are named
@@ -231,7 +232,8 @@ and so are an empty class and classes that differ only in case or spaces.
 
 Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
 As in \code{\link[=glm]{glm()}}, shares of successes can come with their trials as \code{weights}. For \code{cbind()},
-predictions are probabilities and simulated responses are numbers of successes.
+predictions are probabilities and simulated responses are numbers of successes. With rare events
+among many trials, keep to the logit model with hard trees: the others then mix slowly.
 
 A multinomial model has a forest for each class and no reference class, and its f(x) is centred
 over the classes. In an ordinal model P(y <= j) is \code{pnorm(cut[j] - f(x))}, and the cut nearest the

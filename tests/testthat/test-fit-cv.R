@@ -17,7 +17,7 @@ test_that("the best setting is found, refitted and used by the methods", {
 test_that("a fold's scores are those of a fit that never saw its rows", {
   set.seed(2)
   data <- data.frame(a = c(50, runif(59)), b = c(NA, rnorm(59)), g = rep(c("u", "v", "w"), 20))
-  data$y <- c(100, rnorm(59))
+  data$y <- c(25, rnorm(59))
   data$w <- runif(60)
   data$site <- rep(c("north", "south"), each = 30)
   formula <- y ~ poly(a, 2) + b + g + offset(a / 2)
@@ -44,7 +44,7 @@ test_that("a binary response gets stratified folds and log loss", {
 })
 
 test_that("the family is settled before the folds", {
-  y <- c(5, rep(0:1, 15))
+  y <- c(1.4, rep(0:1, 15))
   tuned <- quick_cv(seq_along(y), y, grid = list(ntree = 2))
   expect_false(is.na(tuned$results$coverage))
 })
