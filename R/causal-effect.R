@@ -6,8 +6,8 @@
 #' @section What an interval is for:
 #' An average is over the given rows, with their predictors as they are, and its interval is for the
 #' expected effect in these rows. If they are a sample and the effect varies, the average in their
-#' population is less certain: add `var(each$estimate) / nrow(each)` to the posterior variance, for a
-#' lower bound. A row's effect is the average among all who share its moderators, and not its own
+#' population is less certain: add `var(each$estimate) / nrow(each)` to the posterior variance, for
+#' a lower bound. A row's effect is the average among all who share its moderators, and not its own
 #' outcome's change.
 #'
 #' @param fit A fit from [bart_causal()], which lists the assumptions.
@@ -19,8 +19,8 @@
 #' @param newdata Data frame of other rows; `NULL` means the training rows. For the difference in a
 #'   numeric outcome it needs only the moderators. It needs the treatment for `"att"` and `"atc"`.
 #' @inheritParams bart_scenarios
-#' @return A data frame as from [bart_contrast()], with `estimate`, `lwr`, `upr`, `prob.positive` and
-#'   the Monte Carlo error `mcse`, after `row` and the columns of `by` where they apply.
+#' @return A data frame as from [bart_contrast()], with `estimate`, `lwr`, `upr`, `prob.positive`
+#'   and the Monte Carlo error `mcse`, after `row` and the columns of `by` where they apply.
 #'   [posterior::as_draws()] gives its draws, which stay paired across rows, and `plot()` draws it.
 #' @seealso [bart_effect_forest()], `vignette("causal")`
 #' @examples
@@ -85,10 +85,10 @@ choose_arm <- function(rows, fit, newdata, estimand) {
   column <- read_column(causal$treatment, fit, newdata, rows$numbers, "estimand")
   kept <- which(is_treated(column, causal) == (estimand == "att"))
   if (length(kept) == 0) {
-    arm <- format_values(causal$arms)[[1 + (estimand == "att")]]
-    abort(
-      "{.val {estimand}} needs rows where {.var {causal$treatment}} is {arm}, and there are none."
-    )
+    abort(paste(
+      "{.val {estimand}} needs rows where {.var {causal$treatment}} is",
+      "{format_values(causal$arms)[[1 + (estimand == 'att')]]}, and there are none."
+    ))
   }
   keep_rows(rows, kept)
 }

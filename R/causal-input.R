@@ -26,8 +26,8 @@ check_column_name <- function(name, data, argument) {
   match_names(names(data), name, "data")
 }
 
-# The training data, with the treatment among its `variables` but not its predictors. `treated` marks
-# those rows, and `causal` is what the fit keeps.
+# The training data, with the treatment among its `variables` but not its predictors. `treated`
+# marks those rows, and `causal` is what the fit keeps.
 causal_training <- function(formula, data, treatment, propensity, arguments, na.action) {
   labels <- row_labels(data)
   data <- as_variables(data, "data")
@@ -87,7 +87,10 @@ find_arms <- function(column, used, name, numbers) {
   missing <- numbers[is.na(column)]
   if (length(missing) > 0) {
     abort(
-      "The treatment {.var {name}} is missing in {length(missing)} row{?s}, first in row {missing[[1]]}.",
+      paste(
+        "The treatment {.var {name}} is missing in {length(missing)} row{?s},",
+        "first in row {missing[[1]]}."
+      ),
       i = "Remove those rows."
     )
   }

@@ -5,12 +5,12 @@
 #' the chains ran long enough for the effect. `plot()` shows the propensity scores of both arms, and
 #' the rows' effects in order.
 #'
-#' A row has no counterpart if its score lies outside the range of those in the other arm. Its effect
-#' is then an extrapolation, however narrow its interval. If such rows are many, ask about the rest:
-#' `bart_effect(fit, weights = as.numeric(summary(fit)$counterpart))`.
+#' A row has no counterpart if its score lies outside the range of those in the other arm. Its
+#' effect is then an extrapolation, however narrow its interval. If such rows are many, ask about
+#' the rest: `bart_effect(fit, weights = as.numeric(summary(fit)$counterpart))`.
 #'
-#' The effect can mix far more slowly than the fit. So the rule of [summary.bart()] is applied to the
-#' average effect, and to the effects of 20 rows.
+#' The effect can mix far more slowly than the fit. So the rule of [summary.bart()] is applied to
+#' the average effect, and to the effects of 20 rows.
 #'
 #' @param object,x A fit from [bart_causal()], or for `print()` its summary.
 #' @param level Number, the posterior probability within the intervals.

@@ -1,7 +1,7 @@
 # The terms of a causal forest's effect, and that effect as a fit of its own.
 
-# The prior standard deviation of the effect's forest at k = 1, in the family's `effect_unit()`. As k
-# is learned, it is mostly between a quarter of this and its limit of ten times this.
+# The prior standard deviation of the effect's forest at k = 1, in the family's `effect_unit()`. As
+# k is learned, it is mostly between a quarter of this and its limit of ten times this.
 effect_spread <- 0.3
 
 multiplier_names <- c("(treatment less its score)", "(treatment less its mean)")
@@ -36,7 +36,9 @@ causal_multipliers <- function(model, variables, x) {
   }
   variables <- as_variables(variables, "newdata")
   column <- plain_column(variables[[match_names(names(variables), causal$treatment, "newdata")]])
-  empty <- empty_rows(x[names(x) != causal$score]) %||% FALSE
+  # A new row that is missing throughout gets no prediction, unless training rows were so too.
+  given <- x[names(x) != causal$score | is.null(causal[["score_model"]])]
+  empty <- (if (!model$coverage$empty) empty_rows(given)) %||% FALSE
   treated <- is_treated(column, causal, empty)
   score <- as_double(x[[causal$score]])
   wrong <- !(score > 0 & score < 1) %in% TRUE & !(empty & is.na(score))
@@ -82,8 +84,8 @@ moderator_columns <- function(model) {
 #' [bart_contrast()] and [bart_trees()]. It is on the link scale, which for a binary outcome is not
 #' that of probabilities.
 #'
-#' A moderator goes with a larger or smaller effect. That does not show that changing it would change
-#' the effect.
+#' A moderator goes with a larger or smaller effect. That does not show that changing it would
+#' change the effect.
 #'
 #' @param fit A fit from [bart_causal()].
 #' @param ... Must be empty.

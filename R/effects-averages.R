@@ -27,7 +27,8 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   c(rows, list(numbers = numbers, given = !is.null(offset) && !added))
 }
 
-# The rows that each training row stands for, by its trials or its weight, unless that is always one.
+# The rows that each training row stands for, by its trials or its weight, unless that is always
+# one.
 rows_stood_for <- function(fit) {
   family <- family_of(fit)
   counts <- (family$trials(fit$y) %||% 1) * ((if (!family$precisions) fit$weights) %||% 1)

@@ -12,8 +12,8 @@
 #' @section Values as functions:
 #' A value can be a function of the variable's observed values, such as `\(x) x + 100`; give several
 #' as a list, whose names label them. Alone in `vary`, a function is compared with the observed
-#' values. A row in which the variable is missing, and stays so, cannot be changed. It is left out of
-#' averages with a message, and is `NA` under `each = TRUE`.
+#' values. A row in which the variable is missing, and stays so, cannot be changed. It is left out
+#' of averages with a message, and is `NA` under `each = TRUE`.
 #'
 #' @section Causal effects:
 #' A contrast describes the fitted function. It is a causal effect only given
@@ -25,7 +25,8 @@
 #'
 #' Then the contrast over the training rows is the average treatment effect, the contrast over the
 #' treated rows is the effect on the treated, and `each = TRUE` gives conditional effects. The
-#' intervals take the rows as fixed. For a treatment with two values, [bart_causal()] is less biased.
+#' intervals take the rows as fixed. For a treatment with two values, [bart_causal()] is less
+#' biased.
 #'
 #' @param fit A fit from [bart()].
 #' @param at Named list of vectors, the values to cross. `NA` is a missing value.

@@ -70,14 +70,17 @@ share_rows <- function(rows, all = rows) {
     abort("{.arg weights} must be above zero in a row that is averaged.")
   }
   if (any(totals == 0)) {
-    values <- vapply(take_rows(rows$groups, match(0, totals)), format_values, "")
     abort(
-      "The subgroup where {paste(names(values), 'is', values)} has no rows to average.",
+      "The subgroup where {word_subgroup(rows$groups, match(0, totals))} has no rows to average.",
       i = "Merge it with another, or leave it out of {.arg newdata}."
     )
   }
   rows$shares <- weights / totals[rows$by]
   rows
+}
+
+word_subgroup <- function(groups, number) {
+  paste(names(groups), "is", vapply(take_rows(groups, number), format_values, ""))
 }
 
 # The first column changes fastest, and missing values make a subgroup of their own, last.

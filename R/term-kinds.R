@@ -1,10 +1,11 @@
 # The terms of a model. A kind of term is a list of some of these functions:
 #
 # * `learn(model, training)` gives what the fit keeps of it, as `fit$term.state[[name]]`.
-# * `columns(model, variables, rows)` gives its named columns of `z`, the matrix of all that the core
-#   reads of a row besides its predictors. `variables` are the rows as the user holds them.
+# * `columns(model, variables, rows)` gives its named columns of `z`, the matrix of all that the
+#   core reads of a row besides its predictors. `variables` are the rows as the user holds them.
 # * `describe(model, data)` gives a list of the core's terms, which may be empty.
-# * `predictors(model, x)` gives a named list of the last predictors, which it makes from the others.
+# * `predictors(model, x)` gives a named list of the last predictors, which it makes from the
+#   others.
 # * `multipliers(model, variables, x)` gives last columns of `z`, which follow any variable that is
 #   held at a value.
 # * `owners(model)` names the variable that each of its columns of `z` counts for, by column name.

@@ -121,7 +121,7 @@ mixing <- function() {
       )
     )
     sizes <- c(
-      posterior::ess_bulk(unclass(posterior::as_draws(ours))[,, 1]),
+      posterior::ess_bulk(drop(as.array(ours))),
       posterior::ess_bulk(colMeans(peer$tau_hat_train))
     )
     rates <- sizes / c(seconds, peer_seconds)

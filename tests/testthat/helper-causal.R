@@ -26,5 +26,6 @@ quick_causal <- function(..., ntree = 20, ndpost = 40, nskip = 40, nthread = 1) 
 
 # The draws of the mean response with everyone untreated, and with everyone treated.
 arm_draws <- function(fit, rows, ...) {
+  # nolint next: object_usage_linter.
   lapply(0:1, function(arm) unname(draws_with(fit, rows, list(drug = arm), ...)))
 }

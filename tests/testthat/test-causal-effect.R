@@ -54,7 +54,7 @@ test_that("the summary counts rows beyond the other arm's scores, and judges the
   expect_identical(found$no.counterpart, c(treated = 3L, control = 2L))
   expect_identical(found$counterpart, score %in% c(0.4, 0.6))
   expect_equal(found$effects$estimate[[2]], bart_effect(fit, "att")$estimate)
-  draws <- unclass(posterior::as_draws(bart_effect(fit)))[,, 1]
+  draws <- drop(as.array(bart_effect(fit)))
   expect_equal(found$diagnostics$rhat[[1]], posterior::rhat(draws))
   expect_output(print(found), "3 treated rows and 2 controls have no counterpart")
   expect_match(found$advice[[1]], "Monte Carlo error of .* effect")

@@ -37,6 +37,8 @@ test_that("predictions recompute the score, also when a variable is held", {
     tolerance = 1e-6
   )
   expect_identical(unname(is.na(suppressMessages(predict(fit, rows[c(1, NA), ])))), c(FALSE, TRUE))
+  gappy <- quick_causal(y ~ income, rows, "drug")
+  expect_error(predict(gappy, data.frame(income = NA, drug = NA)), "`drug` must be")
   expect_error(predict(fit, rows[-4]), "lacks the column `drug`")
   expect_error(predict(fit, transform(rows, drug = 2)), "`drug` must be \"0\" or \"1\"")
 })

@@ -2,6 +2,7 @@ rows <- mixed_rows()
 
 # The changes in each draw at each of `rows`, as a variable takes each of some values in turn.
 steps <- function(fit, rows, name, values) {
+  # nolint next: object_usage_linter.
   at <- function(value) draws_with(fit, rows, setNames(list(value), name), type = "link")
   draws <- suppressMessages(lapply(values, at))
   unlist(Map(`-`, draws[-1], draws[-length(draws)]))
