@@ -52,8 +52,8 @@ threads for each chain and over 65,000 rows, a chain's hard trees share the rows
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}, \code{xlab} and \code{col}. Otherwise empty.}
 }
 \value{
-A data frame as from \code{\link[=bart_contrast]{bart_contrast()}}, with \code{estimate}, \code{lwr}, \code{upr}, \code{prob.positive} and
-the Monte Carlo error \code{mcse}, after \code{row} and the columns of \code{by} where they apply.
+A data frame as from \code{\link[=bart_contrast]{bart_contrast()}}, with \code{estimate}, \code{lwr}, \code{upr}, \code{prob.positive}
+and the Monte Carlo error \code{mcse}, after \code{row} and the columns of \code{by} where they apply.
 \code{\link[posterior:as_draws]{posterior::as_draws()}} gives its draws, which stay paired across rows, and \code{plot()} draws it.
 }
 \description{
@@ -64,8 +64,8 @@ row. Each draw's mean response under treatment is compared with its own without.
 
 An average is over the given rows, with their predictors as they are, and its interval is for the
 expected effect in these rows. If they are a sample and the effect varies, the average in their
-population is less certain: add \code{var(each$estimate) / nrow(each)} to the posterior variance, for a
-lower bound. A row's effect is the average among all who share its moderators, and not its own
+population is less certain: add \code{var(each$estimate) / nrow(each)} to the posterior variance, for
+a lower bound. A row's effect is the average among all who share its moderators, and not its own
 outcome's change.
 }
 

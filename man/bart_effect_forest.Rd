@@ -21,8 +21,8 @@ a fit: \code{\link[=bart_importance]{bart_importance()}}, \code{\link[=bart_inte
 that of probabilities.
 }
 \details{
-A moderator goes with a larger or smaller effect. That does not show that changing it would change
-the effect.
+A moderator goes with a larger or smaller effect. That does not show that changing it would
+change the effect.
 }
 \examples{
 set.seed(1)

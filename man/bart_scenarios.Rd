@@ -111,8 +111,8 @@ count rows.
 
 A value can be a function of the variable's observed values, such as \verb{\\(x) x + 100}; give several
 as a list, whose names label them. Alone in \code{vary}, a function is compared with the observed
-values. A row in which the variable is missing, and stays so, cannot be changed. It is left out of
-averages with a message, and is \code{NA} under \code{each = TRUE}.
+values. A row in which the variable is missing, and stays so, cannot be changed. It is left out
+of averages with a message, and is \code{NA} under \code{each = TRUE}.
 }
 
 \section{Causal effects}{
@@ -127,7 +127,8 @@ extrapolate.
 
 Then the contrast over the training rows is the average treatment effect, the contrast over the
 treated rows is the effect on the treated, and \code{each = TRUE} gives conditional effects. The
-intervals take the rows as fixed. For a treatment with two values, \code{\link[=bart_causal]{bart_causal()}} is less biased.
+intervals take the rows as fixed. For a treatment with two values, \code{\link[=bart_causal]{bart_causal()}} is less
+biased.
 }
 
 \examples{

@@ -41,12 +41,12 @@ the chains ran long enough for the effect. \code{plot()} shows the propensity sc
 the rows' effects in order.
 }
 \details{
-A row has no counterpart if its score lies outside the range of those in the other arm. Its effect
-is then an extrapolation, however narrow its interval. If such rows are many, ask about the rest:
-\code{bart_effect(fit, weights = as.numeric(summary(fit)$counterpart))}.
+A row has no counterpart if its score lies outside the range of those in the other arm. Its
+effect is then an extrapolation, however narrow its interval. If such rows are many, ask about
+the rest: \code{bart_effect(fit, weights = as.numeric(summary(fit)$counterpart))}.
 
-The effect can mix far more slowly than the fit. So the rule of \code{\link[=summary.bart]{summary.bart()}} is applied to the
-average effect, and to the effects of 20 rows.
+The effect can mix far more slowly than the fit. So the rule of \code{\link[=summary.bart]{summary.bart()}} is applied to
+the average effect, and to the effects of 20 rows.
 }
 \examples{
 set.seed(1)
