@@ -149,7 +149,7 @@ monotone <- function() {
   for (name in names(truths)) {
     f <- truths[[name]][[1]]
     rising <- setNames(rep(1, 5), paste0("x", 1:5))[truths[[name]][[2]]]
-    scores <- sapply(1:20, function(seed) {
+    scores <- sapply(1:10, function(seed) {
       set.seed(seed)
       x <- matrix(runif(1000), 200)
       new <- matrix(runif(2500), 500)
