@@ -24,7 +24,7 @@
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
-#' @param ntree Whole number of trees. The default is 200.
+#' @param ntree Whole number of trees. The default is 200, and fewer under `smooth`.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
 #'   sweeps. By default the data set `nskip`; see Burn-in.
 #' @param printevery Whole number of sweeps between progress lines, outside interactive use.
@@ -59,8 +59,8 @@
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
 #'   factors are always split by their order.
 #' @param smooth Logical: use soft trees, whose splits on numbers send a share of each row to each
-#'   side? They suit an f(x) that changes gradually. The defaults are then `k = NA`, `sparse = TRUE`,
-#'   `linear = TRUE` and 50 to 100 trees, by the number of rows.
+#'   side? They suit an f(x) that changes gradually. The defaults are then `k = NA`,
+#'   `sparse = TRUE`, `linear = TRUE` and 50 to 100 trees, by the number of rows.
 #'
 #' @param linear Logical, or names of predictors: add a shrunken linear term in all of them that are
 #'   not factors, or in those? It is flat beyond the training range, and counts a missing value as

@@ -5,8 +5,8 @@ tunable <- c(
   c("smooth", "linear")
 )
 
-# Kinds of model differ by far more than nearby priors do, and a learned k needs no search. The first
-# row is bart()'s default for regression.
+# Kinds of model differ by far more than nearby priors do, and a learned k needs no search. The
+# first row is bart()'s default for regression.
 default_grid <- function(given) {
   grid <- data.frame(
     smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE, TRUE),
@@ -71,15 +71,15 @@ grid_settings <- function(grid, given) {
   })
 }
 
-# Ranking settings takes fewer draws than the final fit does, and fewer chains unless they are `given`.
+# Ranking settings takes fewer draws than the final fit does, and by default fewer chains.
 shorten_run <- function(settings, given) {
   chains <- if (is.null(given[["nchain"]])) 2 else settings$nchain
   run <- check_run(250, settings$nskip, 1, chains)
   replace(settings, names(run), run)
 }
 
-# Chains settle on different forests, so pooling more of them gains as much as mixing the best models
-# would, and leaves one model to read.
+# Chains settle on different forests, so pooling more of them gains as much as mixing the best
+# models would, and leaves one model to read.
 refit_settings <- function(given) {
   if (is.null(given[["nchain"]]) && is.null(given[["ndpost"]])) list(nchain = 12)
 }

@@ -20,9 +20,9 @@
 #' | Soft | `TRUE` | `TRUE` | `NA` | 2 | `TRUE` |
 #' | Soft and deeper | `TRUE` | `TRUE` | `NA` | 1 | `TRUE` |
 #'
-#' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99) and
-#' (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. Both grids leave out
-#' what the model cannot take, and hold a setting that you pass in `...` at your value.
+#' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99)
+#' and (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. Both grids leave
+#' out what the model cannot take, and hold a setting that you pass in `...` at your value.
 #'
 #' @inheritParams bart
 #' @param grid Data frame with a row for each setting, a named list of values to cross, or

@@ -15,7 +15,7 @@ learn_linear <- function(model, training) {
   }
   if (any(used & monotone)) {
     abort(
-      "{.var {encoding$names[used & monotone]}} cannot be in both {.arg linear} and {.arg monotone}.",
+      "{.var {encoding$names[used & monotone]}} is in both {.arg linear} and {.arg monotone}.",
       i = "A slope could undo the order."
     )
   }
@@ -54,8 +54,9 @@ report_linear <- function(fit) {
 #' @param parm Names or positions of the columns. The default is all.
 #' @param level Number, the posterior probability within the intervals.
 #' @param ... Must be empty.
-#' @return A named vector, or a matrix of draws by columns. A multinomial fit has one more dimension,
-#'   for the classes. `confint()` gives columns by the two ends of a credible interval, then any
+#' @return A named vector, or a matrix of draws by columns. A multinomial fit has one more
+#'   dimension, for the classes.
+#'   `confint()` gives columns by the two ends of a credible interval, then any
 #'   classes. Without a linear term, both are errors that say what to use.
 #' @examples
 #' set.seed(1)

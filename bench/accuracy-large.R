@@ -1,8 +1,8 @@
 # Held-out RMSE of bart_cv() on six large tables, relative to tuned LightGBM.
 # Usage: Rscript bench/accuracy-large.R <folder> [short]
 #
-# The folder holds power-plant, kin8nm and protein-tertiary-structure, each as data/data.txt with the
-# response last. `short` runs a much smaller search and final fit than the default.
+# The folder holds power-plant, kin8nm and protein-tertiary-structure, each as data/data.txt with
+# the response last. `short` runs a much smaller search and final fit than the default.
 source("bench/timing.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)

@@ -34,39 +34,24 @@ coverage <- function() {
   }
 }
 
-# A sweep's time is the difference between a long and a short run, so that no set-up counts.
+# Trees grow as a chain runs, so both packages are timed over the same sweeps, 21 to 120.
+# Ours are quick enough to need many chains.
 speed <- function() {
   for (rows in c(1000, 10000)) {
     set.seed(1)
     data <- simulate_rows(rows)
-    ours <- function(sweeps) {
-      cpu(fit(
-        data$x,
-        data$y,
-        smooth = TRUE,
-        linear = FALSE,
-        ntree = 20,
-        nchain = 1,
-        nskip = sweeps,
-        ndpost = 1
-      ))
-    }
-    theirs <- function(sweeps) {
-      settings <- SoftBart::Opts(num_burn = sweeps, num_save = 1, num_print = 1e6)
-      priors <- SoftBart::Hypers(data$x, data$y, num_tree = 20, sigma_hat = 1)
-      cpu(SoftBart::softbart(data$x, data$y, data$x[1:2, ], priors, settings))
-    }
-    sweep <- function(run, short, long) 1e6 * (-run(short) + run(long)) / (long - short)
-    ours(1)
-    times <- c(ours = sweep(ours, 200, 2e7 / rows), SoftBart = sweep(theirs, 20, 20 + 3e5 / rows))
-    cat(
-      rows,
-      "rows, microseconds a sweep:",
-      round(times),
-      "ratio",
-      round(times[[2]] / times[[1]]),
-      "\n"
-    )
+    ours <- replicate(2e5 / rows, {
+      chain <- rustbart::bart_sampler(data$x, data$y, smooth = TRUE, linear = FALSE, ntree = 20)
+      chain$step(20)
+      sum(system.time(chain$step(100), gcFirst = FALSE)[1:2])
+    })
+    priors <- SoftBart::Hypers(data$x, data$y, num_tree = 20, sigma_hat = 1)
+    forest <- SoftBart::MakeForest(priors, SoftBart::Opts(), warn = FALSE)
+    scaled <- (data$y - min(data$y)) / diff(range(data$y)) - 0.5
+    sweeps <- function(count) forest$do_gibbs(data$x, scaled, data$x[1:2, ], count)
+    sweeps(20)
+    times <- 1e4 * c(mean(ours), cpu(sweeps(100)))
+    cat(rows, "rows, microseconds a sweep:", round(times), "ratio", times[[2]] / times[[1]], "\n")
   }
   plain_time <- cpu(plain <- fit(data$x, data$y))
   soft_time <- cpu(soft <- fit(data$x, data$y, smooth = TRUE))

@@ -80,7 +80,7 @@ The default is 2 for regression and \code{NA} for classes, counts and hazards.}
 
 \item{binaryOffset}{Number. For probit, f(x) is shrunk toward this value.}
 
-\item{ntree}{Whole number of trees. The default is 200.}
+\item{ntree}{Whole number of trees. The default is 200, and fewer under \code{smooth}.}
 
 \item{ndpost, nskip}{Whole numbers. Each chain runs \code{nskip} sweeps of burn-in, then \code{ndpost}
 sweeps. By default the data set \code{nskip}; see Burn-in.}
@@ -98,7 +98,7 @@ the ranks of its distinct values. \code{NA} spaces them evenly in the average of
 \code{numcut}. \code{NA} adds some in wide gaps, so that the fit climbs across a gap in several steps.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[=makeind]{makeind()}}, matched by name if it has names. The default is 100. Under \code{usequants = NA} it is
+\code{\link[dbarts:makeind]{makeind()}}, matched by name if it has names. The default is 100. Under \code{usequants = NA} it is
 one for every 16 rows, from 100 to 1,000, since large data would outgrow the grid.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
@@ -132,8 +132,8 @@ with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force 
 factors are always split by their order.}
 
 \item{smooth}{Logical: use soft trees, whose splits on numbers send a share of each row to each
-side? They suit an f(x) that changes gradually. The defaults are then \code{k = NA}, \code{sparse = TRUE},
-\code{linear = TRUE} and 50 to 100 trees, by the number of rows.}
+side? They suit an f(x) that changes gradually. The defaults are then \code{k = NA},
+\code{sparse = TRUE}, \code{linear = TRUE} and 50 to 100 trees, by the number of rows.}
 
 \item{linear}{Logical, or names of predictors: add a shrunken linear term in all of them that are
 not factors, or in those? It is flat beyond the training range, and counts a missing value as
@@ -215,8 +215,8 @@ to the farthest of the rest, on both sides or on its own, would reach it in unde
 as far out as the next.
 \item Two or more are explained if up to three conditions on the predictors pick out rows of which
 they make up a third, and chance would do so under once in 100 times.
-\item If over half of the responses are equal, as with costs that are mostly zero, the rows are named
-but the errors stay normal.
+\item If over half of the responses are equal, as with costs that are mostly zero, or the rest take two
+values, the rows are named but the errors stay normal.
 }
 
 The rule does not see a mistyped value that lies among the others. If you suspect those, give
@@ -317,7 +317,7 @@ An offset with units is converted to those of the response.
 
 Nothing is imputed and no row is dropped. Each split learns which way missing values go, and can
 split on missingness itself. \code{Inf} and \code{-Inf} are the largest and smallest values. For a value
-that is missing only in new rows, see \code{\link[=predict.bart]{predict.bart()}}.
+that is missing only in new rows, see \code{\link[dbarts:predict.bart]{predict.bart()}}.
 }
 
 \section{Limits}{
@@ -354,5 +354,5 @@ Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt
 sparsity. \emph{Journal of the Royal Statistical Society B}, 80(5), 1087-1110.
 }
 \seealso{
-\code{\link[=predict.bart]{predict.bart()}}, \code{\link[=plot.bart]{plot.bart()}}
+\code{\link[dbarts:predict.bart]{predict.bart()}}, \code{\link[dbarts:plot.bart]{plot.bart()}}
 }

@@ -55,7 +55,7 @@ values, factors, text, dates, times or durations, and can have units and missing
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
 fits inside folds run 250 sweeps after their burn-in. Unless you give that or \code{nchain}, they
 have 2 chains and the final fit has 12. For the methods, arguments of
-\code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
+\code{\link[dbarts:predict.bart]{predict.bart()}} or graphical ones.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
 the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
@@ -64,7 +64,7 @@ the event is the second level, \code{TRUE} or 1. It cannot have missing values; 
 \code{"authors"}. It can hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset},
 \code{ntree}, \code{sparse}, \code{smooth} and \code{linear}, in up to 10,000 rows.}
 
-\item{folds}{Whole number of random folds, stratified for a binary response. Or a vector that
+\item{folds}{Whole number of random folds, stratified by class or event. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 \code{data}, which a dot then leaves out. If the formula has \link[=group-terms]{group terms} with one
 grouping, random folds hold out whole groups.}
@@ -99,8 +99,8 @@ variables, since trees find interactions themselves.}
 \value{
 A list of class \code{bart_cv}.
 \itemize{
-\item \code{results}: the grid with each row's \code{loss} (root mean squared error, or log loss for a binary
-response), its standard error \code{se} across folds, and for regression the \code{coverage} of the
+\item \code{results}: the grid with each row's \code{loss} (root mean squared error for Gaussian regression, and
+otherwise log loss), its standard error \code{se} across folds, and for regression the \code{coverage} of the
 prediction intervals.
 \item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 \item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
@@ -132,9 +132,9 @@ The default grid has six kinds of model:\tabular{lllrrl}{
 }
 
 
-\code{grid = "authors"} crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99) and
-(10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. Both grids leave out
-what the model cannot take, and hold a setting that you pass in \code{...} at your value.
+\code{grid = "authors"} crosses the authors' values: \code{sigdf} and \code{sigquant} of (3, 0.90), (3, 0.99)
+and (10, 0.75) for regression, \code{k} of 1, 2, 3 and 5, and \code{ntree} of 50 and 200. Both grids leave
+out what the model cannot take, and hold a setting that you pass in \code{...} at your value.
 }
 \examples{
 set.seed(1)

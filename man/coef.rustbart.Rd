@@ -23,8 +23,9 @@
 \item{level}{Number, the posterior probability within the intervals.}
 }
 \value{
-A named vector, or a matrix of draws by columns. A multinomial fit has one more dimension,
-for the classes. \code{confint()} gives columns by the two ends of a credible interval, then any
+A named vector, or a matrix of draws by columns. A multinomial fit has one more
+dimension, for the classes.
+\code{confint()} gives columns by the two ends of a credible interval, then any
 classes. Without a linear term, both are errors that say what to use.
 }
 \description{
@@ -35,7 +36,7 @@ since the trees hold the level.
 \details{
 The slopes are shrunk, and the trees can take up part of any trend. So they describe one part of
 f(x), and chains agree on them more slowly than on f(x) itself. For the whole
-effect of a predictor, use \code{\link[=bart_contrast]{bart_contrast()}} or \code{\link[=pdbart]{pdbart()}}.
+effect of a predictor, use \code{\link[=bart_contrast]{bart_contrast()}} or \code{\link[dbarts:pdbart]{pdbart()}}.
 }
 \examples{
 set.seed(1)
