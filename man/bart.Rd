@@ -98,7 +98,7 @@ the ranks of its distinct values. \code{NA} spaces them evenly in the average of
 \code{numcut}. \code{NA} adds some in wide gaps, so that the fit climbs across a gap in several steps.}
 
 \item{numcut}{Whole number of cuts: one for all columns, or one for each column before or after
-\code{\link[dbarts:makeind]{makeind()}}, matched by name if it has names. The default is 100. Under \code{usequants = NA} it is
+\code{\link[=makeind]{makeind()}}, matched by name if it has names. The default is 100. Under \code{usequants = NA} it is
 one for every 16 rows, from 100 to 1,000, since large data would outgrow the grid.}
 
 \item{printcutoffs}{Whole number of each column's cuts to print.}
@@ -317,7 +317,7 @@ An offset with units is converted to those of the response.
 
 Nothing is imputed and no row is dropped. Each split learns which way missing values go, and can
 split on missingness itself. \code{Inf} and \code{-Inf} are the largest and smallest values. For a value
-that is missing only in new rows, see \code{\link[dbarts:predict.bart]{predict.bart()}}.
+that is missing only in new rows, see \code{\link[=predict.bart]{predict.bart()}}.
 }
 
 \section{Limits}{
@@ -354,5 +354,5 @@ Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt
 sparsity. \emph{Journal of the Royal Statistical Society B}, 80(5), 1087-1110.
 }
 \seealso{
-\code{\link[dbarts:predict.bart]{predict.bart()}}, \code{\link[dbarts:plot.bart]{plot.bart()}}
+\code{\link[=predict.bart]{predict.bart()}}, \code{\link[=plot.bart]{plot.bart()}}
 }

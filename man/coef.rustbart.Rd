@@ -36,7 +36,7 @@ since the trees hold the level.
 \details{
 The slopes are shrunk, and the trees can take up part of any trend. So they describe one part of
 f(x), and chains agree on them more slowly than on f(x) itself. For the whole
-effect of a predictor, use \code{\link[=bart_contrast]{bart_contrast()}} or \code{\link[dbarts:pdbart]{pdbart()}}.
+effect of a predictor, use \code{\link[=bart_contrast]{bart_contrast()}} or \code{\link[=pdbart]{pdbart()}}.
 }
 \examples{
 set.seed(1)
