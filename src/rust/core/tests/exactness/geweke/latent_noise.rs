@@ -62,10 +62,10 @@ impl FamilyCase for Student {
 
 /// Each row's log time is seen exactly if it lies between the row's first two limits. Otherwise it is
 /// censored at one of those, or lies between the last two.
-pub struct Censored(pub Likelihood<'static>);
+pub struct Censored(pub Likelihood<'static>, pub [[f64; 3]; 8]);
 
 const NONE: f64 = f64::INFINITY;
-const LIMITS: [[f64; 3]; 8] = [
+pub const LIMITS: [[f64; 3]; 8] = [
     [-NONE, 0.0, NONE],
     [-NONE, -1.0, NONE],
     [-NONE, 1.0, NONE],
@@ -100,7 +100,7 @@ impl FamilyCase for Censored {
 
     fn draw_data(&self, fits: &[Vec<f64>], parameters: &[f64], rng: &mut Rng) -> Value<'static> {
         // Times below this would be zero.
-        let limits = LIMITS.map(|[left, right, last]| [left.max(-500.0), right, last]);
+        let limits = self.1.map(|[left, right, last]| [left.max(-500.0), right, last]);
         let y = self.0.draw_y(&fits[0], parameters[0], rng);
         let ends: Vec<_> = y.into_iter().zip(limits).map(|(y, limits)| censor(y, limits)).collect();
         let [lower, upper] =
@@ -132,10 +132,17 @@ fn student_with_light_rows_and_learned_k() {
 
 #[test]
 fn aft_with_every_kind_of_censoring() {
-    Case::new(plain(), Censored(REGRESSION)).with(0, Hard::new(Some(1.5))).check("aft");
+    Case::new(plain(), Censored(REGRESSION, LIMITS)).with(0, Hard::new(Some(1.5))).check("aft");
 }
 
 #[test]
 fn aft_with_light_rows_and_learned_k() {
-    Case::new(mixed(), Censored(light())).with(0, Hard::new(None)).check("weighted aft");
+    Case::new(mixed(), Censored(light(), LIMITS)).with(0, Hard::new(None)).check("weighted aft");
+}
+
+/// Here the move along the ridge is tried in most sweeps, and the latents undo little of it.
+#[test]
+fn aft_under_heavy_censoring() {
+    let family = Censored(REGRESSION, [[-NONE, -1.5, NONE]; 8]);
+    Case::new(plain(), family).with(0, Hard::new(Some(3.0))).check("heavy censoring");
 }

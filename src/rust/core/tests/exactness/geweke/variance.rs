@@ -5,7 +5,7 @@ use rustbart_core::value::Value;
 
 use super::designs::{mixed, plain};
 use super::hard::Hard;
-use super::latent_noise::{Censored, Student};
+use super::latent_noise::{Censored, LIMITS, Student};
 use super::normal::{REGRESSION, WEIGHTED};
 use super::{Case, FamilyCase, Statistics, squash};
 
@@ -77,6 +77,6 @@ fn student_with_learned_k() {
 #[test]
 fn censored_times() {
     let [mean, noise] = [2.0, 0.7].map(|k| Hard { trees: 2, ..Hard::new(Some(k)) });
-    let case = Case::new(plain(), Unequal(Censored(REGRESSION)));
+    let case = Case::new(plain(), Unequal(Censored(REGRESSION, LIMITS)));
     case.with(0, mean).with(1, noise).check("aft, variance");
 }
