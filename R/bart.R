@@ -6,7 +6,8 @@
 #' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical
 #'   values, factors, text, dates, times or durations, and can have units and missing values.
 #' @param y.train Vector, two-column matrix or `Surv()`: the response; see Families. Of two classes,
-#'   the event is the second level, `TRUE` or 1. It cannot have missing values; a formula leaves such rows out.
+#'   the event is the second level, `TRUE` or 1. It cannot have missing values; a formula leaves
+#'   such rows out.
 #' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
 #'   the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
@@ -46,9 +47,9 @@
 #'   threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.
 #' @param family String, the distribution of the response; see Families. A function or call such as
 #'   `binomial("probit")` does as well. `"auto"` chooses from the response.
-#' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row i
-#'   has scale `sigma / sqrt(weights[i])`. Elsewhere they count rows. Zero leaves a row out of the fit.
-#'   They are never survey weights: put the design's variables among the predictors, and weight
+#' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row
+#'   i has scale `sigma / sqrt(weights[i])`. Elsewhere they count rows. Zero leaves a row out of the
+#'   fit. They are never survey weights: put the design's variables among the predictors, and weight
 #'   the predictions when you average them.
 #' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
 #'   training and the test rows. Fitted and predicted values include them.
@@ -93,7 +94,7 @@
 #' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. `NULL` above 1 GB. |
 #' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
 #' | `sigma`, `first.sigma` | For regression, sigma's draws, and the first chain's in burn-in. |
-#' | `parameters` | The draws of sigma, of a sampled k and of a family's other parameters, by name. |
+#' | `parameters` | The draws of sigma, of a sampled k and of a family's parameters, by name. |
 #' | `k` | The draws of k, if it was sampled. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
@@ -113,7 +114,7 @@
 #' | `"negbin"` | Counts, with variance mean + mean^2 / `size` | Counts with `offset(log(...))` |
 #' | `"ph"` | A right-censored [survival::Surv()], with proportional hazards | The same |
 #' | `"aft"` | A `Surv()` with any censoring, and log-normal times | Left or interval censoring |
-#' | `"probit"` | Two classes, or `cbind(successes, failures)` | Two classes, or numbers all 0 or 1 |
+#' | `"probit"` | Two classes, or `cbind(successes, failures)` | Two classes, or all 0 and 1 |
 #' | `"logit"` | The same | `cbind()`, or two classes with fractional weights |
 #' | `"multinomial"` | Classes | Three or more unordered classes |
 #' | `"ordinal"` | Ordered classes, or whole numbers | An ordered factor with three or more |
@@ -124,25 +125,25 @@
 #' `"auto"` fits numbers with Student-t errors, and names the rows, if any are wild and the
 #' predictors do not explain them. `family = "gaussian"` keeps normal errors.
 #'
-#' * Distances are from the median of the response less its offset. Up to 1% of the rows can be wild,
-#'   or three if that is no more than a tenth.
+#' * Distances are from the median of the response less its offset. Up to 1% of the rows can be
+#'   wild, or three if that is no more than a tenth.
 #' * A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
 #'   to the farthest of the rest, on both sides or on its own, would reach it in under one sample in
 #'   1,000. A skewed response has a long tail, so its largest values are not wild, short of 50 times
 #'   as far out as the next.
 #' * Two or more are explained if up to three conditions on the predictors pick out rows of which
 #'   they make up a third, and chance would do so under once in 100 times.
-#' * If over half of the responses are equal, as with costs that are mostly zero, or the rest take two
-#'   values, the rows are named but the errors stay normal.
+#' * If over half of the responses are equal, as with costs that are mostly zero, or the rest take
+#'   two values, the rows are named but the errors stay normal.
 #'
 #' The rule does not see a mistyped value that lies among the others. If you suspect those, give
-#' `family = "student"`. There f(x) is the centre of symmetric errors, which for a skewed response is
-#' not the mean, and `sigma` is their scale. The prior on f(x) and `sigest` leave out the rows that
-#' are over twice as far out as 95% of them, unless the predictors explain those.
+#' `family = "student"`. There f(x) is the centre of symmetric errors, which for a skewed response
+#' is not the mean, and `sigma` is their scale. The prior on f(x) and `sigest` leave out the rows
+#' that are over twice as far out as 95% of them, unless the predictors explain those.
 #'
 #' @section Classes:
-#' Unused levels are dropped. Under `"auto"`, text that looks like numbers or identifiers is an error,
-#' and so are an empty class and classes that differ only in case or spaces.
+#' Unused levels are dropped. Under `"auto"`, text that looks like numbers or identifiers is an
+#' error, and so are an empty class and classes that differ only in case or spaces.
 #'
 #' Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
 #' As in [glm()], shares of successes can come with their trials as `weights`. For `cbind()`,
@@ -150,8 +151,8 @@
 #' among many trials, keep to the logit model with hard trees: the others then mix slowly.
 #'
 #' A multinomial model has a forest for each class and no reference class, and its f(x) is centred
-#' over the classes. In an ordinal model P(y <= j) is `pnorm(cut[j] - f(x))`, and the cut nearest the
-#' median is held at 0.
+#' over the classes. In an ordinal model P(y <= j) is `pnorm(cut[j] - f(x))`, and the cut nearest
+#' the median is held at 0.
 #'
 #' @section Counts and hazards:
 #' f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the
@@ -159,15 +160,15 @@
 #' `offset(log(years))`. Weights count rows: weight 3 is that row three times.
 #'
 #' The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
-#' events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's method.
-#' Late entry, predictors that change over time and competing risks are refused. See
+#' events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's
+#' method. Late entry, predictors that change over time and competing risks are refused. See
 #' [bart_survival()] for curves.
 #'
 #' @section Unequal variance:
 #' With `variance`, 40 more trees model the log of the noise's scale, and learn how far it varies.
 #' `predict(type = "sd")` gives it at any row, `pdbart(type = "sd")` shows what it depends on, and
-#' prediction intervals follow it. `sigma` is then its geometric mean over the training rows. So that
-#' tied responses cannot drive it to zero, it stays above about 1% of `sigest`.
+#' prediction intervals follow it. `sigma` is then its geometric mean over the training rows. So
+#' that tied responses cannot drive it to zero, it stays above about 1% of `sigest`.
 #'
 #' @section Burn-in:
 #' Unless you give `nskip`, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.
@@ -235,8 +236,8 @@
 #' Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction and variable
 #' selection. *Journal of the American Statistical Association*, 113(522), 626-636.
 #'
-#' Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness and
-#' sparsity. *Journal of the Royal Statistical Society B*, 80(5), 1087-1110.
+#' Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness
+#' and sparsity. *Journal of the Royal Statistical Society B*, 80(5), 1087-1110.
 #' @seealso [predict.bart()], [plot.bart()]
 #' @examples
 #' set.seed(1)

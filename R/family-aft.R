@@ -41,8 +41,8 @@ learn_log_times <- function(model, data) {
   )
 }
 
-# The `mean` and `sd` of a normal sample that is known by its two `ends`, whose finite values run from
-# 0 to 1. A weak penalty keeps both finite when there are few events.
+# The `mean` and `sd` of a normal sample that is known by its two `ends`, whose finite values run
+# from 0 to 1. A weak penalty keeps both finite when there are few events.
 censored_normal <- function(ends) {
   # Rounded to a thousand places, any number of rows makes few kinds.
   ends <- round(ends, 3)

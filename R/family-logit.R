@@ -14,15 +14,14 @@ family_logit <- function() {
 }
 
 claim_logit <- function(training) {
-  name <- training$y_name
   if (is_success_table(training$y)) {
-    inform("{.arg {name}} is read as successes and failures, and is fitted by the logit model.")
+    inform("{.arg {training$y_name}} is read as successes and failures, for the logit model.")
     return(TRUE)
   }
   claimed <- !all(is_count(as.double(training$weights))) && is_binary(training)
   if (claimed) {
     inform(
-      "{.arg {name}} is fitted by the logit model, since probit takes only whole {.arg weights}.",
+      "{.arg {training$y_name}} is fitted by logit, since probit takes only whole {.arg weights}.",
       i = "Weights count rows. For survey weights, see {.code ?bart}."
     )
   }

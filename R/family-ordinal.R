@@ -20,10 +20,9 @@ family_ordinal <- function() {
 
 read_ordinal <- function(training) {
   y <- training$y
-  name <- training$y_name
   if (is.character(y)) {
     abort(
-      "{.arg {name}} is text, so the order of its classes is unknown.",
+      "{.arg {training$y_name}} is text, so the order of its classes is unknown.",
       i = "Give the order with {.code ordered(x, levels = )}."
     )
   }

@@ -67,7 +67,7 @@ inform_wild <- function(training, rows, values, tied) {
     i = if (tied) {
       "Check them. The errors stay normal, since Student-t would fit only the commonest value."
     } else {
-      "The errors are taken to be Student-t. To keep them normal, give {.code family = \"gaussian\"}."
+      "The errors are taken to be Student-t. For normal ones, give {.code family = \"gaussian\"}."
     }
   )
 }

@@ -40,8 +40,8 @@ plot_calibration <- function(outcomes, shown, plquants, cols, ...) {
   }
 }
 
-# Each bin's mean `chance`, `events` and `trials`. The bins hold equal parts of the variance, so that
-# the many rows that are nearly certain do not take them all. Equal chances share a bin.
+# Each bin's mean `chance`, `events` and `trials`. The bins hold equal parts of the variance, so
+# that the many rows that are nearly certain do not take them all. Equal chances share a bin.
 calibration_bins <- function(chances, events, trials) {
   rows <- which(trials > 0)
   rows <- rows[order(chances[rows])]

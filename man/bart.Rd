@@ -55,7 +55,8 @@ values, factors, text, dates, times or durations, and can have units and missing
 is an error, and so is a setting that the family does not use.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
+such rows out.}
 
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
@@ -114,9 +115,9 @@ threads for each chain and over 65,000 rows, a chain's hard trees share the rows
 \item{family}{String, the distribution of the response; see Families. A function or call such as
 \code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}
 
-\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
-has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
-They are never survey weights: put the design's variables among the predictors, and weight
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
+fit. They are never survey weights: put the design's variables among the predictors, and weight
 the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
@@ -166,7 +167,7 @@ A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base
    \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr
    \code{sigma}, \code{first.sigma} \tab For regression, sigma's draws, and the first chain's in burn-in. \cr
-   \code{parameters} \tab The draws of sigma, of a sampled k and of a family's other parameters, by name. \cr
+   \code{parameters} \tab The draws of sigma, of a sampled k and of a family's parameters, by name. \cr
    \code{k} \tab The draws of k, if it was sampled. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
@@ -192,7 +193,7 @@ The arguments up to \code{verbose} are those of BayesTree, in its order.
    \code{"negbin"} \tab Counts, with variance mean + mean^2 / \code{size} \tab Counts with \code{offset(log(...))} \cr
    \code{"ph"} \tab A right-censored \code{\link[survival:Surv]{survival::Surv()}}, with proportional hazards \tab The same \cr
    \code{"aft"} \tab A \code{Surv()} with any censoring, and log-normal times \tab Left or interval censoring \cr
-   \code{"probit"} \tab Two classes, or \code{cbind(successes, failures)} \tab Two classes, or numbers all 0 or 1 \cr
+   \code{"probit"} \tab Two classes, or \code{cbind(successes, failures)} \tab Two classes, or all 0 and 1 \cr
    \code{"logit"} \tab The same \tab \code{cbind()}, or two classes with fractional weights \cr
    \code{"multinomial"} \tab Classes \tab Three or more unordered classes \cr
    \code{"ordinal"} \tab Ordered classes, or whole numbers \tab An ordered factor with three or more \cr
@@ -207,8 +208,8 @@ The arguments up to \code{verbose} are those of BayesTree, in its order.
 \code{"auto"} fits numbers with Student-t errors, and names the rows, if any are wild and the
 predictors do not explain them. \code{family = "gaussian"} keeps normal errors.
 \itemize{
-\item Distances are from the median of the response less its offset. Up to 1\% of the rows can be wild,
-or three if that is no more than a tenth.
+\item Distances are from the median of the response less its offset. Up to 1\% of the rows can be
+wild, or three if that is no more than a tenth.
 \item A value is wild if it is over twice as far out as the rest, and if a Pareto tail that is fitted
 to the farthest of the rest, on both sides or on its own, would reach it in under one sample in
 1,000. A skewed response has a long tail, so its largest values are not wild, short of 50 times
@@ -220,15 +221,15 @@ values, the rows are named but the errors stay normal.
 }
 
 The rule does not see a mistyped value that lies among the others. If you suspect those, give
-\code{family = "student"}. There f(x) is the centre of symmetric errors, which for a skewed response is
-not the mean, and \code{sigma} is their scale. The prior on f(x) and \code{sigest} leave out the rows that
-are over twice as far out as 95\% of them, unless the predictors explain those.
+\code{family = "student"}. There f(x) is the centre of symmetric errors, which for a skewed response
+is not the mean, and \code{sigma} is their scale. The prior on f(x) and \code{sigest} leave out the rows
+that are over twice as far out as 95\% of them, unless the predictors explain those.
 }
 
 \section{Classes}{
 
-Unused levels are dropped. Under \code{"auto"}, text that looks like numbers or identifiers is an error,
-and so are an empty class and classes that differ only in case or spaces.
+Unused levels are dropped. Under \code{"auto"}, text that looks like numbers or identifiers is an
+error, and so are an empty class and classes that differ only in case or spaces.
 
 Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
 As in \code{\link[=glm]{glm()}}, shares of successes can come with their trials as \code{weights}. For \code{cbind()},
@@ -236,8 +237,8 @@ predictions are probabilities and simulated responses are numbers of successes. 
 among many trials, keep to the logit model with hard trees: the others then mix slowly.
 
 A multinomial model has a forest for each class and no reference class, and its f(x) is centred
-over the classes. In an ordinal model P(y <= j) is \code{pnorm(cut[j] - f(x))}, and the cut nearest the
-median is held at 0.
+over the classes. In an ordinal model P(y <= j) is \code{pnorm(cut[j] - f(x))}, and the cut nearest
+the median is held at 0.
 }
 
 \section{Counts and hazards}{
@@ -247,8 +248,8 @@ overall rate, so the units of exposure and of time change nothing. Give the expo
 \code{offset(log(years))}. Weights count rows: weight 3 is that row three times.
 
 The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
-events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's method.
-Late entry, predictors that change over time and competing risks are refused. See
+events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's
+method. Late entry, predictors that change over time and competing risks are refused. See
 \code{\link[=bart_survival]{bart_survival()}} for curves.
 }
 
@@ -256,8 +257,8 @@ Late entry, predictors that change over time and competing risks are refused. Se
 
 With \code{variance}, 40 more trees model the log of the noise's scale, and learn how far it varies.
 \code{predict(type = "sd")} gives it at any row, \code{pdbart(type = "sd")} shows what it depends on, and
-prediction intervals follow it. \code{sigma} is then its geometric mean over the training rows. So that
-tied responses cannot drive it to zero, it stays above about 1\% of \code{sigest}.
+prediction intervals follow it. \code{sigma} is then its geometric mean over the training rows. So
+that tied responses cannot drive it to zero, it stays above about 1\% of \code{sigest}.
 }
 
 \section{Burn-in}{
@@ -350,8 +351,8 @@ trees. \emph{The Annals of Applied Statistics}, 4(1), 266-298.
 Linero, A. R. (2018). Bayesian regression trees for high-dimensional prediction and variable
 selection. \emph{Journal of the American Statistical Association}, 113(522), 626-636.
 
-Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness and
-sparsity. \emph{Journal of the Royal Statistical Society B}, 80(5), 1087-1110.
+Linero, A. R. and Yang, Y. (2018). Bayesian regression tree ensembles that adapt to smoothness
+and sparsity. \emph{Journal of the Royal Statistical Society B}, 80(5), 1087-1110.
 }
 \seealso{
 \code{\link[=predict.bart]{predict.bart()}}, \code{\link[=plot.bart]{plot.bart()}}

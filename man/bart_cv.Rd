@@ -58,7 +58,8 @@ have 2 chains and the final fit has 12. For the methods, arguments of
 \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
+such rows out.}
 
 \item{grid}{Data frame with a row for each setting, a named list of values to cross, or
 \code{"authors"}. It can hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset},
@@ -72,9 +73,9 @@ grouping, random folds hold out whole groups.}
 \item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
 the training data counts as missing, with a message.}
 
-\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
-has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
-They are never survey weights: put the design's variables among the predictors, and weight
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
+fit. They are never survey weights: put the design's variables among the predictors, and weight
 the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the

@@ -33,11 +33,12 @@ bart_prior(x.train, ...)
 With a fit, they replace its own. For \code{plot()}, graphical arguments for every panel.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
+such rows out.}
 
-\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
-has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
-They are never survey weights: put the design's variables among the predictors, and weight
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
+fit. They are never survey weights: put the design's variables among the predictors, and weight
 the predictions when you average them.}
 
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}

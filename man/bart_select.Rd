@@ -41,15 +41,16 @@ values, factors, text, dates, times or durations, and can have units and missing
 sparse prior is refused. For \code{plot()}, graphical arguments.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves such rows out.}
+the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
+such rows out.}
 
 \item{alpha}{Number, the chance of selecting any variable when none matters.}
 
 \item{nperm}{Whole number of permutations. The default is 99, or \code{5 / alpha - 1} if that is more.}
 
-\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row i
-has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the fit.
-They are never survey weights: put the design's variables among the predictors, and weight
+\item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
+fit. They are never survey weights: put the design's variables among the predictors, and weight
 the predictions when you average them.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold

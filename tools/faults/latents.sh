@@ -20,5 +20,5 @@ fault stretch-without-jacobian geweke::classes::ordinal family/ordinal.rs \
 # Student-t errors and censored times.
 fault df-without-jacobian geweke::latent_noise::student family/student.rs \
   '(df * (df - MIN_DF)).ln()' '(df * df).ln()'
-fault ridge-ignores-events geweke::latent_noise::aft_under_heavy family/aft.rs \
-  'odds.log() - self.events.len() as f64 *' 'odds.log() - 0.0 *'
+fault ridge-ignores-prior geweke::latent_noise::aft_under_heavy family/aft.rs \
+  'noise_odds + odds.log()' '0.0 * noise_odds + odds.log()'
