@@ -60,7 +60,7 @@ pub enum Background {
     /// For each set, the average of its product.
     Sets(Vec<f64>),
     /// Sets of failed players, each with its share of the rows.
-    Patterns(Vec<(u64, f64)>),
+    Patterns(Vec<(u128, f64)>),
     /// Each row's weight and `g`, and the points and weights of a quadrature.
     Rows(Vec<f64>, Vec<[f64; 2]>),
 }

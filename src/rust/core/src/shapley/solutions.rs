@@ -7,14 +7,14 @@ use nalgebra::DMatrix;
 use crate::boxes::{TILE_ROWS, Tile, each_row};
 
 /// The most players in a set of failures.
-pub const PATTERN_BITS: usize = u64::BITS as usize;
+pub const PATTERN_BITS: usize = u128::BITS as usize;
 
 /// `a! c! / (a + c + 1)!`: the chance that a player follows `a` given others and precedes `c` more.
-static ORDERS: LazyLock<[[f64; PATTERN_BITS + 1]; PATTERN_BITS + 1]> = LazyLock::new(|| {
+static ORDERS: LazyLock<Vec<[f64; PATTERN_BITS + 1]>> = LazyLock::new(|| {
     let chance = |a: usize, c: usize| {
         (1..=c).fold(1.0 / (a + 1) as f64, |chance, k| chance * k as f64 / (a + k + 1) as f64)
     };
-    std::array::from_fn(|a| std::array::from_fn(|c| chance(a, c)))
+    (0..=PATTERN_BITS).map(|a| std::array::from_fn(|c| chance(a, c))).collect()
 });
 
 /// Adds a tile to eight running totals, so that a sum is the same at every instruction level.
@@ -87,10 +87,10 @@ pub fn by_sets(means: &[f64], shares: &[Tile], products: &mut [Tile], values: &m
 
 /// For each row, the set of players whose `shares` are 0.
 #[inline(always)]
-pub fn failures(shares: &[Tile]) -> [u64; TILE_ROWS] {
+pub fn failures(shares: &[Tile]) -> [u128; TILE_ROWS] {
     let mut sets = [0; TILE_ROWS];
     for (player, share) in shares.iter().enumerate() {
-        each_row(|row| sets[row] |= u64::from(share[row] == 0.0) << player);
+        each_row(|row| sets[row] |= u128::from(share[row] == 0.0) << player);
     }
     sets
 }
@@ -98,8 +98,8 @@ pub fn failures(shares: &[Tile]) -> [u64; TILE_ROWS] {
 /// A mix of two rows is in the box only if no player fails in both. It enters with the last of the
 /// players that the background row fails, and leaves with the first that the other row fails.
 #[inline(always)]
-pub fn by_patterns(patterns: &[(u64, f64)], failed: &[u64], values: &mut [Tile]) {
-    let members = |set: u64| {
+pub fn by_patterns(patterns: &[(u128, f64)], failed: &[u128], values: &mut [Tile]) {
+    let members = |set: u128| {
         let rest = std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)));
         rest.take_while(|&set| set != 0).map(|set| set.trailing_zeros() as usize)
     };

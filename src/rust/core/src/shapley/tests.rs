@@ -85,7 +85,7 @@ fn every_solution_equals_the_definition() {
 /// The row fails one player and the other row fails the rest, so one order in `players` enters the box.
 #[test]
 fn boxes_with_too_many_sets_to_list_have_their_closed_form() {
-    for (players, hard) in [(40, true), (64, true), (65, true), (200, true), (200, false)] {
+    for (players, hard) in [(40, true), (128, true), (129, true), (200, true), (200, false)] {
         let rows = [0, 1]
             .map(|row| (0..players).map(|j| f64::from(u8::from((j == 0) == (row == 1)))).collect());
         let mut expected = vec![1.0 / (players * (players - 1)) as f64; players];
