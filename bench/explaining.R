@@ -30,11 +30,11 @@ if (wanted("speed")) {
 }
 
 # One path must test every one of the columns.
-for (columns in c(10, 20, 40, 80)[wanted("deep")]) {
+for (columns in c(20, 80)[wanted("deep")]) {
   set.seed(1)
   x <- matrix(rbinom(2000 * columns, 1, 1 - 1 / columns), 2000)
   data <- list(x = x, y = (rowSums(x) == columns) + rnorm(2000, sd = 0.01))
-  run <- list(ntree = 1, power = 0, base = 0.5, nskip = 2e5, ndpost = 100, nchain = 1)
+  run <- list(ntree = 1, power = 0, base = 0.5, nskip = 1e5, ndpost = 100, nchain = 1)
   print(c(columns = columns, do.call(time_fit, c(list(1, data, family = "gaussian"), run))))
 }
 
@@ -80,19 +80,19 @@ if (wanted("level")) {
   any_selected <- sapply(1:200, function(seed) {
     set.seed(seed)
     x <- data.frame(matrix(runif(700), 100), flag = runif(100) < 0.5, gl(5, 20), gl(25, 1, 100))
-    any(bart_select(x, rnorm(100), verbose = FALSE)$selected)
+    any(bart_select(x, rnorm(100), nperm = 19, verbose = FALSE)$selected)
   })
   cat("Pure noise:", sum(any_selected), "of 200 runs select something\n")
 }
 
 if (wanted("power")) {
-  runs <- sapply(1:30, function(seed) {
+  runs <- sapply(1:20, function(seed) {
     set.seed(seed)
     data <- friedman(500, 100)
     seconds <- cpu(table <- bart_select(data$x, data$y, verbose = FALSE))
     true <- table$variable %in% paste0("x", 1:5)
     c(all = all(table$selected[true]), false = sum(table$selected[!true]), seconds = seconds)
   })
-  cat("Friedman: all five in", sum(runs["all", ]), "of 30; false", sum(runs["false", ]), "\n")
+  cat("Friedman: all five in", sum(runs["all", ]), "of 20; false", sum(runs["false", ]), "\n")
   print(summary(runs["seconds", ]))
 }
