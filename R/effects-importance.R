@@ -4,19 +4,20 @@
 #' the splits. `bart_interactions()` gives, for each pair of variables, the share of trees in which
 #' both split along one path from the root.
 #'
-#' A variable's effect is the mean absolute value of its column in [bart_shap()]: how far it typically
-#' moves a prediction, on the link scale. It is taken over the training rows, or a fixed 1,000 of them,
-#' and averaged over the classes if each has its own forest. For the interval, each draw's Shapley
-#' values are averaged with the signs of their posterior means. An interval from 0 thus says that the
-#' draws do not agree on the variable's direction. It is no test: for that, use [bart_select()].
+#' A variable's effect is the mean absolute value of its column in [bart_shap()]: how far it
+#' typically moves a prediction, on the link scale. It is taken over the training rows, or a fixed
+#' 1,000 of them, and averaged over the classes if each has its own forest. For the interval, each
+#' draw's Shapley values are averaged with the signs of their posterior means. An interval from 0
+#' thus says that the draws do not agree on the variable's direction. It is no test: for that, use
+#' [bart_select()].
 #'
 #' Counts of splits do not measure the size of an effect. One split captures a variable with two
 #' values, where a curve takes many. Trees that are not needed split at random, so even pure noise
 #' keeps a share not far below its `prior`, which is largest for a factor with several dummies.
 #'
 #' The columns of a factor, or of a term such as `poly(x, 2)`, count for one variable. A term of
-#' several variables, such as `I(a * b)`, counts as a variable of its own. Groups and a treatment have
-#' an effect, as in [bart_shap()], but no splits. An offset has neither.
+#' several variables, such as `I(a * b)`, counts as a variable of its own. Groups and a treatment
+#' have an effect, as in [bart_shap()], but no splits. An offset has neither.
 #'
 #' @inheritParams bart_scenarios
 #' @param type String: `"effect"` or `"splits"`. By default, a fit that did not keep its trees gives

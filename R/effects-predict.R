@@ -9,8 +9,8 @@
 #'
 #' A row in which every predictor is missing gets `NA`, unless a training row was as empty.
 #'
-#' Trees are flat beyond the training data, and their intervals there are too narrow. A message counts
-#' the rows that lie beyond a predictor's training range by more than half of that range.
+#' Trees are flat beyond the training data, and their intervals there are too narrow. A message
+#' counts the rows that lie beyond a predictor's training range by more than half of that range.
 #'
 #' If a value is missing in a column that had no missing value in training, each posterior draw
 #' borrows it from a different training row. The prediction is then an average over the column's
@@ -212,8 +212,8 @@ interval_ends <- function(level) {
   c(1 - level, 1 + level) / 2
 }
 
-# The `fit` and, as far as they are requested, its `sd`, `lwr` and `upr`. Each is a vector, or rows by
-# values.
+# The `fit` and, as far as they are requested, its `sd`, `lwr` and `upr`. Each is a vector, or rows
+# by values.
 ask_parts <- function(ask, request) {
   values <- ask(request)
   count <- nrow(values) / max(length(request$labels), 1)

@@ -2,19 +2,19 @@
 #'
 #' Finds the variables whose effect is larger than any that chance would give. It fits the data, and
 #' then `nperm` copies whose responses are shuffled among the rows, and keeps the largest effect of
-#' any variable in each copy. A variable is selected if its own effect exceeds all but a share `alpha`
-#' of those. This is the "global max" rule of Bleich, Kapelner, George and Jensen (2014), with the
-#' effect of [bart_importance()] in place of their share of splits.
+#' any variable in each copy. A variable is selected if its own effect exceeds all but a share
+#' `alpha` of those. This is the "global max" rule of Bleich, Kapelner, George and Jensen (2014),
+#' with the effect of [bart_importance()] in place of their share of splits.
 #'
 #' If the response depends on no variable, the chance of selecting any is at most `alpha`, however
 #' many there are. That is all that is tested. A variable that is only correlated with one that
 #' matters can be selected, and two that stand in for each other share their effect. A variable that
-#' is not selected may still matter: the threshold is what chance gives when all the variation in the
-#' response is noise.
+#' is not selected may still matter: the threshold is what chance gives when all the variation in
+#' the response is noise.
 #'
 #' Weights and offsets move with their responses. So where weights count rows, repeat the rows
-#' instead: a table of counts has few rows to shuffle, and little power. The rows must be independent,
-#' so group terms are refused.
+#' instead: a table of counts has few rows to shuffle, and little power. The rows must be
+#' independent, so group terms are refused.
 #'
 #' @inheritParams bart
 #' @param alpha Number, the chance of selecting any variable when none matters.
@@ -27,8 +27,9 @@
 #' @return A data frame with a row for each `variable`, largest first: whether it is `selected`, its
 #'   `statistic`, the `threshold` that this must exceed, and its `p.value`, which allows for the
 #'   number of variables.
-#' @references Bleich, J., Kapelner, A., George, E. I. and Jensen, S. T. (2014). Variable selection for
-#'   BART: an application to gene regulation. *The Annals of Applied Statistics*, 8(3), 1750-1781.
+#' @references Bleich, J., Kapelner, A., George, E. I. and Jensen, S. T. (2014). Variable selection
+#'   for BART: an application to gene regulation. *The Annals of Applied Statistics*, 8(3),
+#'   1750-1781.
 #' @examples
 #' set.seed(1)
 #' chosen <- bart_select(Ozone ~ ., airquality)
@@ -93,8 +94,8 @@ bart_select.formula <- function(
   bart_select.default(formula_training(formula, data, arguments, na.action), NULL, alpha, ...)
 }
 
-# The highest ranks among the fits that together have a chance of at most `alpha`. The margin keeps a
-# product such as 0.29 * 100 from rounding down.
+# The highest ranks among the fits that together have a chance of at most `alpha`. The margin keeps
+# a product such as 0.29 * 100 from rounding down.
 allowed_ranks <- function(alpha, nperm) min(floor(alpha * (nperm + 1) + 1e-9), nperm)
 
 check_permutations <- function(nperm, alpha, most = 1e5) {

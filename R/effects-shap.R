@@ -2,8 +2,8 @@
 #'
 #' Divides each row's prediction among the variables. A variable's value is how far it moves that
 #' prediction from the `baseline`, the average prediction of the background rows, so a row's values
-#' and the baseline add up to `predict(fit, type = "link")`. They are computed exactly from the trees,
-#' for every posterior draw, and no random numbers are used.
+#' and the baseline add up to `predict(fit, type = "link")`. They are computed exactly from the
+#' trees, for every posterior draw, and no random numbers are used.
 #'
 #' The values are interventional. A set of variables is worth the average prediction when they keep
 #' the row's own values and the others come from a background row. So a variable that the fit does
@@ -31,7 +31,8 @@
 #' @param ... Must be empty.
 #' @return A matrix of rows by variables, of class `rustbart_shap`, with the attribute `baseline`.
 #'   Where a row has a value for each class, the classes are a third dimension, and each has its own
-#'   baseline. `draws` puts the draws first, in both, and `interval` puts `fit`, `lwr` and `upr` last.
+#'   baseline. `draws` puts the draws first, in both, and `interval` puts `fit`, `lwr` and `upr`
+#'   last.
 #' @seealso [plot.rustbart_shap()] draws them, and [bart_importance()] ranks variables by them.
 #' @examples
 #' set.seed(1)
@@ -122,7 +123,8 @@ shapley_request <- function(fit, output, explained, shares) {
   c(mget(c("output", "explained", "shares", "players")), list(predictors = link_width(fit)))
 }
 
-# The core's answer as numbers by variables by classes by rows, or for sizes as numbers by variables.
+# The core's answer as numbers by variables by classes by rows, or for sizes as numbers by
+# variables.
 ask_shapley <- function(fit, rows, background, request, nthread, progress = NULL) {
   variables <- levels(shapley_players(fit))
   count <- nrow(rows$x)

@@ -38,13 +38,13 @@ inform_far_rows <- function(x, object) {
       values <- predictor_numbers(x, j, object$encoding)
       which(values < low[[j]] | values > high[[j]])
     }
-    far <- unique(unlist(lapply(beyond, is_far)))
+    far <- unique(unlist(lapply(beyond, is_far))) # nolint: object_usage_linter.
     inform(
       paste(
         "{length(far)} new row{?s} {?lies/lie} far outside the training range of",
         "{.var {object$encoding$names[beyond]}}, first row {min(far)}."
       ),
-      i = "Trees are flat out there, so those predictions follow no trend and their intervals are too narrow."
+      i = "Trees are flat there, so predictions follow no trend and intervals are too narrow."
     )
   }
 }

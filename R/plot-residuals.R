@@ -4,12 +4,12 @@
 farthest_score <- 8
 
 # For the training rows at `numbers`, the normal score of the probability that a response is below
-# theirs (Dunn and Smyth 1996). Where the response is discrete or censored, that probability is drawn
-# between its values at the two ends.
+# theirs (Dunn and Smyth 1996). Where the response is discrete or censored, that probability is
+# drawn between its values at the two ends.
 quantile_residuals <- function(fit, numbers) {
   spans <- family_of(fit)$spans(fit) %||%
     abort(
-      "The classes of a model of family {.val {fit$family}} have no order, and so no residual plot.",
+      "The classes of family {.val {fit$family}} have no order, and so no residual plot.",
       i = "Use {.code which = \"fit\"} for their calibration."
     )
   below <- function(ends) {

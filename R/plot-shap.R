@@ -2,16 +2,16 @@
 #'
 #' * `"beeswarm"` shows every row's value for the leading variables. Colour gives the rank of the
 #'   row's own value of a variable; it is grey for a missing value or an unordered factor.
-#' * `"dependence"` shows one variable's values against the variable. Their spread at one place comes
-#'   from interactions.
+#' * `"dependence"` shows one variable's values against the variable. Their spread at one place
+#'   comes from interactions.
 #' * `"waterfall"` goes from the baseline to one row's prediction, a variable at a time.
 #'
 #' The last two show intervals if `x` has intervals or draws. Above 2,000 rows, the first two show
 #' 2,000 of them.
 #'
 #' @param x The result of [bart_shap()].
-#' @param type String. The default is `"dependence"` if a `variable` is given, `"waterfall"` if a `row`
-#'   is given or there is only one, and otherwise `"beeswarm"`.
+#' @param type String. The default is `"dependence"` if a `variable` is given, `"waterfall"` if a
+#'   `row` is given or there is only one, and otherwise `"beeswarm"`.
 #' @param variable String, for a dependence plot. The default is the leading variable.
 #' @param row Whole number or name of the row, for a waterfall. The default is the first.
 #' @param class String, the class to show if each has its own values. The default is the first.

@@ -48,8 +48,7 @@ cases <- list(
   `Friedman, 200 rows` = function() friedman(200, 5),
   `Friedman, 500 rows, sigma 3` = function() friedman(500, 5, sigma = 3),
   `Friedman, 1,000 rows, two classes` = function() within(friedman(1000, 5), y <- y > 14),
-  `Mixed types, 500 rows` = function() within(mixed(500), y <- f + rnorm(500)),
-  `Mixed types, 500 counts` = function() within(mixed(500), y <- rpois(500, exp(f / 2)))
+  `Mixed types, 500 rows` = function() within(mixed(500), y <- f + rnorm(500))
 )
 for (name in names(cases)[wanted("ranking")]) {
   runs <- sapply(1:10, function(seed) {
@@ -57,8 +56,7 @@ for (name in names(cases)[wanted("ranking")]) {
     data <- cases[[name]]()
     levels <- c(f5 = 5, f8 = 8, f10 = 10, f30 = 30, f150 = 150)
     noise <- lapply(levels, function(count) factor(sample(count, length(data$y), TRUE)))
-    family <- if (is.integer(data$y)) "poisson" else "auto"
-    fit <- quiet_bart(data.frame(data$x, noise), data$y, family = family)
+    fit <- quiet_bart(data.frame(data$x, noise), data$y)
     # The weakest true variable over the strongest noise factor.
     sapply(c("effect", "splits"), function(type) {
       table <- bart_importance(fit, type = type)

@@ -77,20 +77,20 @@ number of variables.
 \description{
 Finds the variables whose effect is larger than any that chance would give. It fits the data, and
 then \code{nperm} copies whose responses are shuffled among the rows, and keeps the largest effect of
-any variable in each copy. A variable is selected if its own effect exceeds all but a share \code{alpha}
-of those. This is the "global max" rule of Bleich, Kapelner, George and Jensen (2014), with the
-effect of \code{\link[=bart_importance]{bart_importance()}} in place of their share of splits.
+any variable in each copy. A variable is selected if its own effect exceeds all but a share
+\code{alpha} of those. This is the "global max" rule of Bleich, Kapelner, George and Jensen (2014),
+with the effect of \code{\link[=bart_importance]{bart_importance()}} in place of their share of splits.
 }
 \details{
 If the response depends on no variable, the chance of selecting any is at most \code{alpha}, however
 many there are. That is all that is tested. A variable that is only correlated with one that
 matters can be selected, and two that stand in for each other share their effect. A variable that
-is not selected may still matter: the threshold is what chance gives when all the variation in the
-response is noise.
+is not selected may still matter: the threshold is what chance gives when all the variation in
+the response is noise.
 
 Weights and offsets move with their responses. So where weights count rows, repeat the rows
-instead: a table of counts has few rows to shuffle, and little power. The rows must be independent,
-so group terms are refused.
+instead: a table of counts has few rows to shuffle, and little power. The rows must be
+independent, so group terms are refused.
 }
 \examples{
 set.seed(1)
@@ -99,6 +99,7 @@ chosen
 plot(chosen)
 }
 \references{
-Bleich, J., Kapelner, A., George, E. I. and Jensen, S. T. (2014). Variable selection for
-BART: an application to gene regulation. \emph{The Annals of Applied Statistics}, 8(3), 1750-1781.
+Bleich, J., Kapelner, A., George, E. I. and Jensen, S. T. (2014). Variable selection
+for BART: an application to gene regulation. \emph{The Annals of Applied Statistics}, 8(3),
+1750-1781.
 }

@@ -50,13 +50,14 @@ threads for each chain and over 65,000 rows, a chain's hard trees share the rows
 \value{
 A matrix of rows by variables, of class \code{rustbart_shap}, with the attribute \code{baseline}.
 Where a row has a value for each class, the classes are a third dimension, and each has its own
-baseline. \code{draws} puts the draws first, in both, and \code{interval} puts \code{fit}, \code{lwr} and \code{upr} last.
+baseline. \code{draws} puts the draws first, in both, and \code{interval} puts \code{fit}, \code{lwr} and \code{upr}
+last.
 }
 \description{
 Divides each row's prediction among the variables. A variable's value is how far it moves that
 prediction from the \code{baseline}, the average prediction of the background rows, so a row's values
-and the baseline add up to \code{predict(fit, type = "link")}. They are computed exactly from the trees,
-for every posterior draw, and no random numbers are used.
+and the baseline add up to \code{predict(fit, type = "link")}. They are computed exactly from the
+trees, for every posterior draw, and no random numbers are used.
 }
 \details{
 The values are interventional. A set of variables is worth the average prediction when they keep

@@ -9,8 +9,8 @@
 \arguments{
 \item{x}{The result of \code{\link[=bart_shap]{bart_shap()}}.}
 
-\item{type}{String. The default is \code{"dependence"} if a \code{variable} is given, \code{"waterfall"} if a \code{row}
-is given or there is only one, and otherwise \code{"beeswarm"}.}
+\item{type}{String. The default is \code{"dependence"} if a \code{variable} is given, \code{"waterfall"} if a
+\code{row} is given or there is only one, and otherwise \code{"beeswarm"}.}
 
 \item{variable}{String, for a dependence plot. The default is the leading variable.}
 
@@ -29,8 +29,8 @@ is given or there is only one, and otherwise \code{"beeswarm"}.}
 \itemize{
 \item \code{"beeswarm"} shows every row's value for the leading variables. Colour gives the rank of the
 row's own value of a variable; it is grey for a missing value or an unordered factor.
-\item \code{"dependence"} shows one variable's values against the variable. Their spread at one place comes
-from interactions.
+\item \code{"dependence"} shows one variable's values against the variable. Their spread at one place
+comes from interactions.
 \item \code{"waterfall"} goes from the baseline to one row's prediction, a variable at a time.
 }
 }

@@ -104,8 +104,8 @@ declared but in no training row gets a message.
 
 A row in which every predictor is missing gets \code{NA}, unless a training row was as empty.
 
-Trees are flat beyond the training data, and their intervals there are too narrow. A message counts
-the rows that lie beyond a predictor's training range by more than half of that range.
+Trees are flat beyond the training data, and their intervals there are too narrow. A message
+counts the rows that lie beyond a predictor's training range by more than half of that range.
 
 If a value is missing in a column that had no missing value in training, each posterior draw
 borrows it from a different training row. The prediction is then an average over the column's
