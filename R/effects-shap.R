@@ -13,12 +13,14 @@
 #' @section What counts as a variable:
 #' | In the model | In the result |
 #' |---|---|
-#' | A factor, or terms of one variable such as `poly(x, 2)` | One variable, for the trees and any linear term together. |
+#' | A factor, or terms of one variable such as `poly(x, 2)` | One variable in all terms. |
 #' | A term of several variables, such as `I(a * b)` | A variable of its own. |
 #' | An offset | The column `(offset)`: the row's offset less the background's average. |
 #' | A group term such as `(1 + t \| g)` | Its whole effect, slopes included, counts for `g`. |
-#' | The treatment in [bart_causal()] | One variable, centred as that model centres it. The propensity score is another. To explain the effect, use [bart_effect_forest()]. |
 #' | A forest for the `variance` | Nothing, as it is no part of f(x). |
+#'
+#' In [bart_causal()], the treatment is one variable, centred as that model centres it, and the
+#' propensity score is another. To explain the effect alone, use [bart_effect_forest()].
 #'
 #' @param fit A fit from [bart()].
 #' @param newdata Matrix or data frame of rows to explain. The default is the training rows.

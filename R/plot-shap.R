@@ -216,7 +216,7 @@ plot_waterfall <- function(shap, row, top, ...) {
   to <- shap$baseline + rev(cumsum(rev(steps)))
   from <- to - steps
   ends <- lapply(shap[c("lwr", "upr")], function(end) from[seq_along(shown)] + end[row, shown])
-  title <- paste0(toupper(substr(shap$quantity, 1, 1)), substring(shap$quantity, 2))
+  title <- sub("^mean", "Mean", shap$quantity)
   frame <- list(
     xlim = range(from, to, ends),
     xlab = paste0(title, sub("with", "each step with", shap$interval))

@@ -216,8 +216,8 @@ to the farthest of the rest, on both sides or on its own, would reach it in unde
 as far out as the next.
 \item Two or more are explained if up to three conditions on the predictors pick out rows of which
 they make up a third, and chance would do so under once in 100 times.
-\item If over half of the responses are equal, as with costs that are mostly zero, or the rest take two
-values, the rows are named but the errors stay normal.
+\item If over half of the responses are equal, as with costs that are mostly zero, or the rest take
+two values, the rows are named but the errors stay normal.
 }
 
 The rule does not see a mistyped value that lies among the others. If you suspect those, give

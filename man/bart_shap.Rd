@@ -68,13 +68,16 @@ happen if the variable were changed in the world.
 \section{What counts as a variable}{
 \tabular{ll}{
    In the model \tab In the result \cr
-   A factor, or terms of one variable such as \code{poly(x, 2)} \tab One variable, for the trees and any linear term together. \cr
+   A factor, or terms of one variable such as \code{poly(x, 2)} \tab One variable in all terms. \cr
    A term of several variables, such as \code{I(a * b)} \tab A variable of its own. \cr
    An offset \tab The column \code{(offset)}: the row's offset less the background's average. \cr
    A group term such as \verb{(1 + t \| g)} \tab Its whole effect, slopes included, counts for \code{g}. \cr
-   The treatment in \code{\link[=bart_causal]{bart_causal()}} \tab One variable, centred as that model centres it. The propensity score is another. To explain the effect, use \code{\link[=bart_effect_forest]{bart_effect_forest()}}. \cr
    A forest for the \code{variance} \tab Nothing, as it is no part of f(x). \cr
 }
+
+
+In \code{\link[=bart_causal]{bart_causal()}}, the treatment is one variable, centred as that model centres it, and the
+propensity score is another. To explain the effect alone, use \code{\link[=bart_effect_forest]{bart_effect_forest()}}.
 }
 
 \examples{

@@ -36,10 +36,12 @@ Draws the panels that \code{which} names.
 \item \code{"trace"} follows each chain through its burn-in and its draws: sigma or the family's first
 parameter, and otherwise the average of f(x). The chains should level off together.
 \item \code{"fit"} shows the posterior median and interval of each training row against its response, for
-up to 400 rows. Classes get calibration:
-the training rows are binned by their fitted probability, and each bin's observed share is
-drawn with an interval. A fit has seen these rows, so its curve is a little steeper than the
-diagonal.
+up to 400 rows. Classes get calibration: the training rows are binned by their fitted
+probability, and each bin's observed share is drawn with an interval. A fit saw these rows, so
+its curve is a little steeper than the diagonal. Counts get a rootogram: the number of rows
+with each count, in the data and in the fit's replicates of them. Survival times get the rows'
+average fitted curve against that of Kaplan and Meier, or under left or interval censoring,
+Turnbull.
 \item \code{"residuals"} shows residuals against fitted values, with a smooth curve. A funnel suggests
 transforming the response, or \code{variance = TRUE}.
 \item \code{"qq"} shows quantile residuals against normal quantiles, with a line through their quartiles.
@@ -52,10 +54,6 @@ seed. If the model is right, they are normal for every family, with a standard d
 under 1 as the fit has seen these rows. They are cut off at 8. The residual panel shows them too,
 except in a regression with one variance. A multinomial fit has neither panel. Above 5,000 rows,
 both show that many, and the most extreme.
-
-For counts it is a rootogram: the number of rows with each count, in the data and in the fit's
-replicates of them. For survival times it is the rows' average fitted curve against that of
-Kaplan and Meier, or under left or interval censoring, Turnbull.
 }
 \examples{
 set.seed(1)
