@@ -160,7 +160,7 @@ check_levels <- function(x, encoding, new_levels, takes_missing) {
         found,
         i = "The known levels are {.val {encoding$levels[[j]]}}.",
         i = if (takes_missing) {
-          "Use {.code new.levels = \"missing\"} to treat new levels as missing."
+          "Set new levels to {.code NA}, or give {.fn predict} {.code new.levels = \"missing\"}."
         }
       )
     }
