@@ -42,6 +42,7 @@
 #' @param moderators Character vector or one-sided formula, the variables that the effect may depend
 #'   on. `NULL` means all.
 #' @param ... Settings of [bart()], such as `ndpost`, `family` and `smooth`.
+#' @param offset Numeric vector, a known addition to f(x) on the link scale.
 #' @inheritParams bart
 #' @return A fit as from [bart()], with the further class `rustbart_causal`. Its component
 #'   `propensity` holds the training rows' scores, and `treated` says which were treated.

@@ -1,7 +1,7 @@
 #' Use a fit with other packages
 #'
-#' Fits from [bart()], [bart_causal()], [bayes_ridge()] and [bayes_lasso()] work with the generics of
-#' the packages below. Load those that you want, in any order.
+#' Fits from [bart()], [bart_causal()], [bayes_ridge()] and [bayes_lasso()] work with the generics
+#' of the packages below. Load those that you want, in any order.
 #'
 #' @section rstantools, loo, bayesplot and coda:
 #' `posterior_epred()` gives draws of the mean response, `posterior_linpred()` of f(x),
@@ -79,7 +79,8 @@
 #' The learners `"regr.rustbart"` and `"classif.rustbart"` exist once both packages are loaded.
 #' Their parameters are those of [bart()], with `nthread` set to 1. They take missing values and new
 #' levels, and `importance()` gives the estimates of [bart_importance()]. Weights are precisions
-#' in regression, and count rows in classification. `"se"` is the posterior standard deviation of the mean.
+#' in regression, and count rows in classification. `"se"` is the posterior standard deviation of
+#' the mean.
 #'
 #' @section emmeans:
 #' The grid holds the posterior draws on the link scale, so tables show medians and highest-density

@@ -43,7 +43,8 @@ undo_response <- function(object, y) {
   }
 }
 
-# The columns of a response such as `Surv(time, status)` or `cbind(hits, misses)` that are variables.
+# The columns of a response such as `Surv(time, status)` or `cbind(hits, misses)` that are
+# variables.
 response_columns <- function(response, y, predictors) {
   parts <- if (is.call(response)) as.list(response)[-1]
   parts <- parts[!nzchar(names(parts) %||% character(length(parts)))]

@@ -61,8 +61,8 @@ chain_array <- function(draws, chain) {
   array(draws[kept, ], c(shortest, length(rows), ncol(draws)), list(NULL, NULL, colnames(draws)))
 }
 
-# The Monte Carlo error of f(x) at a typical row as a share of its posterior standard deviation, from
-# `between` and from `within` the chains. Without the trees or yhat.train, the trace stands in.
+# The Monte Carlo error of f(x) at a typical row as a share of its posterior standard deviation,
+# from `between` and from `within` the chains. Without the trees or yhat.train, the trace stands in.
 typical_errors <- function(object) {
   rows <- monitored_rows(object, pooled_rows)
   draws <- if (length(rows) > 0) training_draws(object, rows) else cbind(chain_traces(object))
@@ -71,9 +71,9 @@ typical_errors <- function(object) {
 
 chain_traces <- function(object) unlist(lapply(object$chains, `[[`, "trace"))
 
-# Whether the chains' traces were still on their way when draws were kept. A quick drift shows in the
-# first tenth of the draws. One that slows as the run grows shows only between the run's second half
-# and the quarter before, burn-in included.
+# Whether the chains' traces were still on their way when draws were kept. A quick drift shows in
+# the first tenth of the draws. One that slows as the run grows shows only between the run's second
+# half and the quarter before, burn-in included.
 is_drifting <- function(object) {
   traces <- lapply(object$chains, `[[`, "trace")
   part <- function(end, share) {

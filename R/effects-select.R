@@ -16,6 +16,7 @@
 #' instead: a table of counts has few rows to shuffle, and little power. The rows must be
 #' independent, so group terms are refused.
 #'
+#' @param offset Numeric vector, a known addition to f(x) on the link scale.
 #' @inheritParams bart
 #' @param alpha Number, the chance of selecting any variable when none matters.
 #' @param nperm Whole number of permutations. The default is 99, or `5 / alpha - 1` if that is more.

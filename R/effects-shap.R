@@ -121,8 +121,13 @@ shapley_players <- function(fit) {
 
 # The core's request for some `rows` among a `background`, without their columns.
 shapley_request <- function(fit, output, explained, shares) {
-  players <- as.integer(shapley_players(fit))
-  c(mget(c("output", "explained", "shares", "players")), list(predictors = link_width(fit)))
+  list(
+    output = output,
+    explained = explained,
+    shares = shares,
+    players = as.integer(shapley_players(fit)),
+    predictors = link_width(fit)
+  )
 }
 
 # The core's answer as numbers by variables by classes by rows, or for sizes as numbers by
@@ -177,7 +182,8 @@ add_offset_values <- function(values, rows, background) {
 # The values at the rows with these named `numbers`, in the user's order of dimensions.
 shape_shapley <- function(values, numbers, request) {
   if (anyNA(numbers)) {
-    values <- values[,,, numbers, drop = FALSE]
+    # fmt: skip
+    values <- values[, , , numbers, drop = FALSE]
   }
   labels <- list(
     if (request$output == "describe") c("fit", "lwr", "upr"),

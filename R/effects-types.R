@@ -5,8 +5,8 @@ all_types <- c("response", "link", "class", "survival", "quantile", "sd")
 # Those whose averages over rows mean something.
 averaged_types <- c("response", "link", "survival", "sd")
 
-# The core's `quantity` for a `type`, the `times` or `probs` that it is taken at, and the `labels` of
-# a row's values if it has several.
+# The core's `quantity` for a `type`, the `times` or `probs` that it is taken at, and the `labels`
+# of a row's values if it has several.
 read_type <- function(fit, type, times = NULL, probs = NULL, types = all_types) {
   family <- family_of(fit)
   refuse_foreign_type(type)

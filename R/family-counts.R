@@ -61,7 +61,8 @@ check_log_offset <- function(offset, numbers) {
   if (!is.null(offset) && diff(range(offset)) > widest_log_offset) {
     abort(
       paste(
-        "{.arg offset} is on the log scale, but {first_row(offset, offset == min(offset), numbers)}",
+        "{.arg offset} is on the log scale,",
+        "but {first_row(offset, offset == min(offset), numbers)}",
         "and {first_row(offset, offset == max(offset), numbers)}."
       ),
       i = "Give the log of the exposure."

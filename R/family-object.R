@@ -145,7 +145,10 @@ read_response <- function(training, family) {
   missing <- which(missing_responses(y))
   if (length(missing) > 0) {
     abort(
-      "{.arg {training$y_name}} is missing in {length(missing)} row{?s}, first in row {missing[[1]]}.",
+      paste(
+        "{.arg {training$y_name}} is missing in {length(missing)} row{?s},",
+        "first in row {missing[[1]]}."
+      ),
       i = "Remove those rows, or use a formula with {.code na.action = na.omit}."
     )
   }
@@ -193,7 +196,8 @@ check_one_column <- function(training) {
 #
 # `requests(test)` lists what to ask the core about the held-out rows, and `score(answers, test,
 # level)` gives each row's `loss` and `weight`, and whether it is `covered`. `report(mean, test)`
-# turns a mean loss into the figure to show. Rows are not `weighted` if their density has the weight.
+# turns a mean loss into the figure to show. Rows are not `weighted` if their density has the
+# weight.
 log_loss <- function(name = "Log loss", weighted = TRUE) {
   list(
     name = name,

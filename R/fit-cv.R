@@ -39,9 +39,9 @@
 #'   [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
-#' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression, and
-#'   otherwise log loss), its standard error `se` across folds, and for regression the `coverage` of the
-#'   prediction intervals.
+#' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,
+#'   and otherwise log loss), its standard error `se` across folds, and for regression the
+#'   `coverage` of the prediction intervals.
 #' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
 #'   use.

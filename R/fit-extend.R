@@ -15,8 +15,8 @@
 #' @param nskip Whole number of further sweeps of burn-in, with `discard = TRUE`.
 #' @param nchain Whole number of chains to add. Each starts afresh, runs as long as the others, and
 #'   keeps as many draws.
-#' @param ndraws Whole number, the most draws to keep in all. Old and new draws are thinned alike, so
-#'   that the fit need not grow with its run. `NULL` keeps every draw.
+#' @param ndraws Whole number, the most draws to keep in all. Old and new draws are thinned alike,
+#'   so that the fit need not grow with its run. `NULL` keeps every draw.
 #' @param ... Must be empty.
 #' @return The fit, with its new draws.
 #' @examples

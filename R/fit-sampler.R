@@ -28,8 +28,9 @@
 #' | `$predict(newdata)` | Gives the current draw of f at new rows. |
 #'
 #' In `$set()`, `offset` and `weights` take one number for each row, or one for all. Weights are
-#' precisions and may be zero. A `sigma` stays fixed until `sigma = NA` frees it. `y` less its offset
-#' must stay within ten widths of the middle of `range`. After an error the chain is as it was.
+#' precisions and may be zero. A `sigma` stays fixed until `sigma = NA` frees it. `y` less its
+#' offset must stay within ten widths of the middle of `range`. After an error the chain is as it
+#' was.
 #' @examples
 #' set.seed(1)
 #' sampler <- bart_sampler(mtcars[c("wt", "hp")], mtcars$mpg)
@@ -125,7 +126,7 @@ call_sampler <- function(pointer, args) {
   }
   if (result[[1]] == "damaged") {
     abort(
-      "This sampler has lost its chain: it was saved, sent to another process, or ran out of memory.",
+      "This sampler has lost its chain: it was saved, sent to a worker, or ran out of memory.",
       i = "Make a new one with {.fn bart_sampler}, in the process that uses it."
     )
   }

@@ -50,7 +50,8 @@ own_column <- function(x) {
   own_copy(plain_column(x))
 }
 
-# A copy that shares no vector with `x`. rlang has one, but loading it takes longer than a small fit.
+# A copy that shares no vector with `x`. rlang has one, but loading it takes longer than a small
+# fit.
 own_copy <- function(x) {
   if (length(x) == 0 || !typeof(x) %in% c("list", "logical", "integer", "double", "character")) {
     return(x)

@@ -1,6 +1,6 @@
-# The rules for offsets. A fit's offset is the sum of its formula's `offset()` terms and its `offset`
-# argument. For other rows, the argument stands for the fit's own if it had one, and otherwise for
-# its `offset()` terms.
+# The rules for offsets. A fit's offset is the sum of its formula's `offset()` terms and its
+# `offset` argument. For other rows, the argument stands for the fit's own if it had one, and
+# otherwise for its `offset()` terms.
 
 # Offsets are in the units of the response.
 response_unit <- function(object) object[["units"]][["y"]]

@@ -1,5 +1,5 @@
-# Simulated responses for the families with latents. Each is driven by Friedman's function of five of
-# ten uniform predictors, scaled to a standard deviation of about 1.
+# Simulated responses for the families with latents. Each is driven by Friedman's function of five
+# of ten uniform predictors, scaled to a standard deviation of about 1.
 friedman <- function(x) {
   (10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5] - 14.4) / 4.9
 }

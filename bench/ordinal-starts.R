@@ -1,5 +1,5 @@
-# Starts three ordinal chains with their cuts a tenth, once and ten times as far apart as they should
-# be. Usage: Rscript bench/ordinal-starts.R
+# Starts three ordinal chains with their cuts a tenth, once and ten times as far apart as they
+# should be. Usage: Rscript bench/ordinal-starts.R
 source("bench/latent-data.R")
 set.seed(1)
 d <- simulate_outcome("ordinal", 3000)

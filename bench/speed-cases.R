@@ -100,7 +100,12 @@ cases <- list(
     data <- friedman(1000)
     offsets <- replicate(20, rnorm(1000, sd = 0.1), simplify = FALSE)
     ours <- rustbart::bart_sampler(data$x, data$y)
-    control <- dbarts::dbartsControl(n.trees = 200, n.chains = 1, n.threads = 1, updateState = FALSE)
+    control <- dbarts::dbartsControl(
+      n.trees = 200,
+      n.chains = 1,
+      n.threads = 1,
+      updateState = FALSE
+    )
     peer <- dbarts::dbarts(data$x, data$y, control = control)
     steps <- list(
       ours = function(offset) {

@@ -1,4 +1,5 @@
-# What the rule for wild values does. Usage: Rscript bench/wild-values.R <folder with regression.rds>
+# What the rule for wild values does.
+# Usage: Rscript bench/wild-values.R <folder with regression.rds>
 source("bench/latent-data.R")
 tables <- readRDS(file.path(commandArgs(trailingOnly = TRUE)[[1]], "regression.rds"))
 ours <- function(...) suppressMessages(rustbart::bart(..., nthread = 1, verbose = FALSE))

@@ -45,6 +45,8 @@ the predictions when you average them.}
 
 \item{na.action}{Function that deals with missing values in the response; the default is
 \code{getOption("na.action")}. A missing predictor never removes a row.}
+
+\item{offset}{Numeric vector, a known addition to f(x) on the link scale.}
 }
 \value{
 A fit as from \code{\link[=bart]{bart()}}, with the further class \code{rustbart_causal}. Its component

@@ -53,6 +53,8 @@ i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero lea
 fit. They are never survey weights: put the design's variables among the predictors, and weight
 the predictions when you average them.}
 
+\item{offset}{Numeric vector, a known addition to f(x) on the link scale.}
+
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its
 variables, since trees find interactions themselves.}

@@ -6,7 +6,7 @@
 \alias{rustbart-package}
 \title{rustbart: Fast and Exact Bayesian Additive Regression Trees}
 \description{
-Fits Bayesian additive regression trees, as described by Chipman, George and McCulloch (2010) \doi{10.1214/09-AOAS285}, to continuous and binary responses, with an exact, vectorised sampler written in 'Rust'. Follows the interface of 'BayesTree', and adds formulas, missing values, weights, parallel chains, prediction intervals and cross-validation.
+Fits Bayesian additive regression trees, as described by Chipman, George and McCulloch (2010) \doi{10.1214/09-AOAS285}, to numbers, classes, counts and survival times, with an exact, vectorised sampler written in 'Rust'. Follows the interface of 'BayesTree', and adds formulas, missing values, group effects, unequal variance, smooth and monotone fits, causal forests, Shapley values and cross-validation.
 }
 \details{
 Start with \code{\link[=bart]{bart()}} and \code{vignette("rustbart")}.

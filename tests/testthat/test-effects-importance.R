@@ -6,7 +6,8 @@ test_that("an effect is the mean absolute Shapley value, with an interval from t
   expect_named(importance, c("variable", "estimate", "lwr", "upr"))
   expect_setequal(importance$variable, c("a", "soil", "b", "gap"))
   expect_false(is.unsorted(-importance$estimate))
-  shap <- bart_shap(fit, draws = TRUE)[,, importance$variable]
+  # fmt: skip
+  shap <- bart_shap(fit, draws = TRUE)[, , importance$variable]
   expect_equal(importance$estimate, unname(colMeans(abs(colMeans(shap)))))
   sizes <- apply(sweep(shap, 2:3, sign(colMeans(shap)), `*`), c(1, 3), mean)
   expect_equal(importance$upr, unname(apply(sizes, 2, quantile, 0.75)))

@@ -99,9 +99,12 @@ test_that("means, intervals and draws agree, on any threads and at any instructi
   draws <- bart_shap(fit, draws = TRUE, nthread = 1)
   expect_equal(c(bart_shap(fit)), c(colMeans(draws)))
   ends <- bart_shap(fit, interval = "credible", level = 0.8)
-  expect_equal(ends[,, "fit"], colMeans(draws))
-  expect_equal(ends[,, "upr"], apply(draws, 2:3, quantile, 0.9))
-  expect_equal(bart_shap(fit, data, data, draws = TRUE)[,,], draws[,,])
+  # fmt: skip
+  expect_equal(ends[, , "fit"], colMeans(draws))
+  # fmt: skip
+  expect_equal(ends[, , "upr"], apply(draws, 2:3, quantile, 0.9))
+  # fmt: skip
+  expect_equal(bart_shap(fit, data, data, draws = TRUE)[, , ], draws[, , ])
   expect_identical(bart_shap(fit, draws = TRUE, nthread = 2), draws)
   for (level in rust_instruction_levels()) {
     expect_identical(

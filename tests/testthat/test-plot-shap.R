@@ -22,7 +22,8 @@ test_that("plots read the same numbers from intervals and from draws, for each c
   fit <- quick_bart(grade ~ a + y, rows, family = "multinomial")
   shap <- bart_shap(fit, interval = "credible")
   shown <- shap_of_class(shap, "mid")
-  expect_equal(shown$lwr, shap[,, "mid", "lwr"])
+  # fmt: skip
+  expect_equal(shown$lwr, shap[, , "mid", "lwr"])
   expect_equal(shown$baseline, attr(shap, "baseline")[["mid"]])
   expect_equal(shap_of_class(bart_shap(fit, draws = TRUE), "mid"), shown)
 })

@@ -1,6 +1,5 @@
-# Held-out accuracy on real data, beside dbarts, by five-fold cross-validation on shuffled rows.
-# Usage: Rscript bench/accuracy.R regression <folder with regression-nine.RData>
-#        Rscript bench/accuracy.R binary
+# Held-out log loss on binary data, beside dbarts, by five-fold cross-validation on shuffled rows.
+# Usage: Rscript bench/accuracy-binary.R
 source("bench/timing.R")
 
 # The held-out prediction of each row by each of `methods`, a function of x, y and new x.
@@ -19,20 +18,6 @@ report <- function(losses) {
   ratios <- losses / losses[, 1]
   print(round(cbind(dbarts = losses[, 1], ratios[, -1]), 3))
   print(round(exp(colMeans(log(ratios))), 3))
-}
-
-regression <- function(folder) {
-  sets <- mget(load(file.path(folder, "regression-nine.RData")))
-  methods <- list(
-    dbarts = function(x, y, new) dbarts::bart(x, y, new, verbose = FALSE)$yhat.test.mean,
-    bart = ours(rustbart::bart),
-    bart_cv = ours(rustbart::bart_cv)
-  )
-  report(t(sapply(names(sets), function(name) {
-    response <- if (name == "boston") 1 else ncol(sets[[name]])
-    y <- sets[[name]][[response]]
-    apply(cross_validate(sets[[name]][-response], y, methods), 2, rmse, y)
-  })))
 }
 
 binary <- function() {
@@ -65,5 +50,4 @@ binary <- function() {
   })))
 }
 
-arguments <- commandArgs(trailingOnly = TRUE)
-do.call(arguments[[1]], as.list(arguments[-1]))
+binary()
