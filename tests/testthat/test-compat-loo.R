@@ -54,7 +54,13 @@ test_that("loo() takes probit", {
 test_that("loo() numbers rows as the data do, whichever were left out", {
   data <- awkward_data()
   data$y[[20]] <- 30
-  result <- quiet_loo(quick_bart(y ~ x + soil, data, weights = w, ndpost = 200))
+  result <- quiet_loo(quick_bart(
+    y ~ x + soil,
+    data,
+    weights = w,
+    ndpost = 200,
+    family = "gaussian"
+  ))
   expect_identical(which.max(loo::pareto_k_values(result)), 20L)
   expect_true(20 %in% loo::pareto_k_ids(result))
   expect_identical(rownames(result$pointwise), as.character(setdiff(1:40, c(2, 5, 7))))

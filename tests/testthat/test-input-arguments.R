@@ -15,7 +15,7 @@ test_that("a bad setting is refused by name", {
     refusal(fit(numcut = 1:2))
     refusal(fit(nchain = "4"))
     refusal(fit(verbose = "yes"))
-    refusal(fit(family = stats::binomial))
+    refusal(fit(family = stats::binomial("cloglog")))
     refusal(fit(ntrees = 50))
     refusal(fit(n.threads = 2))
   })
@@ -58,7 +58,7 @@ test_that("what cannot fit in memory is refused before sampling", {
   expect_refused(bart(x, x, ndpost = 1e6, keeptrainfits = TRUE), "`keeptrainfits = FALSE`")
   expect_refused(bart(1:10, 1:10, ndpost = 1e6, ntree = 1e5), "TB of memory")
   expect_snapshot({
-    refusal(predict(fit, x, draws = TRUE))
+    refusal(suppressMessages(predict(fit, x, draws = TRUE)))
     refusal(simulate(fit, 1e9))
     refusal(makeind(data.frame(id = factor(x))))
   })
