@@ -153,10 +153,7 @@ read_response <- function(training, family) {
     )
   }
   if (family == "auto") {
-    family <- names(family_makers())[[Position(
-      function(make) make()$claims(training),
-      family_makers()
-    )]]
+    family <- Find(function(name) find_family(name)$claims(training), names(family_makers()))
   }
   chosen <- find_family(family)
   if (!chosen$takes_offset && !is.null(training$offset)) {

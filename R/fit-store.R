@@ -18,7 +18,7 @@ training_components <- function(training, response, encoding) {
     na.action = training$na.action,
     units = training$units,
     row.names = if (is.character(training$row.names)) c(training$row.names) else training$row.names,
-    encoding = own_copy(encoding),
+    encoding = unserialize(serialize(encoding, NULL, xdr = FALSE)),
     recipe = training$recipe,
     format = fit_format
   )

@@ -2,9 +2,10 @@
 results <- read.csv("output/speed.csv", colClasses = c(level = "character"))
 results <- results[!startsWith(results$case, "own") & results$level == "", ]
 results <- results[order(results$ratio), ]
+is_model <- startsWith(results$case, "model")
 labels <- sub("^(huge|shape|loop): ", "", results$case)
 
-png("docs/figures/speed.png", width = 8, height = 8.5, units = "in", res = 100)
+png("docs/figures/speed.png", width = 8, height = 10.5, units = "in", res = 100)
 par(mar = c(4.2, 15, 0.5, 1))
 rows <- seq_along(labels)
 plot(
@@ -18,7 +19,8 @@ plot(
   xlab = "Times faster than the peer"
 )
 abline(h = rows, col = "grey92")
-points(results$ratio, rows, pch = 16, col = "#0072B2")
-text(results$ratio, rows, signif(results$ratio, 2), pos = 4, cex = 0.75)
+segments(results$least, rows, results$most, rows, col = "#0072B2")
+points(results$ratio, rows, pch = 16, col = ifelse(is_model, "#D55E00", "#0072B2"))
+text(results$most, rows, signif(results$ratio, 2), pos = 4, cex = 0.75)
 axis(2, rows, labels, las = 1, cex.axis = 0.85, tick = FALSE)
 invisible(dev.off())

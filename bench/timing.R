@@ -15,15 +15,15 @@ seconds <- function(call, budget = 1, most = 25) {
   median(times)
 }
 
-# The median seconds of each function. They take turns, so that all meet the same changes in the
-# machine's speed.
-in_turns <- function(calls, budget = 12, most = 9) {
+# The seconds of each function, as turns by functions. By taking turns, all meet the same changes in
+# the machine's speed.
+in_turns <- function(calls, budget = 4, most = 5) {
   started <- Sys.time()
   times <- NULL
   while (difftime(Sys.time(), started, units = "secs") < budget && NROW(times) < most) {
     times <- rbind(times, vapply(calls, function(call) seconds(call(), budget = 0.2), 0))
   }
-  apply(times, 2, median)
+  times
 }
 
 rmse <- function(predicted, truth) sqrt(mean((predicted - truth)^2))

@@ -100,9 +100,9 @@ variables, since trees find interactions themselves.}
 \value{
 A list of class \code{bart_cv}.
 \itemize{
-\item \code{results}: the grid with each row's \code{loss} (root mean squared error for Gaussian regression, and
-otherwise log loss), its standard error \code{se} across folds, and for regression the \code{coverage} of the
-prediction intervals.
+\item \code{results}: the grid with each row's \code{loss} (root mean squared error for Gaussian regression,
+and otherwise log loss), its standard error \code{se} across folds, and for regression the
+\code{coverage} of the prediction intervals.
 \item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 \item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
 use.

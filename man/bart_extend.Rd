@@ -40,8 +40,8 @@ threads for each chain and over 65,000 rows, a chain's hard trees share the rows
 \item{nchain}{Whole number of chains to add. Each starts afresh, runs as long as the others, and
 keeps as many draws.}
 
-\item{ndraws}{Whole number, the most draws to keep in all. Old and new draws are thinned alike, so
-that the fit need not grow with its run. \code{NULL} keeps every draw.}
+\item{ndraws}{Whole number, the most draws to keep in all. Old and new draws are thinned alike,
+so that the fit need not grow with its run. \code{NULL} keeps every draw.}
 
 \item{...}{Must be empty.}
 }

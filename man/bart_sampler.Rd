@@ -42,8 +42,9 @@ A list of functions, of class \code{rustbart_sampler}.\tabular{ll}{
 
 
 In \verb{$set()}, \code{offset} and \code{weights} take one number for each row, or one for all. Weights are
-precisions and may be zero. A \code{sigma} stays fixed until \code{sigma = NA} frees it. \code{y} less its offset
-must stay within ten widths of the middle of \code{range}. After an error the chain is as it was.
+precisions and may be zero. A \code{sigma} stays fixed until \code{sigma = NA} frees it. \code{y} less its
+offset must stay within ten widths of the middle of \code{range}. After an error the chain is as it
+was.
 }
 \description{
 Makes a BART chain that you advance one sweep at a time, and whose response, offset, weights and

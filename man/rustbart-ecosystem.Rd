@@ -183,8 +183,8 @@ formula's response is a column, or a plain transformation of columns such as \co
 As each generic describes. \code{tidy()}, \code{glance()} and \code{augment()} give tibbles.
 }
 \description{
-Fits from \code{\link[=bart]{bart()}}, \code{\link[=bart_causal]{bart_causal()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} and \code{\link[=bayes_lasso]{bayes_lasso()}} work with the generics of
-the packages below. Load those that you want, in any order.
+Fits from \code{\link[=bart]{bart()}}, \code{\link[=bart_causal]{bart_causal()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} and \code{\link[=bayes_lasso]{bayes_lasso()}} work with the generics
+of the packages below. Load those that you want, in any order.
 }
 \section{rstantools, loo, bayesplot and coda}{
 
@@ -273,7 +273,8 @@ take a formula that reads a matrix.
 The learners \code{"regr.rustbart"} and \code{"classif.rustbart"} exist once both packages are loaded.
 Their parameters are those of \code{\link[=bart]{bart()}}, with \code{nthread} set to 1. They take missing values and new
 levels, and \code{importance()} gives the estimates of \code{\link[=bart_importance]{bart_importance()}}. Weights are precisions
-in regression, and count rows in classification. \code{"se"} is the posterior standard deviation of the mean.
+in regression, and count rows in classification. \code{"se"} is the posterior standard deviation of
+the mean.
 }
 
 \section{emmeans}{

@@ -65,6 +65,9 @@ test_that("Ctrl-C stops a fit or a prediction, and leaves no thread behind", {
   skip_if_not(dir.exists("/proc/self/task"))
   session <- callr::r_session$new()
   on.exit(session$close())
+  # A shell's background jobs ignore the signal, and so do their children.
+  ignored <- grep("^SigIgn", readLines(sprintf("/proc/%d/status", session$get_pid())), value = TRUE)
+  skip_if(bitwAnd(strtoi(substring(ignored, nchar(ignored)), 16), 2) > 0, "Ctrl-C is ignored")
   threads <- function() length(list.files(sprintf("/proc/%d/task", session$get_pid())))
   becomes <- function(condition) {
     deadline <- Sys.time() + 30

@@ -99,9 +99,9 @@ impl<'a> BurnIn<'a> {
     }
 
     /// A chain that has settled still wanders by about the posterior standard deviation of log
-    /// sigma. Starting to grow takes twice that, so that noisy data seldom pay.
+    /// sigma. Starting to grow takes three times that, so that noisy data seldom pay.
     fn threshold(&self, rows: usize) -> f64 {
         let wander = (0.5 / rows as f64).sqrt().max(LEAST_GAIN);
-        if self.length == self.first { 2.0 * wander } else { wander }
+        if self.length == self.first { 3.0 * wander } else { wander }
     }
 }
