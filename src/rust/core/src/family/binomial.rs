@@ -47,6 +47,7 @@ pub(super) struct Trials<L> {
     pub known: Vec<f64>,
     totals: [f64; 2],
     center: f64,
+    timing: latents::Refresh,
     link: PhantomData<L>,
 }
 
@@ -59,6 +60,7 @@ impl<L: Link> Trials<L> {
             [*y, 1.0 - y].map(|share| share * weights.map_or(1.0, |weights| weights[row]))
         };
         let mut trials = Self::new(memory::collect(y.iter().enumerate().map(counts)), center)?;
+        trials.timing = latents::Refresh::read(family, y.len())?;
         let offsets = trials.known.iter_mut().zip(offset.unwrap_or_default());
         offsets.for_each(|(known, offset)| *known += offset);
         Error::require(trials.known.iter().all(|known| known.abs() < 1e6), "offsets are moderate")?;
@@ -70,7 +72,14 @@ impl<L: Link> Trials<L> {
         Error::require(usable && center.is_finite(), "successes and failures are counts")?;
         let totals = [0, 1].map(|side| counts.iter().map(|counts| counts[side]).sum());
         let known = memory::filled(center, counts.len());
-        Ok(Self { counts, known, totals, center, link: PhantomData })
+        Ok(Self {
+            counts,
+            known,
+            totals,
+            center,
+            timing: latents::Refresh::every(1),
+            link: PhantomData,
+        })
     }
 
     /// The link at a row whose terms add up to `fit` steps.
@@ -117,14 +126,17 @@ impl<L: Link> Family for Trials<L> {
     }
 
     fn start(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
-        self.update(predictors, rng);
-    }
-
-    fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
         self.refresh(&mut predictors[0], rng);
     }
 
+    fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
+        if self.timing.is_due() {
+            self.refresh(&mut predictors[0], rng);
+        }
+    }
+
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
+        self.timing.stale.set(true);
         let count = self.totals[0] + self.totals[1];
         Rescaling::weighted_walk(working, part, count, rng, |odds, row, new, old| {
             self.weigh(odds, row, new, old)

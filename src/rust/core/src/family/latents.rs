@@ -31,8 +31,11 @@ pub(super) struct Refresh {
 impl Refresh {
     pub fn read(family: &Value<'_>, rows: usize) -> Result<Self> {
         let every = family.optional("refresh", Value::count)?;
-        let every = every.unwrap_or(if rows < MANY_ROWS { 1 } else { 3 }).max(1);
-        Ok(Self { every, wait: 0, stale: Cell::new(false) })
+        Ok(Self::every(every.unwrap_or(if rows < MANY_ROWS { 1 } else { 3 }).max(1)))
+    }
+
+    pub fn every(sweeps: usize) -> Self {
+        Self { every: sweeps, wait: 0, stale: Cell::new(false) }
     }
 
     /// The chance with which to try a move that takes a pass over the rows of its own.

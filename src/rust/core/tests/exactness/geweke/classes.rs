@@ -73,6 +73,7 @@ impl FamilyCase for Trials {
         let (weights, offset) = (weights.to_vec(), offset.to_vec());
         record!(name = self.link, y = y, weights = weights, offset = offset, center = CENTER)
             .with("rare", self.rare)
+            .with("refresh", 2)
     }
 
     fn statistics(&self, fits: &[Vec<f64>], _: &[f64], data: &Value<'_>, to: &mut Statistics) {
