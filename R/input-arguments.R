@@ -120,7 +120,7 @@ order_by_name <- function(x, wanted, name = deparse(substitute(x))) {
 # `numbers` are the rows' places in the data, if some have been left out.
 first_row <- function(x, wrong, numbers = NULL) {
   row <- which(wrong)[[1]]
-  paste("row", numbers[[row]] %||% row, "is", format(x[[row]]))
+  paste("row", numbers[row] %||% row, "is", format(x[[row]]))
 }
 
 # Refuses whatever reached the caller's `...`, and any name that R completed for it.
