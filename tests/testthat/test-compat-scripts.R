@@ -49,7 +49,9 @@ test_that("the help examples of BART and dbarts run with the call renamed", {
     code <- utils::example(topic, package, character.only = TRUE, give.lines = TRUE)
     env <- new.env()
     env$wbart <- env$pbart <- env$bart <- function(...) bart(..., ntree = 20, nthread = 1)
-    env$data <- function(...) utils::data(..., package = package, envir = env)
+    env$data <- function(name) {
+      utils::data(list = as.character(substitute(name)), package = package, envir = env)
+    }
     on_null_device(utils::capture.output(eval(str2expression(code), env)))
     env
   }
