@@ -23,7 +23,8 @@
 #'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5) cut off below 0.1.
 #'   The default is 2 for regression and `NA` for classes, counts and hazards.
 #' @param power,base Numbers. A node at depth d splits with prior probability
-#'   `base / (1 + d)^power`.
+#'   `base / (1 + d)^power`. The defaults are 2 and 0.95. `NA` samples either, under a uniform
+#'   prior from 0.7 to 3 for `power`, and from 0.2 to 0.95 for `base`.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
 #' @param ntree Whole number of trees. The default is 200, and fewer under `smooth`.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
@@ -58,24 +59,22 @@
 #' @param keeptrees Logical: keep the trees? Prediction needs them.
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
-#'   factors are always split by their order.
+#'   factors are always split by their order. Without `sparse`, a factor of over 10 levels that is
+#'   split by subsets is chosen five times as often as another column.
 #' @param smooth Logical: use soft trees, whose splits on numbers send a share of each row to each
-#'   side? They suit an f(x) that changes gradually. The defaults are then `k = NA`,
-#'   `sparse = TRUE`, `linear = TRUE` and 50 to 100 trees, by the number of rows.
-#'
+#'   side? They suit an f(x) that changes gradually. The defaults are then `NA` for `k`,
+#'   `power` and `base`, `sparse = TRUE`, `linear = TRUE` and 50 to 100 trees, by the number of
+#'   rows.
 #' @param linear Logical, or names of predictors: add a shrunken linear term in all of them that are
 #'   not factors, or in those? It is flat beyond the training range, and counts a missing value as
 #'   the column's mean. [coef()][coef.rustbart()] gives its slopes.
-#'
 #' @param variance Logical, or names of predictors: let the noise vary with all predictors, or with
 #'   those? See Unequal variance.
-#'
 #' @param monotone Named vector of 1 and -1, such as `c(dose = 1, price = -1)`: f(x) never falls in
 #'   `dose` and never rises in `price`, in any draw and whatever the other predictors are. A missing
 #'   value has no place in the order. It takes any predictor but an unordered factor, as the formula
 #'   writes it, and no other term may use the same variable. It cannot be combined with `smooth`,
 #'   and makes `k = NA` the default.
-#'
 #' @param formula Formula such as `y ~ .`. It can transform variables, remove them with `-` and hold
 #'   `offset()` and [group terms][group-terms] such as `(1 | g)`. An interaction stands for its
 #'   variables, since trees find interactions themselves.
@@ -287,8 +286,8 @@ bart.default <- function(
   sigdf = 3,
   sigquant = 0.90,
   k = NULL,
-  power = 2,
-  base = 0.95,
+  power = NULL,
+  base = NULL,
   binaryOffset = 0,
   ntree = NULL,
   ndpost = 1000,

@@ -61,8 +61,8 @@ learner_parameters <- function(regression) {
   parameters <- list(
     ntree = count(1),
     k = number(special_vals = list(NA)),
-    power = number(default = 2),
-    base = number(1, default = 0.95),
+    power = number(special_vals = list(NA)),
+    base = number(1, special_vals = list(NA)),
     ndpost = count(1, default = 1000),
     nskip = count(0),
     keepevery = count(1, default = 1),

@@ -96,6 +96,13 @@ prior_table <- function(model, data, level) {
 # The probabilities of 1 to `most` leaves. A node is a leaf, or else the sum of two independent
 # nodes one level down. A tree of at most `most` leaves has no split at depth `most - 1`.
 prior_leaves <- function(base, power, most = 100) {
+  if (anyNA(c(base, power))) {
+    # A sampled number is stood in for by the midpoints of its range.
+    middles <- (seq_len(8) - 0.5) / 8
+    bases <- if (is.na(base)) 0.2 + 0.75 * middles else base
+    powers <- if (is.na(power)) 0.7 + 2.3 * middles else power
+    return(rowMeans(mapply(prior_leaves, rep(bases, each = length(powers)), powers)))
+  }
   total <- outer(seq_len(most), seq_len(most), `+`)
   small <- total <= most
   sizes <- numeric(most)

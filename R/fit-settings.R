@@ -6,9 +6,9 @@ setting_checks <- alist(
   sigest = if (is_scalar_na(sigest)) sigest else check_number(sigest, 0, open = TRUE),
   sigdf = check_number(sigdf, 0.1, 1e15),
   sigquant = check_probability(sigquant),
-  k = if (is.null(k) || is_scalar_na(k)) k else check_number(k, 0.01, 1e6),
-  power = check_number(power, 0),
-  base = check_probability(base),
+  k = if (is_left_open(k)) k else check_number(k, 0.01, 1e6),
+  power = if (is_left_open(power)) power else check_number(power, 0),
+  base = if (is_left_open(base)) base else check_probability(base),
   binaryOffset = check_number(binaryOffset, -largest_probit_offset, largest_probit_offset),
   ntree = if (!is.null(ntree)) check_count(ntree, max = limits$trees),
   usequants = if (is_scalar_na(usequants)) usequants else check_flag(usequants),
@@ -17,15 +17,14 @@ setting_checks <- alist(
   sparse = if (!is.null(sparse)) check_flag(sparse),
   factors = check_choice(factors, c("auto", "dummies", "subsets")),
   smooth = check_flag(smooth),
-
   linear = check_flag_or_names(linear, "linear"),
-
   variance = check_flag_or_names(variance, "variance"),
-
   monotone = check_monotone(monotone),
-
   nthread = check_threads(nthread)
 )
+
+# Whether a setting is left to its default, or to the sampler.
+is_left_open <- function(value) is.null(value) || is_scalar_na(value)
 
 # Those that say how to run and what to keep. `check_run()` takes the last four together.
 run_checks <- alist(
@@ -128,7 +127,7 @@ settle_defaults <- function(settings, family, rows) {
   defaults <- c(
     smooth_defaults(settings, rows),
     find_family(family)$defaults,
-    list(ntree = 200L, sparse = FALSE, nskip = nskip)
+    list(ntree = 200L, power = 2, base = 0.95, sparse = FALSE, nskip = nskip)
   )
   for (name in names(defaults)) {
     settings[[name]] <- settings[[name]] %||% defaults[[name]]

@@ -2,11 +2,15 @@
 
 # Factors with more levels than this are split by subsets.
 most_dummies <- 10
+# Such a factor has much to learn. As one column, it would get a tenth of the splits that the
+# dummies of a slightly smaller one get.
+subset_tickets <- 5L
 
 # Describes the variables of `x` (`names`, `given` names, `types`, `levels`, `units`, whether they
-# become `dummies`) and the matrix's `columns`: their names, the `variable` behind each, and the
-# number of levels of those split by `subsets`. `ordered = FALSE` treats ordered factors as others,
-# and `all = FALSE` leaves out each factor's last dummy.
+# become `dummies`) and the matrix's `columns`: their names, the `variable` behind each, the number
+# of levels of those split by `subsets`, and their `tickets` in the choice of a column to split.
+# `ordered = FALSE` treats ordered factors as others, and `all = FALSE` leaves out each factor's
+# last dummy.
 learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   given <- column_names(x)
   names <- variable_names(given)
@@ -30,9 +34,11 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   columns <- names[variable]
   labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
   columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
+  subsets <- ifelse(types == "factor" & !dummies, counts, 0L)[variable]
+  tickets <- replace(rep(1L, length(subsets)), subsets > most_dummies, subset_tickets)
   c(
     mget(c("names", "given", "types", "levels", "dummies", "columns", "variable")),
-    list(units = units, subsets = ifelse(types == "factor" & !dummies, counts, 0L)[variable])
+    list(units = units, subsets = subsets, tickets = tickets)
   )
 }
 

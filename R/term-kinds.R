@@ -15,15 +15,10 @@
 term_kinds <- function() {
   list(
     forest = list(describe = describe_forests, report = report_smooth),
-
     linear = list(learn = learn_linear, describe = describe_linear_term, report = report_linear),
-
     variance = list(describe = describe_variance),
-
     monotone = list(learn = learn_monotone, report = report_monotone),
-
     causal = causal_kind(),
-
     # After the terms that they trade with.
     groups = list(
       learn = learn_groups,
@@ -76,12 +71,15 @@ describe_forest <- function(settings, encoding) {
   list(
     name = "hard",
     ntree = settings$ntree,
-    base = settings$base,
-    power = settings$power,
-    k = if (!is.na(settings$k)) settings$k,
+    base = unless_sampled(settings$base),
+    power = unless_sampled(settings$power),
+    k = unless_sampled(settings$k),
+    tickets = encoding[["tickets"]],
     variables = if (settings$sparse) encoding$variable
   )
 }
+
+unless_sampled <- function(setting) if (!is.na(setting)) setting
 
 # The setting `name`, which is a flag or names of predictors.
 check_flag_or_names <- function(value, name) {

@@ -6,7 +6,8 @@ is_smooth <- function(model) isTRUE(model$settings[["smooth"]])
 # more than these few would only add noise, until the rows can support the detail.
 smooth_defaults <- function(settings, rows) {
   if (isTRUE(settings[["smooth"]])) {
-    list(ntree = as.integer(min(max(round(1.5 * sqrt(rows)), 50), 100)), k = NA, sparse = TRUE)
+    ntree <- as.integer(min(max(round(1.5 * sqrt(rows)), 50), 100))
+    list(ntree = ntree, k = NA, power = NA, base = NA, sparse = TRUE)
   }
 }
 

@@ -31,12 +31,19 @@ impl Scale {
     }
 }
 
+const NO_FRACTION: f64 = (3u64 << 51) as f64;
+
 /// The nearest whole number, for magnitudes below 2^51. `f64::round` is a library call on baseline
 /// x86-64, whereas this sum has no room for a fraction.
 #[inline]
 pub fn to_step(value: f64) -> f64 {
-    const NO_FRACTION: f64 = (3u64 << 51) as f64;
     (value + NO_FRACTION) - NO_FRACTION
+}
+
+/// The same as an integer, for magnitudes below 2^31. A cast would spend time on larger ones.
+#[inline]
+pub fn step_bits(value: f64) -> i32 {
+    (value + NO_FRACTION).to_bits() as i32
 }
 
 /// The likelihood of counts, hazards and precisions. With `f = step * fit`, a row's log likelihood
@@ -180,13 +187,21 @@ impl Rescaling {
         rng: &mut Rng,
         weigh: impl Fn(&mut LogProduct, usize, f64, f64),
     ) -> Self {
+        Self::walk(count, rng, |factor| {
+            let mut odds = LogProduct::ONE;
+            for (row, (fit, &part)) in working.fit().zip(part.iter()).enumerate() {
+                weigh(&mut odds, row, f64::from(fit - part) + factor * f64::from(part), fit.into());
+            }
+            odds.log()
+        })
+    }
+
+    /// The same, where `log_ratio` gives the gain of all rows from a factor.
+    #[inline]
+    pub fn walk(count: f64, rng: &mut Rng, log_ratio: impl FnOnce(f64) -> f64) -> Self {
         let step = (rng.random_range(3.0..12.0) / count.sqrt()).min(1.0);
         let factor = (step * rng.sample::<f64, _>(StandardNormal)).exp();
-        let mut odds = LogProduct::ONE;
-        for (row, (fit, &part)) in working.fit().zip(part.iter()).enumerate() {
-            weigh(&mut odds, row, f64::from(fit - part) + factor * f64::from(part), fit.into());
-        }
-        Self { factor, odds: factor * odds.log().exp() }
+        Self { factor, odds: factor * log_ratio(factor).exp() }
     }
 }
 

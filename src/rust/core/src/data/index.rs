@@ -158,7 +158,7 @@ impl Index {
 
     /// Divides the rows of `parent` by `rule` into a new pair of masks. With `COUNT`, also gives
     /// the number that went left.
-    #[inline]
+    #[inline(always)]
     pub fn split<const COUNT: bool>(
         &self,
         pool: &mut MaskPool,

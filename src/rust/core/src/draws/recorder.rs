@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::{Split, SplitRecord, TreeRecord};
 use crate::data::{Grid, Rule};
 use crate::kernels::Page;
-use crate::tree::{Node, Tree};
+use crate::tree::Tree;
 use crate::value::Value;
+use crate::working::step_bits;
 use crate::{Error, Result, memory, record};
 
 /// Holds each distinct subset of levels once.
@@ -61,13 +62,12 @@ impl Recorder {
         Self { grid: grid.clone(), draws, trees, splits, subsets, numbers, overflows: false }
     }
 
-    /// Adds the trees of a draw. `jump` reads a tree's base off its root, and a split's jump off its
-    /// left child, in whole steps.
+    /// Adds the trees of a draw. `value` reads a leaf, in whole steps.
     #[inline]
     pub fn add_trees<T: Copy>(
         &mut self,
         trees: &[Tree<T>],
-        jump: impl Fn(&T) -> f64,
+        value: impl Fn(&T) -> f64,
         subsets: &[Page],
     ) {
         if self.trees.is_empty() {
@@ -75,17 +75,19 @@ impl Recorder {
             self.splits = memory::with_capacity(2 * self.draws * trees.len());
         }
         let (first, mut overflows) = (self.splits.len(), false);
-        let mut whole = |node: &Node<T>| {
-            let jump = jump(&node.data) as i64;
-            overflows |= i32::try_from(jump).is_err();
-            jump as i32
+        let mut whole = |steps: f64| {
+            overflows |= steps.abs() > i32::MAX.into();
+            step_bits(steps)
         };
-        self.trees.extend(trees.iter().map(|tree| [tree.split_count() as i32, whole(&tree[0])]));
+        let base = |tree: &Tree<T>, node: usize| value(&tree[tree.rightmost(node)].data);
+        self.trees
+            .extend(trees.iter().map(|tree| [tree.split_count() as i32, whole(base(tree, 0))]));
         memory::reserve(&mut self.splits, trees.iter().map(Tree::split_count).sum());
         for tree in trees {
-            self.splits.extend(tree[1..].as_chunks().0.iter().map(|[left, _]| {
-                let rule = tree[left.parent()].rule;
-                [left.parent() as i32, rule.column as i32, rule.code as i32, whole(left)]
+            self.splits.extend((0..tree.split_count()).map(|split| {
+                let (left, parent) = (2 * split + 1, tree[2 * split + 1].parent());
+                let (rule, jump) = (tree[parent].rule, base(tree, left) - base(tree, parent));
+                [parent as i32, rule.column as i32, rule.code as i32, whole(jump)]
             }));
         }
         self.overflows |= overflows;

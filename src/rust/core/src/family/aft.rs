@@ -10,7 +10,7 @@ use super::gaussian::Normal;
 use super::noise::{self, Noise, Regression, Responses};
 use super::{Distribution, Family, Point, Row, latents};
 use crate::stats::log_product::LogProduct;
-use crate::stats::{normal, truncated_normal};
+use crate::stats::{Normals, normal, truncated_normal};
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Working, to_step};
@@ -89,12 +89,13 @@ impl Responses for Times {
             self.move_along_ridge(noise, predictor, rng);
         }
         let (working, sd, mut draws) = (&predictor.working, noise.variance.sqrt(), [0.0; 256]);
+        let normals = &mut Normals::new(working.kernels);
         for rows in self.censored.chunks(draws.len()) {
             let interval = |&(row, ends): &(usize, [f64; 2])| {
                 let inverse = noise.root_precision(row) / sd;
                 ends.map(|end| (end - fit(working, row)) * inverse)
             };
-            truncated_normal::fill_within(rows.iter().map(interval), &mut draws, rng);
+            truncated_normal::fill_within(rows.iter().map(interval), &mut draws, normals, rng);
             for (&(row, _), draw) in rows.iter().zip(&draws) {
                 self.y[row] = fit(working, row) + draw * (sd / noise.root_precision(row));
             }

@@ -8,9 +8,9 @@ use std::marker::PhantomData;
 use rand::RngExt;
 
 use super::{Distribution, Family, Point, latents};
-use crate::kernels::Values;
+use crate::kernels::{Kernels, Values};
 use crate::stats::incomplete;
-use crate::stats::log_product::{LogProduct, log_beta};
+use crate::stats::log_product::log_beta;
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Rescaling, Scale, Working};
@@ -18,6 +18,9 @@ use crate::{Error, Result, Rng, memory};
 
 /// The share of sweeps that try to move the level, which takes a pass over the rows.
 const LEVEL_CHANCE: f64 = 0.25;
+
+/// The rows whose likelihood is taken together, few enough to stay in the first-level cache.
+const BATCH: usize = 512;
 
 /// A symmetric link, with its latents.
 pub(super) trait Link: Sized + Send + Sync + 'static {
@@ -32,8 +35,9 @@ pub(super) trait Link: Sized + Send + Sync + 'static {
     /// Its log.
     fn log_chance(link: f64) -> f64;
 
-    /// Multiplies `odds` by the likelihood of a row's `counts` at `new` over that at `old`.
-    fn weigh(odds: &mut LogProduct, counts: [f64; 2], new: f64, old: f64);
+    /// The log likelihood of some rows' `counts` at new `links`, less that at old ones. May overwrite
+    /// both.
+    fn log_ratio(counts: &[[f64; 2]], links: [&mut [f64]; 2], kernels: Kernels) -> f64;
 
     /// Draws the latents, and sets the working regression.
     fn present(trials: &Trials<Self>, working: &mut Working, rng: &mut Rng);
@@ -88,9 +92,18 @@ impl<L: Link> Trials<L> {
         self.known[row] + fit / L::UNIT_STEPS
     }
 
-    #[inline]
-    fn weigh(&self, odds: &mut LogProduct, row: usize, new: f64, old: f64) {
-        L::weigh(odds, self.counts[row], self.link(row, new), self.link(row, old));
+    /// The gain in log likelihood, were each row's fit to `change` by some steps.
+    fn log_ratio(&self, working: &Working, change: impl Fn(usize) -> f64) -> f64 {
+        let (mut fits, mut links) = (working.fit().enumerate(), [[0.0; BATCH]; 2]);
+        let batch = |counts: &[[f64; 2]]| {
+            let [new, old] = links.each_mut().map(|links| &mut links[..counts.len()]);
+            for ((new, old), (row, fit)) in new.iter_mut().zip(&mut *old).zip(&mut fits) {
+                *old = self.link(row, fit.into());
+                *new = *old + change(row) / L::UNIT_STEPS;
+            }
+            L::log_ratio(counts, [new, old], working.kernels)
+        };
+        self.counts.chunks(BATCH).map(batch).sum()
     }
 
     /// With rare events the latents know the level far better than the data do, and so hold it in
@@ -100,11 +113,7 @@ impl<L: Link> Trials<L> {
             let information = 1.0 + self.totals[0].min(self.totals[1]);
             let amount = latents::jitter(0.6 * L::SD * L::UNIT_STEPS / information.sqrt(), rng);
             latents::try_shift(predictor, amount, rng, |working, added| {
-                let mut odds = LogProduct::ONE;
-                for (row, fit) in working.fit().map(f64::from).enumerate() {
-                    self.weigh(&mut odds, row, fit, fit - added);
-                }
-                odds.log()
+                -self.log_ratio(working, |_| -added)
             });
         }
         predictor.working.variance = L::UNIT_STEPS * L::UNIT_STEPS;
@@ -138,8 +147,8 @@ impl<L: Link> Family for Trials<L> {
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
         self.timing.stale.set(true);
         let count = self.totals[0] + self.totals[1];
-        Rescaling::weighted_walk(working, part, count, rng, |odds, row, new, old| {
-            self.weigh(odds, row, new, old)
+        Rescaling::walk(count, rng, |factor| {
+            self.log_ratio(working, |row| (factor - 1.0) * f64::from(part[row]))
         })
     }
 }

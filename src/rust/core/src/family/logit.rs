@@ -12,8 +12,7 @@ use rand_distr::Gamma;
 
 use super::binomial::{Binomial, Link, Trials};
 use super::{Distribution, Family, latents};
-use crate::kernels::Values;
-use crate::stats::log_product::LogProduct;
+use crate::kernels::{Kernels, Values};
 use crate::stats::polya_gamma;
 use crate::term::Predictor;
 use crate::value::Value;
@@ -49,19 +48,27 @@ impl Link for Logit {
         link.min(0.0) - (-link.abs()).exp().ln_1p()
     }
 
-    #[inline]
-    fn weigh(odds: &mut LogProduct, [successes, failures]: [f64; 2], new: f64, old: f64) {
-        let [above, below] = [old, new].map(|link| 1.0 + (-link.abs()).exp());
-        odds.times(above / below, successes + failures);
-        odds.times_exp(
-            successes * (new.min(0.0) - old.min(0.0)) - failures * (new.max(0.0) - old.max(0.0)),
-        );
+    /// A row's log likelihood is `successes * link - trials * ln(1 + exp(link))`.
+    fn log_ratio(counts: &[[f64; 2]], [new, old]: [&mut [f64]; 2], kernels: Kernels) -> f64 {
+        let total = |new: &[f64], old: &[f64], shares: [f64; 2]| -> f64 {
+            let weights = counts.iter().map(|row| row[0] * shares[0] + row[1] * shares[1]);
+            weights.zip(new).zip(old).map(|((weight, new), old)| weight * (new - old)).sum()
+        };
+        let gain = total(new, old, [1.0, 0.0]);
+        kernels.softplus(new);
+        kernels.softplus(old);
+        gain - total(new, old, [1.0, 1.0])
     }
 
     fn present(trials: &Trials<Self>, working: &mut Working, rng: &mut Rng) {
         let links = working.fit().enumerate().map(|(row, fit)| trials.link(row, fit.into()));
         let mut weights = memory::collect(links);
-        polya_gamma::fill(&mut weights, |row| trials.counts[row][0] + trials.counts[row][1], rng);
+        polya_gamma::fill(
+            &mut weights,
+            |row| trials.counts[row][0] + trials.counts[row][1],
+            working.kernels,
+            rng,
+        );
         latents::present(working, rng, |row, _, _| {
             let ([successes, failures], weight) = (trials.counts[row], weights[row]);
             let pull = 0.5 * (successes - failures) - weight * trials.known[row];

@@ -13,7 +13,7 @@ use super::binomial::{Link, Trials};
 use super::classes::{self, Classes};
 use super::logit::Logit;
 use super::{Distribution, Family, Point};
-use crate::kernels::Values;
+use crate::kernels::{Kernels, Values};
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Rescaling, Scale, Working};
@@ -39,18 +39,21 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
 }
 
 struct Multinomial {
-    /// Each class against the rest. Until its turn in a sweep, its `known` holds each row's sum of
+    /// Each class against the rest. Until its turn in a sweep, its `known` holds the log of each row's sum of
     /// exponentials over the later classes.
     classes: Vec<Trials<Logit>>,
     centers: Vec<f64>,
-    /// That sum over the classes before the current one. Taking one class from the sum over all would
+    /// The same over the classes before the current one. Taking one class from the sum over all would
     /// cancel wherever it is nearly certain.
     earlier: Vec<f64>,
     current: usize,
 }
 
-fn exponentials(predictor: &Predictor, center: f64) -> impl Iterator<Item = f64> {
-    predictor.working.fit().map(move |fit| (center + f64::from(fit) / Logit::UNIT_STEPS).exp())
+/// Sets each of `sums` to `ln(exp(sum) + exp(log))`.
+fn add_logs(sums: &mut [f64], logs: impl Iterator<Item = f64> + Clone, kernels: Kernels) {
+    sums.iter_mut().zip(logs.clone()).for_each(|(sum, log)| *sum -= log);
+    kernels.softplus(sums);
+    sums.iter_mut().zip(logs).for_each(|(sum, log)| *sum += log);
 }
 
 impl Family for Multinomial {
@@ -71,22 +74,30 @@ impl Family for Multinomial {
 
     fn aim(&mut self, class: usize, predictors: &mut [Predictor], rng: &mut Rng) {
         let Self { classes, centers, earlier, current } = self;
+        let (last, kernels) = (centers.len() - 1, predictors[0].working.kernels);
+        let links = |class: usize| {
+            let (fits, center) = (predictors[class].working.fit(), centers[class]);
+            fits.map(move |fit| center + f64::from(fit) / Logit::UNIT_STEPS)
+        };
         if class == 0 {
-            earlier.fill(0.0);
-            classes[centers.len() - 1].known.fill(0.0);
-            for later in (1..centers.len()).rev() {
+            classes[last - 1].known.iter_mut().zip(links(last)).for_each(|(sum, link)| *sum = link);
+            for later in (1..last).rev() {
                 let (before, after) = classes.split_at_mut(later);
-                let sums = before[later - 1].known.iter_mut().zip(&after[0].known);
-                let terms = exponentials(&predictors[later], centers[later]);
-                sums.zip(terms).for_each(|((sum, rest), term)| *sum = rest + term);
+                before[later - 1].known.copy_from_slice(&after[0].known);
+                add_logs(&mut before[later - 1].known, links(later), kernels);
             }
+        } else if class == 1 {
+            earlier.iter_mut().zip(links(0)).for_each(|(sum, link)| *sum = link);
         } else {
-            let terms = exponentials(&predictors[class - 1], centers[class - 1]);
-            earlier.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            add_logs(earlier, links(class - 1), kernels);
         }
-        for (known, earlier) in classes[class].known.iter_mut().zip(earlier) {
-            *known = centers[class] - (*known + *earlier).ln();
+        let known = &mut classes[class].known;
+        if class == last {
+            known.copy_from_slice(earlier);
+        } else if class > 0 {
+            add_logs(known, earlier.iter().copied(), kernels);
         }
+        known.iter_mut().for_each(|known| *known = centers[class] - *known);
         *current = class;
         classes[class].refresh(&mut predictors[class], rng);
     }

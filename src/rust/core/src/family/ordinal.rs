@@ -17,7 +17,7 @@ use super::{Family, latents};
 use crate::kernels::Values;
 use crate::moves::accepts;
 use crate::stats::log_product::LogProduct;
-use crate::stats::{normal, truncated_normal, truncated_sum};
+use crate::stats::{Normals, normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Rescaling, Scale, Working, to_step};
@@ -195,14 +195,14 @@ impl Ordinal {
             });
         }
         let (target, residual) = (&mut *working.target, &mut *working.residual);
-        let mut draws = [0.0; 256];
+        let (mut draws, normals) = ([0.0; 256], &mut Normals::new(working.kernels));
         for class in 0..self.cuts.len() - 1 {
             for rows in self.rows_of(class).chunks(draws.len()) {
                 let interval = |&row: &usize| {
                     let fit = target[row] - residual[row];
                     self.responses[row].interval(self.ends(class), fit.into())
                 };
-                truncated_normal::fill_within(rows.iter().map(interval), &mut draws, rng);
+                truncated_normal::fill_within(rows.iter().map(interval), &mut draws, normals, rng);
                 for (&row, draw) in rows.iter().zip(&draws) {
                     let fit = target[row] - residual[row];
                     residual[row] = to_step(draw * UNIT_STEPS) as f32;

@@ -8,9 +8,9 @@ use std::marker::PhantomData;
 
 use super::binomial::{Binomial, Link, Trials};
 use super::{Distribution, Family, latents};
-use crate::kernels::Values;
+use crate::kernels::{Kernels, Values};
 use crate::stats::log_product::LogProduct;
-use crate::stats::{normal, truncated_normal, truncated_sum};
+use crate::stats::{Normals, normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Rescaling, Scale, Working, to_step};
@@ -73,6 +73,7 @@ impl Family for Binary {
     /// standard normal above `-sign * mean`.
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
         let working = &mut predictors[0].working;
+        let normals = &mut Normals::new(working.kernels);
         let (mut bounds, mut draws) = ([0.0; BATCH], [0.0; BATCH]);
         let rows = working.target.chunks_mut(BATCH).zip(working.residual.chunks_mut(BATCH));
         let data = self.signs.chunks(BATCH).zip(self.known.chunks(BATCH));
@@ -84,7 +85,7 @@ impl Family for Binary {
                 target[row] -= residual[row];
                 bounds[row] = f64::from(-signs[row] * (target[row] + known[row])) / UNIT_STEPS;
             }
-            truncated_normal::fill_above(&bounds[..count], &mut draws, rng);
+            truncated_normal::fill_above(&bounds[..count], &mut draws, normals, rng);
             for row in 0..count {
                 residual[row] = signs[row] * to_step(draws[row] * UNIT_STEPS) as f32;
                 target[row] += residual[row];
@@ -126,11 +127,14 @@ impl Link for Probit {
         normal::log_cdf(link)
     }
 
-    #[inline]
-    fn weigh(odds: &mut LogProduct, counts: [f64; 2], new: f64, old: f64) {
-        for side in (0..2).filter(|&side| counts[side] > 0.0) {
-            odds.times_intervals(intervals(new)[side], intervals(old)[side], counts[side]);
+    fn log_ratio(counts: &[[f64; 2]], [new, old]: [&mut [f64]; 2], _: Kernels) -> f64 {
+        let mut odds = LogProduct::ONE;
+        for ((counts, &mut new), &mut old) in counts.iter().zip(new).zip(old) {
+            for side in (0..2).filter(|&side| counts[side] > 0.0) {
+                odds.times_intervals(intervals(new)[side], intervals(old)[side], counts[side]);
+            }
         }
+        odds.log()
     }
 
     fn present(trials: &Trials<Self>, working: &mut Working, rng: &mut Rng) {

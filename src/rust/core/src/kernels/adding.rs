@@ -49,11 +49,11 @@ pub(super) fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: boo
         ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
     let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
     for u in 0..U {
-        changed[u] = &group_bits(&run.words[updates[u].mask.0..])[..groups.len()];
+        changed[u] = &group_bits(&run.words[updates[u].mask.start()..])[..groups.len()];
         amounts[u] = f32x16::splat(simd, updates[u].amount);
     }
     for n in 0..N {
-        summed[n] = &group_bits(&run.words[sums[n].mask.0..])[..groups.len()];
+        summed[n] = &group_bits(&run.words[sums[n].mask.start()..])[..groups.len()];
     }
     // With few sums each addition would wait for the last, so two running sums take turns.
     let in_turns = N <= 2 && !WEIGHTED;

@@ -2,14 +2,15 @@
 //!
 //! A [`Program`] lists the steps, and each acts on every row. Plainly, each step is one loop over
 //! all rows. Here 512 rows meet all the steps at once, so a node's shares live in a slot of the
-//! first-level cache and never reach memory. No product is fused with a sum, since levels would
-//! round that differently.
+//! first-level cache and never reach memory. A product is fused with a sum only where it is exact,
+//! since levels would round the others differently.
 
 use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 
+use super::pass::RUN_WORDS;
 use super::program::{Fork, Gate, GateColumn, Program, Ramp, Step};
-use super::values::{GROUP_ROWS, Group, LANES, moments};
+use super::values::{GROUP_ROWS, Group, LANES, Line, moments};
 use super::{Kernels, Page, Values, WORD_ROWS, masks};
 
 const VECTORS: usize = GROUP_ROWS / LANES;
@@ -46,6 +47,8 @@ pub struct Slots {
     slots: Vec<Slot>,
     /// The rows for which slot 0 holds 1.
     present: usize,
+    /// The lanes of each sum over the blocks of the current run.
+    lanes: Vec<Line>,
     /// In the order in which they were asked for.
     pub sums: Vec<f64>,
 }
@@ -64,6 +67,7 @@ impl Kernels {
         }
         slots.sums.clear();
         slots.sums.resize(program.sums, 0.0);
+        slots.lanes.resize(program.sums.max(slots.lanes.len()), [0.0; LANES]);
         let count = values.len();
         dispatch!(self.0, simd => {
             for (block, values) in values.groups.chunks_mut(BLOCK_GROUPS).enumerate() {
@@ -74,6 +78,11 @@ impl Kernels {
                     ones[present..].fill(0.0);
                 }
                 run_block(simd, program, rows, block, values, slots);
+                if (block + 1).is_multiple_of(RUN_WORDS) || (block + 1) * WORD_ROWS >= count {
+                    for (sum, lanes) in slots.sums.iter_mut().zip(&mut slots.lanes) {
+                        *sum += f64::from(f32x16::load_array(simd, std::mem::take(lanes)).reduce_sum());
+                    }
+                }
             }
         });
     }
@@ -86,13 +95,13 @@ fn run_block<S: Simd>(
     rows: GateRows<'_>,
     block: usize,
     values: &mut [Group],
-    Slots { slots, sums, .. }: &mut Slots,
+    Slots { slots, present, sums, lanes }: &mut Slots,
 ) {
     let (mut jumps, mut sum, count) = (&program.jumps[..], 0, values.len());
     for step in &program.steps {
         let (a, b) = match *step {
             Step::Fork(ref fork) => {
-                run_fork(simd, fork, rows, block, count, slots);
+                run_fork(simd, fork, rows, block, (count, *present == WORD_ROWS), slots);
                 continue;
             }
             Step::Add(base, own) => {
@@ -103,14 +112,16 @@ fn run_block<S: Simd>(
             Step::Total(slot) => (&slots[slot as usize][..count], &*values),
             Step::Product(a, b) => (&slots[a as usize][..count], &slots[b as usize][..count]),
         };
-        sums[sum] += match rows.weighting {
-            Weighting::Equal => dot::<_, false>(simd, a, b, a),
-            Weighting::Alike(weights) => dot::<_, true>(simd, a, b, part(weights, block, count)),
+        match rows.weighting {
+            Weighting::Equal => dot::<_, false>(simd, a, b, a, &mut lanes[sum]),
+            Weighting::Alike(weights) => {
+                dot::<_, true>(simd, a, b, part(weights, block, count), &mut lanes[sum])
+            }
             Weighting::Uneven(weights) => {
                 let [a, b, weights] = [a, b, part(weights, block, count)].map(bytemuck::cast_slice);
-                moments(simd, a, b, weights.iter())[1]
+                sums[sum] += moments(simd, a, b, weights.iter())[1];
             }
-        };
+        }
         sum += 1;
     }
 }
@@ -131,7 +142,7 @@ fn run_fork<S: Simd>(
     fork: &Fork,
     rows: GateRows<'_>,
     block: usize,
-    count: usize,
+    (count, is_full): (usize, bool),
     slots: &mut [Slot],
 ) {
     let (above, below) = slots.split_at_mut(fork.left as usize);
@@ -139,11 +150,13 @@ fn run_fork<S: Simd>(
         unreachable!("the program counted its slots")
     };
     match (fork.gate, &rows.columns[fork.column as usize]) {
-        (Gate::Ramp(ramp), GateColumn::Positions(positions, false)) => {
-            slide::<_, false>(simd, ramp, part(positions, block, count), parent, left)
-        }
-        (Gate::Ramp(ramp), GateColumn::Positions(positions, true)) => {
-            slide::<_, true>(simd, ramp, part(positions, block, count), parent, left)
+        (Gate::Ramp(ramp), GateColumn::Positions(positions, missing)) => {
+            let positions = part(positions, block, count);
+            match (missing, fork.parent == 0 && is_full) {
+                (true, _) => slide::<_, true, false>(simd, ramp, positions, parent, left),
+                (false, true) => slide::<_, false, true>(simd, ramp, positions, parent, left),
+                (false, false) => slide::<_, false, false>(simd, ramp, positions, parent, left),
+            }
         }
         (Gate::Subset(page), GateColumn::Levels(codes, pages)) => {
             let subset = &rows.subsets[page as usize..][..*pages];
@@ -173,8 +186,9 @@ fn run_fork<S: Simd>(
     }
 }
 
+/// `WHOLE` says that the parent holds all of every row.
 #[inline(always)]
-fn slide<S: Simd, const MISSING: bool>(
+fn slide<S: Simd, const MISSING: bool, const WHOLE: bool>(
     simd: S,
     ramp: Ramp,
     positions: &[Group],
@@ -190,8 +204,9 @@ fn slide<S: Simd, const MISSING: bool>(
                 position = position.simd_eq(position).select(position, missing);
             }
             let t = (start - slope * position).max(0.0).min(1.0);
-            ((t * t) * (three - (t + t)) * load(simd, parent, vector))
-                .store_array(&mut left.0[vector]);
+            let share = (t * t) * t.mul_add(-2.0, three);
+            let share = if WHOLE { share } else { share * load(simd, parent, vector) };
+            share.store_array(&mut left.0[vector]);
         }
     }
 }
@@ -207,14 +222,20 @@ fn add<S: Simd>(simd: S, base: f32, jumps: &[(u32, f32)], slots: &[Slot], values
             }
         }
         for (vector, fit) in fits.into_iter().enumerate() {
-            let fit = fit.round_ties_even() + load(simd, ones, vector) * base;
+            let fit = load(simd, ones, vector).mul_add(base, fit.round_ties_even());
             (load(simd, values, vector) + fit).store_array(&mut values.0[vector]);
         }
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd, const WEIGHTED: bool>(simd: S, a: &[Group], b: &[Group], weights: &[Group]) -> f64 {
+fn dot<S: Simd, const WEIGHTED: bool>(
+    simd: S,
+    a: &[Group],
+    b: &[Group],
+    weights: &[Group],
+    lanes: &mut Line,
+) {
     // With one running sum, each addition would wait for the last.
     let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
     for ((a, b), weights) in a.iter().zip(b).zip(weights) {
@@ -223,5 +244,6 @@ fn dot<S: Simd, const WEIGHTED: bool>(simd: S, a: &[Group], b: &[Group], weights
             *sum += if WEIGHTED { product * load(simd, weights, vector) } else { product };
         }
     }
-    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum().into()
+    (f32x16::load_array_ref(simd, lanes) + ((sums[0] + sums[1]) + (sums[2] + sums[3])))
+        .store_array(lanes);
 }

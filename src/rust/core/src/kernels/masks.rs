@@ -36,9 +36,9 @@ impl LevelCodes {
 }
 
 /// Divides some words of a mask, given the number of the first, and counts the rows that go left.
-trait Splitter: Fn(Kernels, Division<'_>, usize) -> usize + Sync {}
+trait Splitter: Fn(Kernels, Division<'_>, usize) -> usize + Copy + Send {}
 
-impl<F: Fn(Kernels, Division<'_>, usize) -> usize + Sync> Splitter for F {}
+impl<F: Fn(Kernels, Division<'_>, usize) -> usize + Copy + Send> Splitter for F {}
 
 impl Kernels {
     /// Sets the `j`th of `words` to the rows whose code is at most `j`.
@@ -55,7 +55,7 @@ impl Kernels {
 
     /// Divides the rows of `parent` between the masks of `pair`: those in `planes` go to the first.
     /// Returns their number if `COUNT` is set.
-    #[inline]
+    #[inline(always)]
     pub fn split_by_planes<const COUNT: bool>(
         self,
         pool: &mut MaskPool,
@@ -63,10 +63,10 @@ impl Kernels {
         planes: Planes<'_>,
         pair: [Mask; 2],
     ) -> usize {
-        self.divide(pool.division(parent, pair), 0, &|kernels: Self, masks: Division<'_>, first: usize| {
+        self.divide(pool.division(parent, pair), 0, #[inline(always)] move |kernels: Self, masks: Division<'_>, first: usize| {
+            let ([a, b, c, d], end) = (planes, first + masks.parent.len());
+            let (a, b, c, d) = (&a[first..end], &b[first..end], &c[first..end], &d[first..end]);
             dispatch!(kernels.0, simd => {
-                let ([a, b, c, d], end) = (planes, first + masks.parent.len());
-                let (a, b, c, d) = (&a[first..end], &b[first..end], &c[first..end], &d[first..end]);
                 split::<_, COUNT>(simd, masks, #[inline(always)] |i| {
                     load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
                 })
@@ -86,7 +86,7 @@ impl Kernels {
         self.divide(
             pool.division(parent, pair),
             0,
-            &|kernels: Self, masks: Division<'_>, first: usize| {
+            |kernels: Self, masks: Division<'_>, first: usize| {
                 dispatch!(kernels.0, simd => {
                     split::<_, true>(simd, masks, #[inline(always)] |i| {
                         load(simd, &members(simd, &codes[first + i], subset, WORD_ROWS))
@@ -99,7 +99,7 @@ impl Kernels {
     /// Runs `split` on `masks`, which start at the word `first`. Each thread takes the rows that it
     /// takes in a pass.
     #[inline(always)]
-    fn divide(self, masks: Division<'_>, first: usize, split: &impl Splitter) -> usize {
+    fn divide(self, masks: Division<'_>, first: usize, split: impl Splitter) -> usize {
         if self.1 == 1 || masks.parent.len() * WORD_ROWS < SHARED_ROWS {
             split(self, masks, first)
         } else {
@@ -108,15 +108,15 @@ impl Kernels {
     }
 
     #[inline(never)]
-    fn divide_halves(self, masks: Division<'_>, first: usize, split: &impl Splitter) -> usize {
+    fn divide_halves(self, masks: Division<'_>, first: usize, split: impl Splitter) -> usize {
         let middle = masks.parent.len().div_ceil(2);
         let parent = masks.parent.split_at(middle);
         let (left, right) = (masks.left.split_at_mut(middle), masks.right.split_at_mut(middle));
         let early = Division { parent: parent.0, left: left.0, right: right.0 };
         let late = Division { parent: parent.1, left: left.1, right: right.1 };
         let counts = self.share(
-            |kernels| kernels.divide(early, first, split),
-            |kernels| kernels.divide(late, first + middle, split),
+            move |kernels| kernels.divide(early, first, split),
+            move |kernels| kernels.divide(late, first + middle, split),
         );
         counts.0 + counts.1
     }

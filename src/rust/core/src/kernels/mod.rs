@@ -4,6 +4,7 @@
 //! run over the same 16 lanes in the same order, so all levels give identical bits.
 
 mod adding;
+mod elementary;
 mod gates;
 #[cfg(test)]
 mod gates_tests;
@@ -20,7 +21,7 @@ use fearless_simd::Level;
 
 pub use gates::{GateRows, Slots, Weighting};
 pub use masks::{LevelCodes, PAGE_LEVELS, Page, Planes};
-pub use pass::{Pass, Request, Sums, Update};
+pub use pass::{Pass, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
 pub use program::{Fork, Gate, GateColumn, Program, Ramp};
 pub use values::{LANES, Line, Values};

@@ -35,6 +35,23 @@ pub struct Sums {
     pub total: f64,
 }
 
+impl Sums {
+    /// The same, were `amount` added to each value.
+    #[inline(always)]
+    pub fn with_fit(self, amount: f64) -> Self {
+        Self { total: self.total + self.weight * amount, ..self }
+    }
+}
+
+impl std::ops::Add for Sums {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, part: Self) -> Self {
+        Self { weight: self.weight + part.weight, total: self.total + part.total }
+    }
+}
+
 impl std::ops::Sub for Sums {
     type Output = Self;
 
@@ -48,10 +65,6 @@ pub(super) struct MaskedSum {
     pub mask: Mask,
     pub sums: Sums,
 }
-
-/// A claim on the sums of the next pass.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Request(u32);
 
 /// The work of one pass, and afterwards its sums.
 #[derive(Default)]
@@ -68,17 +81,29 @@ impl Pass {
         self.sums.clear();
     }
 
-    /// Asks for the sums over `mask`.
-    #[inline]
-    pub fn request(&mut self, mask: Mask) -> Request {
+    /// Asks for the sums over `mask`, and gives the number of the request.
+    #[inline(always)]
+    pub fn request(&mut self, mask: Mask) -> usize {
         self.sums.push(MaskedSum { mask, sums: Sums::default() });
-        Request(self.sums.len() as u32 - 1)
+        self.sums.len() - 1
+    }
+
+    /// Asks for the sums over each of `masks`.
+    #[inline(always)]
+    pub fn request_all(&mut self, masks: impl Iterator<Item = Mask>) {
+        self.sums.extend(masks.map(|mask| MaskedSum { mask, sums: Sums::default() }));
+    }
+
+    /// The number of requests.
+    #[inline(always)]
+    pub fn requests(&self) -> usize {
+        self.sums.len()
     }
 
     /// The sums that were asked for.
-    #[inline]
-    pub fn sums(&self, request: Request) -> Sums {
-        self.sums[request.0 as usize].sums
+    #[inline(always)]
+    pub fn sums(&self, request: usize) -> Sums {
+        self.sums[request].sums
     }
 }
 
@@ -147,8 +172,7 @@ impl Kernels {
             |kernels| kernels.run_in_halves(rounds, second, updates, &mut others),
         );
         for (sum, other) in sums.iter_mut().zip(others) {
-            sum.sums.weight += other.sums.weight;
-            sum.sums.total += other.sums.total;
+            sum.sums = sum.sums + other.sums;
         }
     }
 

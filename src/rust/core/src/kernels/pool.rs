@@ -17,11 +17,16 @@ impl Word {
 
 /// A set of rows in a [`MaskPool`]: the position of its first word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mask(pub(super) usize);
+pub struct Mask(u32);
 
 impl Mask {
     /// Every row.
     pub const ALL: Self = Self(0);
+
+    #[inline(always)]
+    pub(super) fn start(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// Masks of one length, handed out in pairs for the two sides of a split. Bits past the last row
@@ -57,15 +62,16 @@ impl MaskPool {
             self.ready -= 1;
             self.spare.swap_remove(self.ready)
         };
-        [left, Mask(left.0 + self.words_per_mask)]
+        [left, Mask(left.0 + self.words_per_mask as u32)]
     }
 
     #[cold]
     fn grow(&mut self) -> Mask {
         let start = self.words.len();
+        memory::require(u32::try_from(start + 2 * self.words_per_mask).map(drop));
         memory::reserve(&mut self.words, 2 * self.words_per_mask);
         self.words.resize(start + 2 * self.words_per_mask, Word::EMPTY);
-        Mask(start)
+        Mask(start as u32)
     }
 
     /// Gives up the pair that starts with `left`. It stays readable until [`Self::recycle`], since
@@ -83,14 +89,14 @@ impl MaskPool {
 
     #[inline(always)]
     pub(super) fn get(&self, mask: Mask) -> &[Word] {
-        &self.words[mask.0..][..self.words_per_mask]
+        &self.words[mask.start()..][..self.words_per_mask]
     }
 
     /// A mask to read, and the two of a pair to write.
     #[inline(always)]
     pub(super) fn division(&mut self, parent: Mask, pair: [Mask; 2]) -> Division<'_> {
-        let (length, start) = (self.words_per_mask, pair[0].0);
-        let ranges = [parent.0..parent.0 + length, start..start + 2 * length];
+        let (length, start) = (self.words_per_mask, pair[0].start());
+        let ranges = [parent.start()..parent.start() + length, start..start + 2 * length];
         let [parent, pair] = self.words.get_disjoint_mut(ranges).expect("the pair is not in use");
         let (left, right) = pair.split_at_mut(length);
         Division { parent, left, right }

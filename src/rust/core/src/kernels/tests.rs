@@ -44,14 +44,14 @@ fn random_flags(rows: usize, rng: &mut Rng) -> Vec<bool> {
 fn random_mask(pool: &mut MaskPool, rows: usize, rng: &mut Rng) -> (Mask, Vec<bool>) {
     let ([mask, _], flags) = (pool.take_pair(), random_flags(rows, rng));
     let words = pack(&flags);
-    pool.words[mask.0..][..words.len()].copy_from_slice(&words);
+    pool.words[mask.start()..][..words.len()].copy_from_slice(&words);
     (mask, flags)
 }
 
 /// A pair that holds leftovers, as a recycled one does.
 fn used_pair(pool: &mut MaskPool) -> [Mask; 2] {
     let pair = pool.take_pair();
-    pool.words[pair[0].0..][..2 * pool.words_per_mask].fill(Word([0xA5; 64]));
+    pool.words[pair[0].start()..][..2 * pool.words_per_mask].fill(Word([0xA5; 64]));
     pair
 }
 
@@ -310,7 +310,7 @@ fn a_pass_of_products_multiplies_and_sums_both_columns() {
         kernels.run_products(&mut pass, &mut values, &weights, &pool);
         assert!(*values == *expected, "{rows} rows");
         assert_padded_with_zeros(&values);
-        let check = |(request, flags): &(Request, Vec<bool>)| {
+        let check = |(request, flags): &(usize, Vec<bool>)| {
             let Sums { weight, total } = pass.sums(*request);
             for (found, column) in [(weight, &weights), (total, &values)] {
                 let terms = (0..rows).filter(|&row| flags[row]).map(|row| column[row].into());
@@ -333,5 +333,39 @@ fn exponentials_are_right_to_single_precision() {
         }
         assert_padded_with_zeros(&values);
         values.iter().map(|&value| value.into()).collect()
+    });
+}
+
+#[test]
+fn softplus_is_right_to_twelve_places() {
+    at_every_level(|kernels, rows, rng| {
+        let draw = |_| rng.random_range(-4.0..4.0f64).powi(5);
+        let inputs: Vec<f64> = (0..rows).map(draw).collect();
+        let mut values = inputs.clone();
+        kernels.softplus(&mut values);
+        for (found, x) in values.iter().zip(inputs) {
+            assert!((found - x.max(0.0) - (-x.abs()).exp().ln_1p()).abs() < 1e-12, "at {x}");
+        }
+        values
+    });
+}
+
+#[test]
+fn normals_are_box_and_muller_to_single_precision() {
+    at_every_level(|kernels, _, rng| {
+        let (mut bits, mut normals): ([[u32; 32]; 2], _) = (rng.random(), [[0.0; 32]; 2]);
+        bits[0][..2].copy_from_slice(&[0, u32::MAX]);
+        kernels.normals(&bits, &mut normals);
+        for pair in 0..32 {
+            let uniform = (f64::from(bits[0][pair] / 2) + 0.5) / 2f64.powi(31);
+            let sign = if bits[0][pair] % 2 == 0 { 1.0 } else { -1.0 };
+            let angle = f64::from(bits[1][pair] as i32) / 2f64.powi(32) * std::f64::consts::PI;
+            let [sine, cosine] = [0, 1].map(|side| f64::from(normals[side][pair]));
+            assert!(((-(sine * sine + cosine * cosine) / 2.0).exp() - uniform).abs() < 5e-7);
+            assert!(
+                (sine * angle.cos() - cosine * angle.sin()).abs() < 2e-6 && sign * cosine > -2e-6
+            );
+        }
+        normals.as_flattened().iter().map(|&normal| normal.into()).collect()
     });
 }

@@ -3,38 +3,40 @@
 //! The new rule's prior probability cancels against its proposal. What remains of the prior ratio
 //! comes from below, where the rule alters what is available.
 
-use super::choice::pick;
-use super::proposal::{Edit, Proposal};
-use crate::Rng;
+use super::proposal::Edit;
 use crate::data::Rule;
 use crate::prior::TreePrior;
+use crate::stats::Dice;
 use crate::tree::Tree;
 
 /// A uniform choice among the splits of `tree`.
 #[inline]
-pub(super) fn pick_split<T: Copy>(tree: &Tree<T>, rng: &mut Rng) -> usize {
-    tree[2 * pick(tree.split_count(), rng) + 1].parent()
+pub(super) fn pick_split<T: Copy>(tree: &Tree<T>, dice: &mut Dice) -> usize {
+    tree[2 * dice.pick(tree.split_count()) + 1].parent()
 }
 
 /// The proposal of `rule` at `top`, by a move whose own ratio cancels the rule's prior.
 #[inline(always)]
-pub(super) fn propose<'a, T: Copy>(
+pub(super) fn propose<T: Copy>(
     tree: &mut Tree<T>,
     top: usize,
     rule: Rule,
     prior: &mut TreePrior,
-    splits: &'a mut Vec<usize>,
-) -> Option<Proposal<'a>> {
+    splits: &mut Vec<usize>,
+) -> Option<(Edit, f64)> {
     if rule == tree[top].rule {
         return None;
     }
+    if tree.is_twig(top) && !prior.may_run_out(tree[top].depth() + 1) {
+        return Some((Edit::Change(top, rule), 1.0));
+    }
     tree.splits_from(top, splits);
     let odds = prior_odds(tree, splits, rule, prior);
-    (odds != 0.0).then_some(Proposal { edit: Edit::Change(splits, rule), odds })
+    (odds != 0.0).then_some((Edit::Change(top, rule), odds))
 }
 
 /// The prior ratio from the nodes below `splits[0]`, were its rule replaced.
-#[inline(always)]
+#[inline(never)]
 fn prior_odds<T: Copy>(
     tree: &mut Tree<T>,
     splits: &[usize],

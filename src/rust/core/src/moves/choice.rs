@@ -1,14 +1,14 @@
 //! The choice among the moves, and the count of how they fare.
 
-use rand::RngExt;
-
+use crate::stats::Dice;
 use crate::value::Value;
-use crate::{Error, Result, Rng};
+use crate::{Error, Result};
 
 /// A kind of proposal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Move {
     /// Split a leaf.
+    #[default]
     Grow,
     /// Join two leaves.
     Prune,
@@ -18,20 +18,25 @@ pub enum Move {
     Shift,
 }
 
+const SIDES: usize = 1000;
+
 /// The probability of each move on a tree with a split. A single leaf always tries to grow.
 #[derive(Clone, Copy, Debug)]
 pub struct MoveMix {
-    /// Of growing, and also of pruning.
-    grow: f64,
-    /// Of changing. Shifting takes the rest.
-    change: f64,
+    /// The sides of a die that stand for growing, and as many for pruning.
+    grow: usize,
+    /// Those for changing. Shifting takes the rest.
+    change: usize,
 }
 
 impl MoveMix {
     /// Reads `mix`, which if it is given holds the probabilities of growing and of changing.
     pub fn read(term: &Value<'_>) -> Result<Self> {
         match *term.optional("mix", Value::doubles)?.unwrap_or(&[0.25, 0.2]) {
-            [grow, change] if grow > 0.0 && change >= 0.0 && 2.0 * grow + change <= 1.0 => {
+            [grow, change]
+                if grow * SIDES as f64 >= 1.0 && change >= 0.0 && 2.0 * grow + change <= 1.0 =>
+            {
+                let [grow, change] = [grow, change].map(|share| (share * SIDES as f64) as usize);
                 Ok(Self { grow, change })
             }
             _ => Err(Error::Invalid("the moves have probabilities")),
@@ -39,9 +44,9 @@ impl MoveMix {
     }
 
     #[inline]
-    pub(super) fn draw(self, splits: usize, rng: &mut Rng) -> Move {
-        let u = if splits == 0 { 0.0 } else { rng.random() };
-        let passed = [self.grow, 2.0 * self.grow, 2.0 * self.grow + self.change]
+    pub(super) fn draw(self, splits: usize, dice: &mut Dice) -> Move {
+        let u = dice.pick(if splits == 0 { 1 } else { SIDES });
+        let passed = [self.grow, 2 * self.grow, 2 * self.grow + self.change]
             .map(|edge| usize::from(u >= edge));
         [Move::Grow, Move::Prune, Move::Change, Move::Shift][passed.iter().sum::<usize>()]
     }
@@ -50,7 +55,7 @@ impl MoveMix {
     /// the leaf that grows it back, among `leaves`.
     #[inline]
     pub(super) fn prune_over_grow(self, twigs: usize, leaves: usize) -> f64 {
-        (if leaves == 1 { self.grow } else { leaves as f64 }) / twigs as f64
+        (if leaves == 1 { self.grow as f64 / SIDES as f64 } else { leaves as f64 }) / twigs as f64
     }
 }
 
@@ -59,8 +64,9 @@ impl MoveMix {
 pub struct Tally([[u64; 2]; 4]);
 
 impl Tally {
+    /// Counts one proposal.
     #[inline]
-    pub(super) fn add(&mut self, kind: Move, accepted: bool) {
+    pub fn add(&mut self, kind: Move, accepted: bool) {
         self.0[kind as usize][0] += 1;
         self.0[kind as usize][1] += u64::from(accepted);
     }
@@ -69,10 +75,4 @@ impl Tally {
     pub fn take(&mut self) -> Vec<(&'static str, [u64; 2])> {
         ["grow", "prune", "change", "shift"].into_iter().zip(std::mem::take(self).0).collect()
     }
-}
-
-/// A uniform choice among `count` things.
-#[inline]
-pub(super) fn pick(count: usize, rng: &mut Rng) -> usize {
-    rng.random_range(0..count as u32) as usize
 }

@@ -1,7 +1,7 @@
-//! The Metropolis-Hastings step on one tree's structure, for any kind of leaf.
+//! The Metropolis-Hastings moves on one tree's structure, for any kind of leaf.
 //!
-//! Each move turns a tree into a [`Proposal`], from the tree prior alone. A term's [`Leaves`] supply
-//! the likelihood.
+//! Each move turns a tree into a [`Proposal`], from the tree prior alone. The term supplies the
+//! likelihood.
 
 mod change;
 mod choice;
@@ -18,32 +18,12 @@ pub use proposal::{Edit, Proposal};
 use crate::data::Grid;
 use crate::kernels::Page;
 use crate::prior::TreePrior;
+use crate::stats::Dice;
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::{Result, Rng, memory};
 
-/// The likelihood of a tree, with its leaf values integrated out.
-pub trait Leaves {
-    /// What the term keeps at each node.
-    type Node: Copy;
-
-    /// Gets the leaves of `tree` ready to be drawn, and gives the likelihood ratio of `edit`. `None`
-    /// is no edit, or one that the term rules out; neither method below is then called.
-    fn ratio(
-        &mut self,
-        tree: &mut Tree<Self::Node>,
-        edit: Option<Edit<'_>>,
-        subsets: &[Page],
-    ) -> Option<f64>;
-
-    /// Makes the edit, whose leaves are then ready to be drawn.
-    fn accept(&mut self, tree: &mut Tree<Self::Node>, edit: Edit<'_>);
-
-    /// Gives up whatever `ratio` set aside for the edit.
-    fn reject(&mut self, tree: &Tree<Self::Node>, edit: Edit<'_>);
-}
-
-/// Samples the structure of a forest's trees.
+/// Proposes edits of a forest's trees.
 #[derive(Clone)]
 pub struct Structure {
     /// The prior on each tree.
@@ -70,41 +50,33 @@ impl Structure {
         })
     }
 
-    /// Proposes one move, and accepts or rejects it.
+    /// Draws one move. The tree is left as it was. Each place of a shift can stretch over up to
+    /// the share `stride` of its column's cuts.
     #[inline(always)]
-    pub fn update<L: Leaves>(&mut self, tree: &mut Tree<L::Node>, leaves: &mut L, rng: &mut Rng) {
+    pub fn propose<T: Copy>(&mut self, tree: &mut Tree<T>, stride: f32, rng: &mut Rng) -> Proposal {
         let Self { prior, subsets, mix, splits, .. } = self;
-        let kind = mix.draw(tree.split_count(), rng);
-        let accepted = match kind {
-            Move::Grow => {
-                let proposal = grow::propose(tree, prior, *mix, subsets, rng);
-                decide(proposal, tree, leaves, subsets, rng)
-            }
-            Move::Prune => {
-                let proposal = prune::propose(tree, prior, *mix, rng);
-                decide(Some(proposal), tree, leaves, subsets, rng)
-            }
+        let dice = &mut Dice::new(rng);
+        let kind = mix.draw(tree.split_count(), dice);
+        let found = match kind {
+            Move::Grow => grow::propose(tree, prior, *mix, subsets, dice, rng),
+            Move::Prune => Some(prune::propose(tree, prior, *mix, dice)),
             Move::Change | Move::Shift => {
-                let top = change::pick_split(tree, rng);
+                let top = change::pick_split(tree, dice);
                 let rule = match kind {
                     Move::Change => Some(prior.draw_rule(tree, top, subsets, rng)),
-                    _ => shift::nudge(tree, top, &prior.grid, subsets, rng),
+                    _ => shift::nudge(tree, (top, stride), &prior.grid, subsets, dice, rng),
                 };
-                let proposal =
-                    rule.and_then(|rule| change::propose(tree, top, rule, prior, splits));
-                decide(proposal, tree, leaves, subsets, rng)
+                rule.and_then(|rule| change::propose(tree, top, rule, prior, splits))
             }
         };
-        self.tally.add(kind, accepted);
+        let (edit, odds) = found.map_or((None, 0.0), |(edit, odds)| (Some(edit), odds));
+        Proposal { kind, edit, odds }
     }
 
-    /// Ends a sweep over `trees`. The sparse prior's shares stay where they are while `early`: held
-    /// equal, they cannot settle on the first few variables that the trees happen to find.
+    /// Ends a sweep over `trees`, as [`TreePrior::update`] does.
     pub fn update_prior<T: Copy>(&mut self, trees: &mut [Tree<T>], early: bool, rng: &mut Rng) {
         self.drop_unused_subsets(trees);
-        if let Some(sparse) = self.prior.sparse.as_mut().filter(|_| !early) {
-            sparse.update(trees, &self.prior.grid, rng);
-        }
+        self.prior.update(trees, early, rng);
     }
 
     /// Proposals only ever add subsets. This keeps the ones that a rule points to.
@@ -124,26 +96,6 @@ impl Structure {
         }
         std::mem::swap(kept, &mut self.subsets);
     }
-}
-
-/// `None` stands for a proposal with no prior probability.
-#[inline(always)]
-fn decide<L: Leaves>(
-    proposal: Option<Proposal<'_>>,
-    tree: &mut Tree<L::Node>,
-    leaves: &mut L,
-    subsets: &[Page],
-    rng: &mut Rng,
-) -> bool {
-    let ratio = leaves.ratio(tree, proposal.map(|proposal| proposal.edit), subsets);
-    let Some((Proposal { edit, odds }, ratio)) = proposal.zip(ratio) else { return false };
-    let accepted = accepts(odds * ratio, rng);
-    if accepted {
-        leaves.accept(tree, edit);
-    } else {
-        leaves.reject(tree, edit);
-    }
-    accepted
 }
 
 /// Whether to accept a proposal with this Metropolis-Hastings ratio.

@@ -1,9 +1,9 @@
 //! The prune move: join the two leaves of a random twig. It is the reverse of grow.
 
-use super::choice::{MoveMix, pick};
-use super::proposal::{Edit, Proposal};
-use crate::Rng;
+use super::choice::MoveMix;
+use super::proposal::Edit;
 use crate::prior::TreePrior;
+use crate::stats::Dice;
 use crate::tree::Tree;
 
 #[inline(always)]
@@ -11,11 +11,10 @@ pub(super) fn propose<T: Copy>(
     tree: &Tree<T>,
     prior: &mut TreePrior,
     mix: MoveMix,
-    rng: &mut Rng,
-) -> Proposal<'static> {
-    let twigs = tree.twigs();
-    let twig = twigs[pick(twigs.len(), rng)] as usize;
+    dice: &mut Dice,
+) -> (Edit, f64) {
+    let twig = tree.twig(dice.pick(tree.twig_count()));
     let reverse_odds = prior.growth_odds(tree, twig, tree[twig].rule)
-        * mix.prune_over_grow(twigs.len(), tree.leaves().len() - 1);
-    Proposal { edit: Edit::Prune(twig), odds: 1.0 / reverse_odds }
+        * mix.prune_over_grow(tree.twig_count(), tree.leaf_count() - 1);
+    (Edit::Prune(twig), 1.0 / reverse_odds)
 }

@@ -5,9 +5,9 @@
 
 use rand::RngExt;
 
-use super::choice::pick;
 use crate::data::{Column, Grid, Rule};
 use crate::kernels::Page;
+use crate::stats::Dice;
 use crate::tree::Tree;
 use crate::{Rng, memory};
 
@@ -26,18 +26,21 @@ const SIZES: [u8; 90] = {
 const FLIP_SHARE: f64 = 0.25;
 
 /// The new rule for `split`, unless it would not be open there. A subset is added to `subsets`.
-#[inline]
+#[inline(always)]
 pub(super) fn nudge<T>(
     tree: &Tree<T>,
-    split: usize,
+    (split, stride): (usize, f32),
     grid: &Grid,
     subsets: &mut Vec<Page>,
+    dice: &mut Dice,
     rng: &mut Rng,
 ) -> Option<Rule> {
-    let (old, nudge) = (tree[split].rule, pick(2 * SIZES.len(), rng));
+    let (old, nudge) = (tree[split].rule, dice.pick(2 * SIZES.len()));
     let (size, upward) = (u32::from(SIZES[nudge / 2]), nudge as u32 % 2);
     match grid[old.column as usize] {
-        Column::Ordered { missing, .. } => {
+        Column::Ordered { missing, ref cuts } => {
+            let step = (stride * cuts.len() as f32) as usize;
+            let size = size + dice.pick(size as usize * step + 1) as u32;
             let rule = if missing && rng.random_bool(FLIP_SHARE) {
                 Rule::ordered(old.column, old.bins_left(), !old.missing_left())
             } else {
@@ -52,7 +55,7 @@ pub(super) fn nudge<T>(
             memory::reserve(subsets, column.pages());
             subsets.extend_from_within(start..start + column.pages());
             for _ in 0..size {
-                let level = pick(count + 1, rng);
+                let level = rng.random_range(0..=count);
                 subsets[copy..].as_flattened_mut()[level / 8] ^= 1 << (level % 8);
             }
             Some(Rule { code: copy as u32, ..old })

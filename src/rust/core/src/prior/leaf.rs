@@ -1,8 +1,11 @@
 //! The normal prior on leaf values, the conjugate results that follow, and the prior on k.
 
-use rand::RngExt;
-use rand_distr::{ChiSquared, StandardNormal};
+use std::f64::consts::LN_2;
 
+use rand::RngExt;
+use rand_distr::ChiSquared;
+
+use crate::kernels::Sums;
 use crate::stats::truncated_normal;
 use crate::value::Value;
 use crate::working::to_step;
@@ -95,8 +98,7 @@ impl LeafPrior {
     }
 }
 
-/// A marginal likelihood, `sqrt(shrink) * exp(exponent)`. Kept in two parts, a whole acceptance
-/// ratio costs one `exp` and one `sqrt`.
+/// A marginal likelihood or a ratio of them, as `sqrt(shrink) * exp(exponent)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     pub(super) shrink: f64,
@@ -107,10 +109,20 @@ impl Evidence {
     /// The likelihood ratio of no change.
     pub const EVEN: Self = Self { shrink: 1.0, exponent: 0.0 };
 
-    /// As a plain number.
-    #[inline]
-    pub fn value(self) -> f64 {
-        self.shrink.sqrt() * self.exponent.exp()
+    /// Whether to accept a proposal whose Metropolis-Hastings ratio is this times `odds`.
+    ///
+    /// For a uniform u, that is `2 exponent > ln(u^2) - ln(odds^2 shrink)`. The bits of a number are
+    /// its logarithm to within 0.06, which nearly always settles it.
+    #[inline(always)]
+    pub fn accepts(self, odds: f64, rng: &mut Rng) -> bool {
+        let [bar, rest] = [rng.random::<f64>().powi(2), odds * odds * self.shrink];
+        let bits = (bar.to_bits() as i64).wrapping_sub(rest.to_bits() as i64);
+        let margin = 2.0 * self.exponent - bits as f64 * (LN_2 / (1u64 << 52) as f64);
+        if margin.abs() > 0.06 && rest > f64::MIN_POSITIVE {
+            margin > 0.0
+        } else {
+            2.0 * self.exponent > (bar / rest).ln()
+        }
     }
 }
 
@@ -132,8 +144,7 @@ impl std::ops::Div for Evidence {
     }
 }
 
-/// The normal model of one leaf. Its rows enter by their total `weight` and the weighted `sum` of
-/// their residuals.
+/// The normal model of one leaf. Its rows enter by the [`Sums`] of their residuals.
 #[derive(Clone, Copy, Debug)]
 pub struct LeafModel {
     /// `sigma^2 / tau^2`: the prior counts as this many rows at zero.
@@ -143,29 +154,34 @@ pub struct LeafModel {
 }
 
 impl LeafModel {
-    /// The likelihood of one leaf, with its value integrated out. Leaves out the sum of squared
-    /// residuals, which no move changes.
-    #[inline]
-    pub fn evidence(&self, weight: f64, sum: f64) -> Evidence {
-        let inverse = 1.0 / (weight + self.prior_weight);
+    /// The likelihood of a `new` leaf over that of an `old` one, each with its value integrated out.
+    /// Leaves out the sums of squared residuals, whose total no move changes.
+    #[inline(always)]
+    pub fn compare(&self, new: Sums, old: Sums) -> Evidence {
+        let [gained, lost] = [new, old].map(|sums| self.inverse(sums));
         Evidence {
-            shrink: self.prior_weight * inverse,
-            exponent: sum * sum * inverse * self.half_precision,
+            shrink: gained * (old.weight + self.prior_weight),
+            exponent: new.total * new.total * (gained * self.half_precision)
+                - old.total * old.total * (lost * self.half_precision),
         }
     }
 
-    /// Draws a leaf's value from its posterior, to the nearest step.
-    #[inline]
-    pub fn draw(&self, weight: f64, sum: f64, rng: &mut Rng) -> f64 {
-        let inverse = 1.0 / (weight + self.prior_weight);
-        let normal: f64 = rng.sample(StandardNormal);
-        to_step(sum * inverse + normal * (self.variance * inverse).sqrt())
+    #[inline(always)]
+    fn inverse(&self, sums: Sums) -> f64 {
+        1.0 / (sums.weight + self.prior_weight)
     }
 
-    /// The same, given that it lies between two whole numbers of steps.
-    pub fn draw_between(&self, weight: f64, sum: f64, bounds: [f64; 2], rng: &mut Rng) -> f64 {
-        let inverse = 1.0 / (weight + self.prior_weight);
-        let (mean, sd) = (sum * inverse, (self.variance * inverse).sqrt());
+    /// Turns a standard `normal` into a draw of a leaf's value from its posterior, to the nearest step.
+    #[inline(always)]
+    pub fn value(&self, sums: Sums, normal: f64) -> f64 {
+        let inverse = self.inverse(sums);
+        to_step(sums.total * inverse + normal * (self.variance * inverse).sqrt())
+    }
+
+    /// A draw given that it lies between two whole numbers of steps.
+    pub fn draw_between(&self, sums: Sums, bounds: [f64; 2], rng: &mut Rng) -> f64 {
+        let inverse = self.inverse(sums);
+        let (mean, sd) = (sums.total * inverse, (self.variance * inverse).sqrt());
         let [low, high] = bounds.map(|bound| (bound - mean) / sd);
         to_step(mean + sd * truncated_normal::between(low, high, rng)).clamp(bounds[0], bounds[1])
     }

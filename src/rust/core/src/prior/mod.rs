@@ -1,5 +1,6 @@
 //! The priors on trees and on their leaves.
 
+mod depth;
 mod exponential;
 mod leaf;
 mod sparse;

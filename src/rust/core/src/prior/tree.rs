@@ -1,8 +1,7 @@
 //! The prior on one tree's shape and rules.
 //!
-//! A node at depth `d` splits with probability `base * (1 + d)^-power` if any column has a rule
-//! available there. The column is drawn from those that do: uniformly, or by the sparse prior's
-//! weights. Then:
+//! A node splits with the chance in [`super::depth`] if any column has a rule available there. The
+//! column is drawn from those that do: by their tickets, or by the sparse prior's weights. Then:
 //!
 //! - An ordered column's cut is uniform over the available ones. If the column has missing values,
 //!   a fair coin gives their side. Where both missing and observed values can arrive, the rule is
@@ -15,15 +14,15 @@
 use rand::{Rng as _, RngExt};
 
 use super::SparsePrior;
+use super::depth::DepthPrior;
 use crate::data::{Column, Grid, Rule};
 use crate::kernels::Page;
+use crate::stats::Dice;
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::{Error, Result, Rng, memory};
 
 const MISSINGNESS_SHARE: f64 = 0.2;
-/// Split probabilities are tabulated for depths below this.
-const TABLE_DEPTH: usize = 32;
 
 /// The tree prior of one chain.
 #[derive(Clone)]
@@ -34,23 +33,19 @@ pub struct TreePrior {
     pub sparse: Option<SparsePrior>,
     /// The columns that a root can split on.
     usable: Vec<u32>,
-    base: f64,
-    power: f64,
-    by_depth: [f64; TABLE_DEPTH],
+    depth: DepthPrior,
     used_up: Vec<u32>,
 }
 
 impl TreePrior {
-    /// Reads `base` and `power`. The trees split on all of `grid`, or on the given `columns`.
-    /// `variables`, which gives the variable of each column, asks for the sparse prior.
+    /// Reads any `base` and `power`. The trees split on all of `grid`, or on the given `columns`.
+    /// `variables`, which gives the variable of each column, asks for the sparse prior. Without it, a
+    /// column of levels counts as many times as it has `tickets`.
     pub fn read(term: &Value<'_>, grid: &Grid) -> Result<Self> {
-        let (base, power) = (term.number("base")?, term.number("power")?);
-        Error::require(0.0 < base && base < 1.0, "base is between 0 and 1")?;
-        Error::require(power >= 0.0, "power is not negative")?;
         let columns = term.optional("columns", Value::positions)?;
         let columns = columns.unwrap_or_else(|| (0..grid.len()).collect());
         Error::require(columns.iter().all(|&column| column < grid.len()), "the columns exist")?;
-        let usable: Vec<u32> =
+        let mut usable: Vec<u32> =
             columns.into_iter().filter(|&j| grid[j].can_split()).map(|j| j as u32).collect();
         let variables = term.optional("variables", Value::positions)?;
         Error::require(
@@ -58,39 +53,60 @@ impl TreePrior {
             "each column belongs to one variable",
         )?;
         let variables = variables.filter(|_| !usable.is_empty());
+        let sparse = variables.map(|variables| SparsePrior::new(&variables, &usable));
+        if sparse.is_none() && term.find("tickets").is_some() {
+            let tickets = term.integers("tickets")?;
+            Error::require(tickets.len() == grid.len(), "each column has its tickets")?;
+            // Levels are never used up, so a repeat acts as one more column would.
+            let times = |j: u32| if grid[j as usize].pages() > 0 { tickets[j as usize] } else { 1 };
+            let repeats = usable.iter().flat_map(|&j| (0..times(j).clamp(1, 100)).map(move |_| j));
+            usable = repeats.collect();
+        }
         Ok(Self {
             grid: grid.clone(),
-            sparse: variables.map(|variables| SparsePrior::new(&variables, &usable)),
+            sparse,
             usable,
-            base,
-            power,
-            by_depth: std::array::from_fn(|depth| split_probability(base, power, depth)),
+            depth: DepthPrior::read(term)?,
             used_up: Vec::new(),
         })
     }
 
-    /// The prior's own unknowns: nothing, or the sparse prior's concentration and shares.
+    /// The prior's own unknowns: those of the sparse prior, then those of the chances to split.
     pub fn save(&self) -> Vec<f64> {
-        self.sparse.as_ref().map_or_else(Vec::new, SparsePrior::save)
+        let shares = self.sparse.as_ref().map_or_else(Vec::new, SparsePrior::save);
+        [&shares, self.depth.save()].concat()
     }
 
     /// Takes up what [`Self::save`] gave on the same data.
-    pub fn restore(&mut self, saved: &[f64]) -> Result<()> {
+    pub fn restore(&mut self, mut saved: &[f64]) -> Result<()> {
+        self.depth.restore(&mut saved)?;
         self.sparse.as_mut().map_or(Ok(()), |sparse| sparse.restore(saved))
+    }
+
+    /// Draws its own unknowns. The sparse prior's shares stay where they are while `early`: held equal,
+    /// they cannot settle on the first few variables that the trees happen to find.
+    pub fn update<T: Copy>(&mut self, trees: &[Tree<T>], early: bool, rng: &mut Rng) {
+        if let Some(sparse) = self.sparse.as_mut().filter(|_| !early) {
+            sparse.update(trees, &self.grid, rng);
+        }
+        if self.depth.is_learned() {
+            let mut counts = Vec::new();
+            for tree in trees {
+                for (place, node) in tree.iter().enumerate() {
+                    counts.resize(counts.len().max(node.depth() + 1), [0.0; 2]);
+                    let is_free = self.can_split(tree, place);
+                    counts[node.depth()][usize::from(node.is_leaf())] += f64::from(is_free);
+                }
+            }
+            self.depth.update(&counts, trees.len(), rng);
+        }
     }
 
     /// The splits on each column that a tree expects in its first four levels, if no rule runs out.
     pub fn splits_per_column(&self) -> f64 {
-        let splits = (0..4).rfold(0.0, |below, depth| self.at_depth(depth) * (1.0 + 2.0 * below));
+        let splits =
+            (0..4).rfold(0.0, |below, depth| self.depth.splits(depth) * (1.0 + 2.0 * below));
         splits / self.usable.len() as f64
-    }
-
-    #[inline]
-    fn at_depth(&self, depth: usize) -> f64 {
-        self.by_depth
-            .get(depth)
-            .copied()
-            .unwrap_or_else(|| split_probability(self.base, self.power, depth))
     }
 
     /// Whether any rule is available at `node`.
@@ -103,7 +119,6 @@ impl TreePrior {
     }
 
     /// The probability that one child of `node` stays a leaf, were `node` split by `rule`.
-    #[inline]
     pub fn child_stops<T>(&mut self, tree: &Tree<T>, node: usize, rule: Rule, left: bool) -> f64 {
         let depth = tree[node].depth() + 1;
         let can_split = depth < self.usable.len() || {
@@ -112,16 +127,20 @@ impl TreePrior {
             let closes = open.is_some_and(|open| open.beyond(rule, left).is_empty());
             self.used_up.len() + usize::from(closes) < self.usable.len()
         };
-        if can_split { 1.0 - self.at_depth(depth) } else { 1.0 }
+        if can_split { 1.0 - self.depth.splits(depth) } else { 1.0 }
     }
 
     /// The prior of the tree with `node` split by `rule` into two leaves, over that with `node` a
     /// leaf. Leaves out the probability of the rule, which cancels against its proposal.
-    #[inline]
+    #[inline(always)]
     pub fn growth_odds<T>(&mut self, tree: &Tree<T>, node: usize, rule: Rule) -> f64 {
-        let splits = self.at_depth(tree[node].depth());
-        let children =
-            self.child_stops(tree, node, rule, true) * self.child_stops(tree, node, rule, false);
+        let depth = tree[node].depth();
+        let children = if self.may_run_out(depth + 1) {
+            self.child_stops(tree, node, rule, true) * self.child_stops(tree, node, rule, false)
+        } else {
+            (1.0 - self.depth.splits(depth + 1)).powi(2)
+        };
+        let splits = self.depth.splits(depth);
         splits * children / (1.0 - splits)
     }
 
@@ -159,7 +178,7 @@ impl TreePrior {
     }
 
     /// Draws a rule for `node`, which must have one available. A subset is added to `subsets`.
-    #[inline]
+    #[inline(always)]
     pub fn draw_rule<T>(
         &mut self,
         tree: &Tree<T>,
@@ -167,9 +186,10 @@ impl TreePrior {
         subsets: &mut Vec<Page>,
         rng: &mut Rng,
     ) -> Rule {
-        let (column, open) = loop {
+        let (column, open, mut dice) = loop {
+            let mut dice = Dice::new(rng);
             let column = match &mut self.sparse {
-                None => self.usable[rng.random_range(0..self.usable.len() as u32) as usize],
+                None => self.usable[dice.pick(self.usable.len())],
                 Some(sparse) => {
                     tree.used_up(node, &self.grid, &mut self.used_up);
                     sparse.draw_without(&self.used_up, rng)
@@ -177,7 +197,7 @@ impl TreePrior {
             };
             match tree.open_rules(node, column, &self.grid) {
                 None => return draw_subset(column, &self.grid, subsets, rng),
-                Some(open) if !open.is_empty() => break (column, open),
+                Some(open) if !open.is_empty() => break (column, open, dice),
                 Some(_) => {}
             }
         };
@@ -186,12 +206,9 @@ impl TreePrior {
         }
         let has_missing =
             matches!(self.grid[column as usize], Column::Ordered { missing: true, .. });
-        Rule::ordered(column, rng.random_range(open.start..open.end), has_missing && rng.random())
+        let cut = open.start + dice.pick(open.cuts() as usize) as u32;
+        Rule::ordered(column, cut, has_missing && dice.pick(2) == 1)
     }
-}
-
-fn split_probability(base: f64, power: f64, depth: usize) -> f64 {
-    base * (1.0 + depth as f64).powf(-power)
 }
 
 fn draw_subset(column: u32, grid: &Grid, subsets: &mut Vec<Page>, rng: &mut Rng) -> Rule {

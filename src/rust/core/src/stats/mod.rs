@@ -1,9 +1,24 @@
 //! Distribution functions and random draws that the libraries lack, or give too slowly.
 
+mod dice;
 pub mod incomplete;
 pub mod log_product;
 pub mod moments;
 pub mod normal;
+mod normals;
 pub mod polya_gamma;
 pub mod truncated_normal;
 pub mod truncated_sum;
+
+pub use dice::Dice;
+pub use normals::Normals;
+
+/// A Kolmogorov-Smirnov test that fails by chance about once in 80,000 seeds.
+#[cfg(test)]
+fn is_uniform(mut values: Vec<f64>) -> bool {
+    values.sort_by(f64::total_cmp);
+    let count = values.len() as f64;
+    let near =
+        |(rank, value): (usize, &f64)| (value - rank as f64 / count).abs() * count.sqrt() < 2.45;
+    values.iter().enumerate().all(near)
+}

@@ -8,9 +8,11 @@
 use std::f64::consts::{PI, TAU};
 
 use rand::RngExt;
-use rand_distr::{Exp1, Gamma, StandardNormal};
+use rand_distr::{Gamma, Poisson};
 
+use super::{Dice, Normals};
 use crate::Rng;
+use crate::kernels::Kernels;
 
 /// A bound on [`excess`].
 const PEAK: f64 = 6.33;
@@ -18,72 +20,95 @@ const PEAK: f64 = 6.33;
 /// The draws made together, few enough to stay in the first-level cache.
 const BATCH: usize = 256;
 
+/// The candidates for jumps that a row of b = 1 expects at most.
+const SLOT: f64 = 0.5 * PEAK / PI;
+
 /// Replaces each c in `values` by a draw with the b that `shape` gives for its position. The draw is
 /// exact, unless b is so large that [`by_series`] is quicker.
 #[inline]
-pub fn fill(values: &mut [f64], shape: impl Fn(usize) -> f64, rng: &mut Rng) {
+pub fn fill(values: &mut [f64], shape: impl Fn(usize) -> f64, kernels: Kernels, rng: &mut Rng) {
+    let mut batch = Batch { normals: Normals::new(kernels), slots: Vec::new(), kernels };
     let mut shapes = [0.0; BATCH];
     for (number, values) in values.chunks_mut(BATCH).enumerate() {
         let shapes = &mut shapes[..values.len()];
         shapes.iter_mut().enumerate().for_each(|(at, b)| *b = shape(number * BATCH + at));
-        fill_batch(values, shapes, rng);
+        batch.fill(values, shapes, rng);
     }
 }
 
 /// Row by row, the count of jumps would mispredict a branch at most rows. Here each stage has a loop of
-/// its own, and all jumps come from one Poisson process, in which each row has a stretch.
-fn fill_batch(values: &mut [f64], shapes: &[f64], rng: &mut Rng) {
-    let [mut inverses, mut sums, mut uniforms, mut ends] = [[0.0; BATCH]; 4];
-    // A local copy stays in registers.
-    let (mut local, count) = (rng.clone(), values.len().min(BATCH));
-    let (values, shapes) = (&mut values[..count], &shapes[..count]);
-    for row in 0..count {
-        (sums[row], uniforms[row]) = (local.sample(StandardNormal), local.random());
-    }
-    // The inverse Gaussian, by Michael, Schucany and Haas (1976).
-    for row in 0..count {
-        inverses[row] = 1.0 / (PI * PI + values[row] * values[row]).sqrt();
-        let spread = sums[row] * sums[row] * inverses[row] / shapes[row].max(1e-100);
-        let root = 1.0 + spread + (spread * (spread + 2.0)).sqrt();
-        let larger = uniforms[row] * (1.0 + root) > root;
-        sums[row] = 0.5 * shapes[row] * inverses[row] * if larger { root } else { 1.0 / root };
-    }
-    let mut total = 0.0;
-    for row in 0..count {
-        let rate = 0.5 * PEAK * shapes[row] * inverses[row];
-        if rate > 2.0 * series_terms(values[row]) {
-            *rng = local;
-            sums[row] = by_series(shapes[row], values[row], rng);
-            local = rng.clone();
-        } else {
-            total += rate;
-        }
-        ends[row] = total;
-    }
-    let (mut time, mut jumps) = (local.sample::<f64, _>(Exp1), [(0, 0.0, 0.0); BATCH]);
-    while time < total {
-        let mut found = 0;
-        while time < total && found < BATCH {
-            let row = ends[..count].partition_point(|&end| end <= time);
-            jumps[found] = (row, local.sample(StandardNormal), PEAK * local.random::<f64>());
-            (time, found) = (time + local.sample::<f64, _>(Exp1), found + 1);
-        }
-        let mut doubtful = 0;
-        for at in 0..found {
-            let (row, normal, height) = jumps[at];
-            let jump = (normal * inverses[row]).powi(2);
-            let sure = height < below_excess(jump);
-            sums[row] += jump * f64::from(sure);
-            jumps[doubtful] = (row, jump, height);
-            doubtful += usize::from(!sure);
-        }
-        for &(row, jump, height) in &jumps[..doubtful] {
-            sums[row] += jump * f64::from(height < excess(jump));
-        }
-    }
-    values.copy_from_slice(&sums[..count]);
-    *rng = local;
+/// its own, and all candidates come from one Poisson count.
+struct Batch {
+    normals: Normals,
+    /// Each slot's row. A row has enough of them for the rate of its candidates.
+    slots: Vec<u8>,
+    kernels: Kernels,
 }
+
+impl Batch {
+    fn fill(&mut self, values: &mut [f64], shapes: &[f64], rng: &mut Rng) {
+        let [mut inverses, mut sums, mut uniforms, mut needs, mut heights] = [[0.0; BATCH]; 5];
+        let count = values.len().min(BATCH);
+        let (values, shapes) = (&mut values[..count], &shapes[..count]);
+        for row in 0..count {
+            (sums[row], uniforms[row]) = (self.normals.draw(rng), rng.random());
+        }
+        self.kernels.vectorize(
+            #[inline(always)]
+            || {
+                for row in 0..count {
+                    // The inverse Gaussian, by Michael, Schucany and Haas (1976).
+                    inverses[row] = 1.0 / (PI * PI + values[row] * values[row]).sqrt();
+                    let (mean, scale) =
+                        (0.5 * shapes[row] * inverses[row], 1.0 / shapes[row].max(1e-100));
+                    let spread = sums[row] * sums[row] * inverses[row] * scale;
+                    let root = 1.0 + spread + (spread * (spread + 2.0)).sqrt();
+                    sums[row] =
+                        mean * if uniforms[row] * (1.0 + root) > root { root } else { 1.0 / root };
+                    // Spare room in the slots is thinned away by greater heights.
+                    needs[row] = (mean * (PEAK / SLOT)).ceil();
+                    heights[row] = needs[row] * SLOT / mean;
+                }
+            },
+        );
+        self.slots.clear();
+        for row in 0..count {
+            if needs[row] == 1.0 {
+                self.slots.push(row as u8);
+            } else if needs[row] * SLOT > 2.0 * series_terms(values[row]) + SLOT {
+                sums[row] = by_series(shapes[row], values[row], rng);
+            } else {
+                self.slots.resize(self.slots.len() + needs[row] as usize, row as u8);
+            }
+        }
+        self.add_jumps(&mut sums, &inverses, &heights, rng);
+        values.copy_from_slice(&sums[..count]);
+    }
+
+    fn add_jumps(&mut self, sums: &mut Rows, inverses: &Rows, heights: &Rows, rng: &mut Rng) {
+        let Ok(count) = Poisson::new(SLOT * self.slots.len() as f64) else { return };
+        let (mut left, mut doubtful) = (rng.sample(count) as usize, [(0, 0.0, 0.0); BATCH]);
+        while left > 0 {
+            let mut found = 0;
+            for _ in 0..left.min(BATCH) {
+                let mut dice = Dice::new(rng);
+                let row = usize::from(self.slots[dice.pick(self.slots.len())]);
+                let jump = (self.normals.draw(rng) * inverses[row]).powi(2);
+                let height = heights[row] * dice.fraction();
+                let sure = height < below_excess(jump);
+                sums[row] += jump * f64::from(sure);
+                doubtful[found % BATCH] = (row, jump, height);
+                found += usize::from(!sure & (height < PEAK));
+            }
+            for &(row, jump, height) in &doubtful[..found] {
+                sums[row] += jump * f64::from(height < excess(jump));
+            }
+            left = left.saturating_sub(BATCH);
+        }
+    }
+}
+
+type Rows = [f64; BATCH];
 
 /// `(theta(x) exp(pi^2 x / 2) - 1) / x`, where theta(x) is the sum over all integers n of
 /// `(-1)^n exp(-n^2 / (2 x))`. Poisson's summation formula gives the series for large x.
@@ -163,7 +188,7 @@ mod tests {
         for b in [0.03, 1.0, 2.7, 15.0, 40.0, 3e6] {
             for c in [0.0, 0.04, -1.5, 6.0, 25.0] {
                 let mut draws = vec![c; COUNT];
-                fill(&mut draws, |_| b, rng);
+                fill(&mut draws, |_| b, Kernels::best(), rng);
                 let [mean, variance] = moments(c).map(|moment| b * moment);
                 let log_transform = |t: f64| {
                     b * ((c / 2.0).cosh() / (c * c / 4.0 + t / 2.0).sqrt().cosh()).ln() + t * mean

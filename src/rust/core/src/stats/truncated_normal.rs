@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
-use super::normal;
+use super::{Normals, normal};
 use crate::Rng;
 
 /// After this many plain tries, the rows that remain are mostly in the tail.
@@ -22,31 +22,27 @@ fn fill(
     mut count: usize,
     draws: &mut [f64; 256],
     rng: &mut Rng,
-    attempt: impl Fn(usize, &mut Rng) -> (f64, bool),
+    mut attempt: impl FnMut(usize, &mut Rng) -> (f64, bool),
     last: impl Fn(usize, &mut Rng) -> f64,
 ) {
     let mut waiting: [u8; 256] = std::array::from_fn(|row| row as u8);
-    // A local copy stays in registers.
-    let mut local = rng.clone();
     for _ in 0..PLAIN_ROUNDS {
         for position in 0..std::mem::take(&mut count) {
             let row = usize::from(waiting[position]);
             let accepted;
-            (draws[row], accepted) = attempt(row, &mut local);
+            (draws[row], accepted) = attempt(row, rng);
             waiting[count % 256] = row as u8;
             count += usize::from(!accepted);
         }
     }
-    *rng = local;
     for &row in &waiting[..count] {
         draws[usize::from(row)] = last(usize::from(row), rng);
     }
 }
 
-/// A standard normal. Above a positive `bound`, folding it doubles its chance.
+/// Above a positive `bound`, folding a standard normal doubles its chance.
 #[inline(always)]
-fn folded(bound: f64, rng: &mut Rng) -> f64 {
-    let normal: f64 = rng.sample(StandardNormal);
+fn folded(bound: f64, normal: f64) -> f64 {
     f64::from_bits(normal.to_bits() & !(u64::from(bound >= 0.0) << 63))
 }
 
@@ -58,9 +54,9 @@ fn uniform([low, high]: [f64; 2], rng: &mut Rng) -> (f64, bool) {
 }
 
 /// Sets `draws[i]` to a standard normal above `bounds[i]`, for up to 256 bounds.
-pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], rng: &mut Rng) {
+pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], normals: &mut Normals, rng: &mut Rng) {
     let attempt = |row: usize, rng: &mut Rng| {
-        let draw = folded(bounds[row], rng);
+        let draw = folded(bounds[row], normals.draw(rng));
         (draw, draw > bounds[row])
     };
     fill(bounds.len(), draws, rng, attempt, |row, rng| above(bounds[row], rng));
@@ -71,6 +67,7 @@ pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], rng: &mut Rng) {
 pub fn fill_within(
     intervals: impl ExactSizeIterator<Item = [f64; 2]>,
     draws: &mut [f64; 256],
+    normals: &mut Normals,
     rng: &mut Rng,
 ) {
     let (mut ends, mut sides, mut narrow) = ([[0.0; 2]; 256], [0.0; 256], true);
@@ -84,7 +81,7 @@ pub fn fill_within(
         fill(count, draws, rng, |row, rng| uniform(ends[row], rng), last);
     } else {
         let attempt = |row: usize, rng: &mut Rng| {
-            let draw = folded(ends[row][0], rng);
+            let draw = folded(ends[row][0], normals.draw(rng));
             (draw, (draw > ends[row][0]) & (draw < ends[row][1]))
         };
         fill(count, draws, rng, attempt, last);
@@ -149,6 +146,8 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+    use crate::kernels::Kernels;
+    use crate::stats::is_uniform;
 
     /// Kolmogorov-Smirnov tests that together fail by chance about once in 10,000 seeds.
     #[test]
@@ -159,7 +158,7 @@ mod tests {
             let mut uniforms = Vec::new();
             for _ in 0..400 {
                 let mut draws = [0.0; 256];
-                fill_above(&[bound; 256], &mut draws, &mut rng);
+                fill_above(&[bound; 256], &mut draws, &mut Normals::new(Kernels::best()), &mut rng);
                 uniforms.extend(draws.map(|draw| tail(draw) / tail(bound)));
             }
             assert!(is_uniform(uniforms), "bound {bound}");
@@ -175,19 +174,15 @@ mod tests {
             let mut uniforms = Vec::new();
             for _ in 0..400 {
                 let mut draws = [0.0; 256];
-                fill_within([[low, high]; 256].into_iter(), &mut draws, &mut rng);
+                fill_within(
+                    [[low, high]; 256].into_iter(),
+                    &mut draws,
+                    &mut Normals::new(Kernels::best()),
+                    &mut rng,
+                );
                 uniforms.extend(draws.map(share));
             }
             assert!(is_uniform(uniforms), "from {low} to {high}");
         }
-    }
-
-    fn is_uniform(mut values: Vec<f64>) -> bool {
-        values.sort_by(f64::total_cmp);
-        let count = values.len() as f64;
-        let near = |(rank, value): (usize, &f64)| {
-            (value - rank as f64 / count).abs() * count.sqrt() < 2.45
-        };
-        values.iter().enumerate().all(near)
     }
 }

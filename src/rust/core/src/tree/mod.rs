@@ -13,6 +13,10 @@ pub struct Node<T> {
     /// The left child, with the right one after it; 0 for a leaf.
     left: u32,
     depth: u32,
+    /// The leaf that is reached by always going right.
+    rightmost: u32,
+    /// Node `i` holds entry `i` of the tree's lists of leaves and of twigs, which saves two allocations.
+    listed: [u32; 2],
     /// Which rows go left. Meaningless at a leaf.
     pub rule: Rule,
     /// The owner's data.
@@ -20,6 +24,11 @@ pub struct Node<T> {
 }
 
 impl<T> Node<T> {
+    #[inline]
+    fn leaf(parent: u32, depth: u32, data: T) -> Self {
+        Self { parent, left: 0, depth, rightmost: 0, listed: [0; 2], rule: Rule::default(), data }
+    }
+
     /// The node above; 0 for the root itself.
     #[inline]
     pub fn parent(&self) -> usize {
@@ -30,6 +39,12 @@ impl<T> Node<T> {
     #[inline]
     pub fn left(&self) -> usize {
         self.left as usize
+    }
+
+    /// The children of a split.
+    #[inline]
+    pub fn children(&self) -> [usize; 2] {
+        [self.left(), self.left() + 1]
     }
 
     /// The number of splits above.
@@ -50,26 +65,23 @@ impl<T> Node<T> {
 #[derive(Clone, Debug)]
 pub struct Tree<T> {
     nodes: Vec<Node<T>>,
-    leaves: Vec<u32>,
-    twigs: Vec<u32>,
+    twig_count: usize,
 }
 
 impl<T: Copy> Tree<T> {
     /// A single leaf.
     pub fn new(data: T) -> Self {
-        let root = Node { parent: 0, left: 0, depth: 0, rule: Rule::default(), data };
-        Self { nodes: vec![root], leaves: vec![0], twigs: Vec::new() }
+        Self { nodes: vec![Node::leaf(0, 0, data)], twig_count: 0 }
     }
 
     /// Becomes a copy of `other`, with data made from its data, in the memory that it has.
     pub fn copy_from<U>(&mut self, other: &Tree<U>, data: impl Fn(&U) -> T) {
         self.nodes.clear();
         self.nodes.extend(other.nodes.iter().map(|node| {
-            let &Node { parent, left, depth, rule, .. } = node;
-            Node { parent, left, depth, rule, data: data(&node.data) }
+            let &Node { parent, left, depth, rightmost, listed, rule, .. } = node;
+            Node { parent, left, depth, rightmost, listed, rule, data: data(&node.data) }
         }));
-        self.leaves.clone_from(&other.leaves);
-        self.twigs.clone_from(&other.twigs);
+        self.twig_count = other.twig_count;
     }
 
     /// The number of splits.
@@ -84,16 +96,47 @@ impl<T: Copy> Tree<T> {
         (0..self.split_count()).map(|split| 2 * split + 1)
     }
 
-    /// The leaves.
+    /// The number of leaves.
     #[inline]
-    pub fn leaves(&self) -> &[u32] {
-        &self.leaves
+    pub fn leaf_count(&self) -> usize {
+        self.split_count() + 1
     }
 
-    /// The splits whose children are both leaves.
+    /// One of the leaves, counting from 0.
     #[inline]
-    pub fn twigs(&self) -> &[u32] {
-        &self.twigs
+    pub fn leaf(&self, number: usize) -> usize {
+        self.nodes[number].listed[0] as usize
+    }
+
+    /// The data at one of the leaves.
+    #[inline]
+    pub fn leaf_data(&mut self, number: usize) -> &mut T {
+        let leaf = self.leaf(number);
+        &mut self.nodes[leaf].data
+    }
+
+    /// The leaves.
+    #[inline]
+    pub fn leaves(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.nodes[..self.leaf_count()].iter().map(|node| node.listed[0] as usize)
+    }
+
+    /// The leaf that is reached from `node` by always going right.
+    #[inline]
+    pub fn rightmost(&self, node: usize) -> usize {
+        self.nodes[node].rightmost as usize
+    }
+
+    /// The number of twigs: splits whose children are both leaves.
+    #[inline]
+    pub fn twig_count(&self) -> usize {
+        self.twig_count
+    }
+
+    /// One of the twigs, counting from 0.
+    #[inline]
+    pub fn twig(&self, number: usize) -> usize {
+        self.nodes[number].listed[1] as usize
     }
 
     /// Whether the children of the split `node` are both leaves.
@@ -111,8 +154,8 @@ impl<T: Copy> Tree<T> {
 
     /// The leaves at and below `top`.
     pub fn leaves_below(&self, top: usize) -> impl Iterator<Item = usize> {
-        let leaves = self.leaves.iter().map(|&leaf| leaf as usize);
-        leaves.filter(move |&leaf| leaf == top || self.ancestors(leaf).any(|node| node == top))
+        self.leaves()
+            .filter(move |&leaf| leaf == top || self.ancestors(leaf).any(|node| node == top))
     }
 
     /// Lists the splits at and below the split `top`, parents first.
@@ -137,13 +180,7 @@ impl<T: Copy> Tree<T> {
         let (parent, depth) = (leaf as u32, self.nodes[leaf].depth + 1);
         self.nodes[leaf].left = self.nodes.len() as u32;
         self.nodes[leaf].rule = rule;
-        self.nodes.extend(children.map(|data| Node {
-            parent,
-            left: 0,
-            depth,
-            rule: Rule::default(),
-            data,
-        }));
+        self.nodes.extend(children.map(|data| Node::leaf(parent, depth, data)));
         self.list_leaves_and_twigs();
     }
 
@@ -158,16 +195,19 @@ impl<T: Copy> Tree<T> {
         self.list_leaves_and_twigs();
     }
 
+    /// Every node is written to the end of both lists, which then grow if it belongs there. Branches
+    /// would be mispredicted.
     fn list_leaves_and_twigs(&mut self) {
-        self.leaves.clear();
-        self.twigs.clear();
-        for node in 0..self.nodes.len() {
-            if self.nodes[node].is_leaf() {
-                self.leaves.push(node as u32);
-            } else if self.is_twig(node) {
-                self.twigs.push(node as u32);
-            }
+        let (nodes, mut leaves, mut twigs) = (&mut self.nodes[..], 0, 0);
+        for node in (0..nodes.len()).rev() {
+            let (left, is_leaf) = (nodes[node].left(), nodes[node].is_leaf());
+            let right = left + usize::from(!is_leaf);
+            nodes[node].rightmost = if is_leaf { node as u32 } else { nodes[right].rightmost };
+            (nodes[leaves].listed[0], nodes[twigs].listed[1]) = (node as u32, node as u32);
+            leaves += usize::from(is_leaf);
+            twigs += usize::from(!is_leaf & nodes[left].is_leaf() & nodes[right].is_leaf());
         }
+        self.twig_count = twigs;
     }
 }
 

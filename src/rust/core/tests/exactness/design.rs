@@ -157,15 +157,15 @@ impl Design {
         let (mut nodes, mut trees, mut subsets) = (forest.iter(), Vec::new(), Vec::new());
         while nodes.len() > 0 {
             let mut tree = Tree::new(0.0);
-            tree[0].data = self.build(&mut tree, 0, &mut nodes, &mut values, &mut subsets);
+            self.build(&mut tree, 0, &mut nodes, &mut values, &mut subsets);
             trees.push(tree);
         }
         let mut recorder = Recorder::new(&self.grid, 1);
-        recorder.add_trees(&trees, |&jump| jump, &subsets);
+        recorder.add_trees(&trees, |&value| value, &subsets);
         recorder
     }
 
-    /// Grows the subtree at `at`, with jumps at its nodes. Returns the value of its rightmost leaf.
+    /// Grows the subtree at `at`, with `values` at its leaves.
     fn build(
         &self,
         tree: &mut Tree<f64>,
@@ -173,9 +173,9 @@ impl Design {
         nodes: &mut std::slice::Iter<'_, Node>,
         values: &mut impl Iterator<Item = f64>,
         subsets: &mut Vec<Page>,
-    ) -> f64 {
+    ) {
         let Some(Question { column, left }) = *nodes.next().unwrap() else {
-            return values.next().unwrap();
+            return tree[at].data = values.next().unwrap();
         };
         let rule = match self.columns[column].0 {
             Axis::Ordered(_) => {
@@ -189,10 +189,8 @@ impl Design {
             }
         };
         tree.grow(at, rule, [0.0; 2]);
-        let child = tree[at].left();
-        let [left, right] =
-            [child, child + 1].map(|at| self.build(tree, at, nodes, values, subsets));
-        tree[child].data = left - right;
-        right
+        for child in tree[at].children() {
+            self.build(tree, child, nodes, values, subsets);
+        }
     }
 }

@@ -1,10 +1,8 @@
-//! What a hard tree keeps at each node, and the draw of its leaf values.
+//! What a hard tree keeps at each node, and the ways in which its leaves get new values.
 
 use super::residuals::Residuals;
-use crate::Rng;
 use crate::data::{Index, Rule};
-use crate::kernels::{Mask, MaskPool, Page, Request, Sums};
-use crate::prior::{Evidence, LeafModel};
+use crate::kernels::{Mask, MaskPool, Page, Sums};
 use crate::tree::Tree;
 
 /// The rows at one node, and the tree's fit to them.
@@ -12,16 +10,11 @@ use crate::tree::Tree;
 pub(super) struct NodeFit {
     pub mask: Mask,
     pub count: u32,
-    /// At a left child, its claim on the current pass.
-    pub request: Request,
-    /// The weight of the rows, and the weighted sum of their residuals. Current only while the tree
-    /// is being updated.
-    pub sums: Sums,
-    /// At a leaf, its value; at a split, that of its rightmost leaf.
+    /// At a leaf, its value.
     pub value: f64,
-    /// At a left child, its value less its sibling's. At the root, its value. Adding these over the
-    /// root and the left children that hold a row gives the row's leaf value.
-    pub jump: f64,
+    /// At a leaf, the weight of the rows, and the weighted sum of their residuals without this tree.
+    /// Current only while the tree is being updated.
+    pub sums: Sums,
 }
 
 impl NodeFit {
@@ -43,70 +36,77 @@ impl NodeFit {
             masks.retire_pair(left);
             return None;
         }
-        let side = |mask, count| Self { mask, count, value: self.value, ..Self::default() };
+        let side = |mask, count| Self { mask, count, value: self.value, sums: Sums::default() };
         Some([side(left, count as u32), side(right, self.count - count as u32)])
     }
 
-    /// At a leaf, the weighted sum of the residuals without its tree.
-    #[inline]
-    pub fn partial_sum(&self) -> f64 {
-        self.sums.total + self.sums.weight * self.value
-    }
-
-    #[inline]
-    pub fn evidence(&self, model: &LeafModel) -> Evidence {
-        model.evidence(self.sums.weight, self.partial_sum())
+    /// Gives up the masks of two siblings, if this is the left one by its `place` in the tree.
+    #[inline(always)]
+    pub fn release(&self, place: usize, masks: &mut MaskPool) {
+        if place % 2 == 1 {
+            masks.retire_pair(self.mask);
+        }
     }
 }
 
-/// Draws the leaves of `tree` from their posterior.
+/// Gives each leaf in turn the value that `draw` makes of its place and its sums.
 #[inline(always)]
 pub(super) fn draw(
     tree: &mut Tree<NodeFit>,
     residuals: &mut Residuals,
-    model: &LeafModel,
-    rng: &mut Rng,
-) {
-    draw_by(tree, residuals, |weight, sum| model.draw(weight, sum, rng));
-}
-
-/// Gives each leaf in turn the value that `draw` makes of its weight and its partial sum.
-#[inline(always)]
-pub(super) fn draw_by(
-    tree: &mut Tree<NodeFit>,
-    residuals: &mut Residuals,
-    mut draw: impl FnMut(f64, f64) -> f64,
+    mut draw: impl FnMut(usize, Sums) -> f64,
 ) {
     let mut total = 0.0;
-    assign(tree, residuals, |leaf| {
-        let (weight, sum) = (leaf.sums.weight, leaf.partial_sum());
-        let value = draw(weight, sum);
-        total += sum - weight * value;
-        value
-    });
+    assign(
+        tree,
+        residuals,
+        #[inline(always)]
+        |place, leaf| {
+            let value = draw(place, leaf.sums);
+            total += leaf.sums.total - leaf.sums.weight * value;
+            value
+        },
+    );
     residuals.all.total = total;
 }
 
-/// Gives each leaf a new value, and defers the change in the residuals.
+/// Gives each leaf the value that `value` makes of its place and itself, and defers the change in the
+/// residuals.
 #[inline(always)]
 pub(super) fn assign(
     tree: &mut Tree<NodeFit>,
     residuals: &mut Residuals,
-    mut value: impl FnMut(&NodeFit) -> f64,
+    mut value: impl FnMut(usize, &NodeFit) -> f64,
 ) {
-    for position in 0..tree.leaves().len() {
-        let leaf = tree.leaves()[position] as usize;
-        let leaf = &mut tree[leaf].data;
-        leaf.value = value(leaf);
+    let count = tree.leaf_count();
+    let mut change = std::convert::identity(
+        #[inline(always)]
+        |number: usize| {
+            let place = tree.leaf(number);
+            let leaf = &mut tree[place].data;
+            let new = value(place, leaf);
+            (leaf.mask, std::mem::replace(&mut leaf.value, new) - new)
+        },
+    );
+    let (_, common) = change(0);
+    for number in 1..count {
+        let (mask, gain) = change(number);
+        residuals.defer(mask, gain - common);
     }
-    for left in tree.lefts().rev() {
-        let (parent, right) = (tree[left].parent(), tree[left + 1].data.value);
-        let node = &mut tree[left].data;
-        let jump = node.value - right;
-        residuals.defer(node.mask, std::mem::replace(&mut node.jump, jump) - jump);
-        tree[parent].data.value = right;
-    }
-    let root = &mut tree[0].data;
-    residuals.shift += root.jump - root.value;
-    root.jump = root.value;
+    residuals.shift += common;
+}
+
+/// A tree's fit as an amount for all rows, and one more for each of some leaves.
+#[inline(always)]
+pub(super) fn parts(tree: &Tree<NodeFit>) -> (f64, impl Iterator<Item = (Mask, f64)>) {
+    let common = tree[tree.leaf(0)].data.value;
+    let others = tree.leaves().skip(1).map(|leaf| &tree[leaf].data);
+    (common, others.map(move |leaf| (leaf.mask, leaf.value - common)))
+}
+
+/// Defers adding `sign` times the tree's fit.
+pub(super) fn include(tree: &Tree<NodeFit>, sign: f64, residuals: &mut Residuals) {
+    let (common, others) = parts(tree);
+    residuals.shift += sign * common;
+    others.for_each(|(mask, amount)| residuals.defer(mask, sign * amount));
 }

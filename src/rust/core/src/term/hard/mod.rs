@@ -3,11 +3,12 @@
 //! Its description holds the fields of [`Structure::read`] and [`LeafPrior::read`], and a `label` if
 //! it is not the model's only forest. [`monotone`] may constrain it.
 
-mod edits;
+mod backfit;
 mod evaluate;
 mod leaves;
 mod monotone;
 mod multiplicative;
+mod plan;
 mod rates;
 mod residuals;
 mod trades;
@@ -22,14 +23,15 @@ use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
 use crate::moves::{Structure, accepts};
 use crate::prior::LeafPrior;
+use crate::stats::Normals;
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory, record};
-use edits::Backfit;
 use leaves::NodeFit;
 use monotone::Monotone;
+use plan::Planner;
 use residuals::Residuals;
 
 pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
@@ -46,7 +48,8 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             leaf_prior,
             monotone: monotone.clone(),
             residuals: Residuals::new(index.rows(), count, index.kernels),
-            proposed: Vec::new(),
+            planner: Planner::default(),
+            normals: Normals::new(index.kernels),
             index: Arc::clone(&index),
             k_name: k_name.clone(),
         })
@@ -60,23 +63,21 @@ struct HardForest {
     leaf_prior: LeafPrior,
     monotone: Option<Monotone>,
     residuals: Residuals,
-    /// The nodes of a proposed tree, reused from one proposal to the next.
-    proposed: Vec<NodeFit>,
+    planner: Planner,
+    normals: Normals,
     index: Arc<Index>,
     k_name: String,
 }
 
 impl HardForest {
     fn leaf_values(&self) -> impl Iterator<Item = f64> {
-        self.trees
-            .iter()
-            .flat_map(|tree| tree.leaves().iter().map(|&at| tree[at as usize].data.value))
+        self.trees.iter().flat_map(|tree| tree.leaves().map(|leaf| tree[leaf].data.value))
     }
 
     /// Gives each leaf a new value made from its old one, and takes the difference from `values`.
     fn map_leaves(&mut self, values: &mut Values, map: impl Fn(f64) -> f64) {
         for tree in &mut self.trees {
-            leaves::assign(tree, &mut self.residuals, |leaf| map(leaf.value));
+            leaves::assign(tree, &mut self.residuals, |_, leaf| map(leaf.value));
         }
         self.residuals.apply_pending(values);
     }
@@ -87,18 +88,17 @@ impl Term for HardForest {
     fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
         self.residuals.measure(working);
         let model = self.leaf_prior.given(working.variance);
-        let Self { trees, structure, monotone, residuals, proposed, index, .. } = self;
-        let mut backfit = Backfit { index, working, residuals, model, proposed };
-        if let Some(monotone) = monotone {
-            monotone.sweep(trees, structure, &mut backfit, rng, monitor)?;
-        } else if backfit.working.exponential.is_some() {
-            let tau = self.leaf_prior.tau();
-            multiplicative::update(trees, structure, backfit, tau, rng, monitor)?;
+        if self.monotone.is_some() {
+            self.sweep_monotone(working, &model, rng, monitor)?;
+        } else if working.exponential.is_some() {
+            self.sweep_exponential(working, rng, monitor)?;
         } else {
+            let Self { trees, structure, planner, index, residuals, normals, .. } = self;
             for tree in trees {
                 monitor.check()?;
-                structure.update(tree, &mut backfit, rng);
-                leaves::draw(tree, backfit.residuals, &model, rng);
+                backfit::update(
+                    tree, structure, planner, index, working, residuals, &model, normals, rng,
+                );
             }
         }
         self.residuals.apply_pending(&mut working.residual);
@@ -115,10 +115,10 @@ impl Term for HardForest {
     }
 
     fn subtract(&mut self, values: &mut Values) {
-        for node in self.trees.iter_mut().flat_map(|tree| tree.iter_mut()) {
-            node.data.jump = 0.0;
+        for tree in &self.trees {
+            leaves::include(tree, -1.0, &mut self.residuals);
         }
-        self.map_leaves(values, |value| value);
+        self.residuals.apply_pending(values);
     }
 
     fn learns_scale(&self) -> bool {
@@ -141,9 +141,8 @@ impl Term for HardForest {
 
     fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {
         let each = to_step(amount / self.trees.len() as f64);
-        for tree in &mut self.trees {
-            tree.iter_mut().for_each(|node| node.data.value += each);
-            tree[0].data.jump += each;
+        for node in self.trees.iter_mut().flat_map(|tree| tree.iter_mut()) {
+            node.data.value += each;
         }
         let added = each * self.trees.len() as f64;
         working.kernels.shift(&mut working.residual, -added as f32);
@@ -168,7 +167,7 @@ impl Term for HardForest {
     }
 
     fn record(&self, recorder: &mut Recorder) {
-        recorder.add_trees(&self.trees, |node| node.jump, &self.structure.subsets);
+        recorder.add_trees(&self.trees, |leaf| leaf.value, &self.structure.subsets);
     }
 
     /// k, then the unknowns of the tree prior.

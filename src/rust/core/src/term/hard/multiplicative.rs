@@ -3,190 +3,127 @@
 //! A tree's leaves are drawn exactly. An edit is then proposed together with values for the leaves
 //! that it makes, so close to their posterior that the ratio is nearly that of marginal likelihoods.
 
-use rand::{RngExt, SeedableRng};
-
-use super::edits::Backfit;
+use super::HardForest;
 use super::leaves::{self, NodeFit};
+use super::plan::Plan;
 use super::rates::Rates;
-use crate::kernels::{Page, Sums};
-use crate::moves::{Edit, Leaves, Structure};
+use super::residuals::Residuals;
+use crate::kernels::Sums;
+use crate::moves::Proposal;
 use crate::prior::{Evidence, ExponentialLeaf};
 use crate::tree::Tree;
 use crate::workers::Monitor;
-use crate::working::to_step;
+use crate::working::{Working, to_step};
 use crate::{Error, Result, Rng};
 
 /// The residuals are not read in a sweep, so they take their updates this many at a time.
 const BATCH: usize = 32;
 
-/// Updates each tree once, and may leave updates of the residuals pending. `tau` is the prior
-/// standard deviation of a leaf, in steps.
-pub(super) fn update(
-    trees: &mut [Tree<NodeFit>],
-    structure: &mut Structure,
-    backfit: Backfit<'_>,
-    tau: f64,
-    rng: &mut Rng,
-    monitor: &Monitor,
-) -> Result<()> {
-    let rates = Rates::new(backfit.working);
-    let mut products = Products {
-        precision: (tau * rates.step).powi(-2),
-        rng: Rng::seed_from_u64(rng.random()),
-        backfit,
-        rates,
-        current: Vec::new(),
-        removed: Vec::new(),
-        made: Vec::new(),
-    };
-    for tree in trees {
-        monitor.check()?;
-        let Products { backfit, rates, .. } = &mut products;
-        rates.include(tree, -1.0, backfit.residuals, backfit.working);
-        structure.update(tree, &mut products, rng);
-        let Products { backfit: Backfit { residuals, working, .. }, rates, .. } = &mut products;
-        leaves::assign(tree, residuals, |leaf| leaf.value);
-        Error::require(tree.iter().all(|node| node.data.value.is_finite()), "rates are finite")?;
-        rates.include(tree, 1.0, residuals, working);
-        if residuals.pass.updates.len() >= BATCH {
-            residuals.apply_pending(&mut working.residual);
+impl HardForest {
+    /// Updates each tree once, and may leave updates of the residuals pending.
+    pub(super) fn sweep_exponential(
+        &mut self,
+        working: &mut Working,
+        rng: &mut Rng,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let Self { trees, structure, planner, index, residuals, leaf_prior, .. } = self;
+        let rates = Rates::new(working);
+        let precision = (leaf_prior.tau() * rates.step).powi(-2);
+        let mut products = Products { rates, precision, current: Vec::new() };
+        for tree in trees {
+            monitor.check()?;
+            products.rates.include(tree, -1.0, residuals, working);
+            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let rows = (&**index, &structure.subsets[..]);
+            let accepted =
+                planner.plan((tree, edit), rows, residuals, |tree, mut plan, residuals| {
+                    products.sum_leaves(tree, &mut plan, working, residuals);
+                    products.draw_leaves(tree, residuals, rng);
+                    let (base, evidence) =
+                        (plan.base(tree), products.compare(tree, &mut plan, rng));
+                    let accepted = plan.settle(|| evidence.accepts(odds, rng), tree, residuals);
+                    for leaf in plan.made.iter().filter(|_| accepted) {
+                        residuals.defer(leaf.mask, base - leaf.value);
+                    }
+                    accepted
+                });
+            structure.tally.add(kind, accepted);
+            let is_finite = tree.leaves().all(|leaf| tree[leaf].data.value.is_finite());
+            Error::require(is_finite, "rates are finite")?;
+            products.rates.include(tree, 1.0, residuals, working);
+            if residuals.pass.updates.len() >= BATCH {
+                residuals.apply_pending(&mut working.residual);
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
-/// A node's sums are those of [`Rates::sums`], without its own tree.
-struct Products<'a> {
-    /// Makes and gives up the masks of an edit.
-    backfit: Backfit<'a>,
+/// A leaf's sums are those of [`Rates::sums`], without its own tree.
+struct Products {
     rates: Rates,
     /// Of a leaf's prior, on the scale of f.
     precision: f64,
-    rng: Rng,
-    /// The density of each current leaf, by its number.
+    /// The density of each current leaf, by its place.
     current: Vec<ExponentialLeaf>,
-    /// The current leaves that the edit would remove, and the proposed nodes that would replace them.
-    removed: Vec<usize>,
-    made: Vec<usize>,
 }
 
-impl Leaves for Products<'_> {
-    type Node = NodeFit;
-
-    #[inline]
-    fn ratio(
-        &mut self,
-        tree: &mut Tree<NodeFit>,
-        edit: Option<Edit<'_>>,
-        subsets: &[Page],
-    ) -> Option<f64> {
-        let edit = self.backfit.prepare(tree, edit, subsets);
-        self.list_leaves(tree, edit);
-        self.sum_leaves(tree, matches!(edit, Some(Edit::Prune(_))));
-        self.draw_leaves(tree);
-        edit.map(|_| self.compare_leaves(tree).value())
-    }
-
-    #[inline]
-    fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit<'_>) {
-        self.backfit.accept(tree, edit);
-        if let Edit::Prune(twig) = edit {
-            tree[twig].data.value = self.backfit.proposed[0].value;
-        }
-    }
-
-    #[inline]
-    fn reject(&mut self, tree: &Tree<NodeFit>, edit: Edit<'_>) {
-        self.backfit.reject(tree, edit);
-    }
-}
-
-impl Products<'_> {
-    #[inline]
-    fn list_leaves(&mut self, tree: &Tree<NodeFit>, edit: Option<Edit<'_>>) {
-        let Self { removed, made, .. } = self;
-        removed.clear();
-        made.clear();
-        let children = |&split: &usize| [tree[split].left(), tree[split].left() + 1];
-        match edit {
-            None => {}
-            Some(Edit::Grow(leaf, _)) => {
-                removed.push(leaf);
-                made.extend([0, 1]);
-            }
-            Some(Edit::Prune(twig)) => {
-                removed.extend(children(&twig));
-                made.push(0);
-            }
-            Some(Edit::Change(splits, _)) => {
-                removed.extend(splits.iter().flat_map(children).filter(|&at| tree[at].is_leaf()));
-                made.extend_from_slice(removed);
-            }
-        }
-    }
-
+impl Products {
     /// Runs the pass. The leaves made hold the rows of those removed, and their sums are scaled to
     /// agree exactly: with large counts, a difference in rounding would swamp the ratio.
     #[inline]
-    fn sum_leaves(&mut self, tree: &mut Tree<NodeFit>, joins: bool) {
-        let Self { backfit: Backfit { proposed, working, residuals, .. }, rates, made, .. } = self;
+    fn sum_leaves(
+        &mut self,
+        tree: &mut Tree<NodeFit>,
+        plan: &mut Plan<'_>,
+        working: &Working,
+        residuals: &Residuals,
+    ) {
+        let (rates, joins) = (&mut self.rates, plan.made.len() == 1);
         rates.pass.clear_sums();
-        for position in 0..tree.leaves().len() {
-            let leaf = tree.leaves()[position] as usize;
-            tree[leaf].data.request = rates.pass.request(tree[leaf].data.mask);
-        }
-        for &node in made.iter().filter(|_| !joins) {
-            proposed[node].request = rates.pass.request(proposed[node].mask);
-        }
+        rates.pass.request_all(tree.leaves().map(|leaf| tree[leaf].data.mask));
+        rates.pass.request_all(plan.made.iter().filter(|_| !joins).map(|leaf| leaf.mask));
         rates.run_pass(working, residuals);
-        let old = total(self.removed.iter().map(|&leaf| rates.sums(tree[leaf].data.request)));
-        if joins {
-            proposed[0].sums = old;
-            return;
+        for number in 0..tree.leaf_count() {
+            tree.leaf_data(number).sums = rates.sums(number);
         }
-        let new = total(made.iter().map(|&node| rates.sums(proposed[node].request)));
+        let old = plan.removed.iter().fold(Sums::default(), |sum, &at| sum + tree[at].data.sums);
+        if joins {
+            return plan.made[0].sums = old;
+        }
+        let requests = tree.leaf_count()..rates.pass.requests();
+        let new = requests.clone().fold(Sums::default(), |sum, at| sum + rates.sums(at));
         let over = |old: f64, new: f64| if new > 0.0 { old / new } else { 0.0 };
         let factors = [over(old.weight, new.weight), over(old.total, new.total)];
-        for &node in made.iter() {
-            let Sums { weight, total } = rates.sums(proposed[node].request);
-            proposed[node].sums = Sums { weight: weight * factors[0], total: total * factors[1] };
+        for (leaf, request) in plan.made.iter_mut().zip(requests) {
+            let Sums { weight, total } = rates.sums(request);
+            leaf.sums = Sums { weight: weight * factors[0], total: total * factors[1] };
         }
     }
 
     #[inline]
-    fn draw_leaves(&mut self, tree: &mut Tree<NodeFit>) {
+    fn draw_leaves(&mut self, tree: &mut Tree<NodeFit>, residuals: &mut Residuals, rng: &mut Rng) {
         self.current.resize(self.current.len().max(tree.len()), ExponentialLeaf::default());
-        for position in 0..tree.leaves().len() {
-            let leaf = tree.leaves()[position] as usize;
-            let sums = self.rates.sums(tree[leaf].data.request);
-            self.current[leaf] = ExponentialLeaf::new(sums.weight, sums.total, self.precision);
-            tree[leaf].data.value =
-                to_step(self.current[leaf].draw(&mut self.rng) / self.rates.step);
-        }
+        leaves::assign(tree, residuals, |place, NodeFit { sums, .. }| {
+            self.current[place] = ExponentialLeaf::new(sums.weight, sums.total, self.precision);
+            to_step(self.current[place].draw(rng) / self.rates.step)
+        });
     }
 
     /// Proposes a value for each leaf made, and weighs those against the leaves removed.
     #[inline]
-    fn compare_leaves(&mut self, tree: &Tree<NodeFit>) -> Evidence {
+    fn compare(&self, tree: &Tree<NodeFit>, plan: &mut Plan<'_>, rng: &mut Rng) -> Evidence {
         let (mut evidence, step) = (Evidence::EVEN, self.rates.step);
-        for &leaf in &self.removed {
+        for &leaf in plan.removed {
             evidence = evidence / self.current[leaf].evidence(step * tree[leaf].data.value);
         }
-        for &node in &self.made {
-            let node = &mut self.backfit.proposed[node];
+        for node in &mut *plan.made {
             let leaf = ExponentialLeaf::new(node.sums.weight, node.sums.total, self.precision);
-            let value = leaf.propose(&mut self.rng);
+            let value = leaf.propose(rng);
             node.value = to_step(value / step);
             evidence = evidence * leaf.evidence(value);
         }
         evidence
     }
-}
-
-#[inline]
-fn total(parts: impl Iterator<Item = Sums>) -> Sums {
-    parts.fold(Sums::default(), |sum, part| Sums {
-        weight: sum.weight + part.weight,
-        total: sum.total + part.total,
-    })
 }

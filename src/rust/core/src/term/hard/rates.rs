@@ -1,13 +1,13 @@
 //! Each row's rate `B exp(f)` under an exponential likelihood, with the factors that are pending.
 //!
-//! A tree multiplies the rates by `exp(jump)` at each left child, and by one factor at every row,
-//! which waits in a scalar. One pass multiplies the last tree in and divides the next one out. So the
+//! A tree multiplies the rates by one factor at every row, which waits in a scalar, and by another at
+//! each leaf but the first. One pass multiplies the last tree in and divides the next one out. So the
 //! sums over any mask are direct, and none is a difference that could cancel. Every sweep starts from
 //! the residuals, so the products do not drift.
 
-use super::leaves::NodeFit;
+use super::leaves::{self, NodeFit};
 use super::residuals::Residuals;
-use crate::kernels::{Mask, Pass, Request, Sums, Update, Values};
+use crate::kernels::{Mask, Pass, Sums, Update, Values};
 use crate::tree::Tree;
 use crate::working::{Exponential, Working};
 
@@ -45,13 +45,12 @@ impl Rates {
         working: &mut Working,
     ) {
         let step = sign * self.step;
-        if tree.iter().any(|node| (step * node.data.value).abs() > LARGE) {
+        if tree.leaves().any(|leaf| (step * tree[leaf].data.value).abs() > LARGE) {
             return self.rebuild((sign < 0.0).then_some(tree), residuals, working);
         }
-        for left in tree.lefts() {
-            self.multiply(tree[left].data.mask, step * tree[left].data.jump);
-        }
-        self.level += step * tree[0].data.jump;
+        let (common, others) = leaves::parts(tree);
+        others.for_each(|(mask, amount)| self.multiply(mask, step * amount));
+        self.level += step * common;
         if self.level.abs() > LARGE {
             let level = std::mem::take(&mut self.level);
             self.multiply(Mask::ALL, level);
@@ -74,8 +73,7 @@ impl Rates {
         residuals.apply_pending(&mut working.residual);
         let mut fit = Values::new(working.fit());
         if let Some(tree) = without {
-            tree.lefts().for_each(|at| residuals.defer(tree[at].data.mask, -tree[at].data.jump));
-            residuals.shift = -tree[0].data.jump;
+            leaves::include(tree, -1.0, residuals);
             residuals.apply_pending(&mut fit);
         }
         let exposures = &likelihood(working).exposures;
@@ -94,7 +92,7 @@ impl Rates {
 
     /// The sum of the counts as `weight`, and that of the rates as `total`.
     #[inline]
-    pub fn sums(&self, request: Request) -> Sums {
+    pub fn sums(&self, request: usize) -> Sums {
         let sums = self.pass.sums(request);
         Sums { total: sums.total * self.factor, ..sums }
     }

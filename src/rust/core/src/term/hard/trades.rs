@@ -3,8 +3,8 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::HardForest;
 use super::residuals::Residuals;
-use super::{HardForest, leaves};
 use crate::Rng;
 use crate::kernels::{Update, Values};
 use crate::term::{Groups, Level, Trend};
@@ -19,7 +19,7 @@ impl HardForest {
     /// Draws an amount for the leaves that hold some whole groups to take from their intercepts.
     pub(super) fn trade_leaves(&mut self, groups: &mut Groups, rng: &mut Rng) {
         let own = self.leaf_prior.tau().powi(-2);
-        let Self { trees, structure, monotone, residuals, .. } = self;
+        let Self { trees, structure, monotone, .. } = self;
         groups.trade_with_trees(trees, &structure.subsets, |tree, below, offer| {
             let total: f64 = below.iter().map(|&leaf| tree[leaf].data.value).sum();
             let precision = offer.precision + own * below.len() as f64;
@@ -30,10 +30,7 @@ impl HardForest {
                 below.iter().for_each(|&leaf| tree[leaf].data.value -= amount);
                 return 0.0;
             }
-            leaves::assign(tree, residuals, |leaf| leaf.value);
-            // The groups' loss cancels these changes in the residuals.
-            residuals.pass.updates.clear();
-            residuals.shift = 0.0;
+            // The groups' loss leaves the residuals as they were.
             amount
         });
     }
@@ -114,11 +111,12 @@ impl HardForest {
         for &(number, gains) in stairs {
             let tree = &mut self.trees[number];
             for (side, gain) in gains.into_iter().enumerate() {
+                let gain = to_step(amount * gain);
                 for leaf in tree.leaves_below(1 + side).collect::<Vec<_>>() {
-                    tree[leaf].data.value += to_step(amount * gain);
+                    tree[leaf].data.value += gain;
                 }
+                self.residuals.defer(tree[1 + side].data.mask, -gain);
             }
-            leaves::assign(tree, &mut self.residuals, |leaf| leaf.value);
         }
         self.residuals.apply_pending(&mut working.residual);
     }

@@ -8,6 +8,9 @@ use crate::memory;
 /// Ranks are taken among at most about this many values.
 const RANKED: usize = 20_000;
 
+/// By chance, ranks stray this far over the root of their number in one column of 150.
+const CHANCE: f64 = 1.7;
+
 /// A broken line from values to positions, which is flat beyond its ends.
 #[derive(Clone, Default)]
 pub(super) struct Axis {
@@ -34,7 +37,7 @@ impl Axis {
         }
         let ranks = ranks(&sorted);
         let mut knots = vec![ranks[0]];
-        follow(&ranks, 1.0 / (sorted.len() as f64).sqrt(), &mut knots);
+        follow(&ranks, CHANCE / (sorted.len() as f64).sqrt(), &mut knots);
         for [value, position] in &mut knots {
             *position = position.midpoint(between([min, 0.0], [max, 1.0], *value));
         }

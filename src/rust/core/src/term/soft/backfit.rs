@@ -12,7 +12,7 @@ use crate::data::Rule;
 use crate::kernels::{
     Fork, GateColumn, GateRows, Kernels, Page, Program, Slots, Values, Weighting,
 };
-use crate::moves::{Edit, Leaves};
+use crate::moves::Edit;
 use crate::tree::Tree;
 
 /// The prior is conditioned on no tree having more splits, whose cost grows with their square.
@@ -93,13 +93,12 @@ pub(super) struct Backfit<'a> {
     pub products: &'a mut Vec<f64>,
 }
 
-impl Leaves for Backfit<'_> {
-    type Node = NodeFit;
-
-    fn ratio(
+impl Backfit<'_> {
+    /// Gets the leaves ready to be drawn, and gives the likelihood ratio of `edit` if it is allowed.
+    pub fn ratio(
         &mut self,
         tree: &mut Tree<NodeFit>,
-        edit: Option<Edit<'_>>,
+        edit: Option<Edit>,
         subsets: &[Page],
     ) -> Option<f64> {
         let edit = edit.filter(|e| !matches!(e, Edit::Grow(..)) || tree.split_count() < MAX_SPLITS);
@@ -108,27 +107,22 @@ impl Leaves for Backfit<'_> {
             None => {}
             Some(Edit::Grow(leaf, rule)) => self.propose_growth(tree, leaf, rule),
             Some(Edit::Prune(twig)) => self.propose_pruning(tree[twig].left()),
-            Some(Edit::Change(splits, rule)) => {
-                self.propose_gates(tree, splits[0], rule, self.width)
-            }
+            Some(Edit::Change(top, rule)) => self.propose_gates(tree, top, rule, self.width),
         }
         self.compare(tree, edit.is_some(), subsets)
     }
 
-    fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit<'_>) {
+    /// Makes the edit, whose leaves are then ready to be drawn.
+    pub fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit) {
         match edit {
             Edit::Grow(leaf, rule) => tree.grow(leaf, rule, [NodeFit::default(); 2]),
             Edit::Prune(twig) => tree.prune(twig),
-            Edit::Change(splits, rule) => tree[splits[0]].rule = rule,
+            Edit::Change(top, rule) => tree[top].rule = rule,
         }
         self.adopt(self.width);
     }
 
-    fn reject(&mut self, _: &Tree<NodeFit>, _: Edit<'_>) {}
-}
-
-impl Backfit<'_> {
-    /// As [`Leaves::ratio`], for another width.
+    /// As [`Self::ratio`], for another width.
     pub fn width_ratio(
         &mut self,
         tree: &Tree<NodeFit>,

@@ -23,7 +23,7 @@ pub use gates::Gates;
 use super::{Groups, Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{GateColumn, GateRows, Kernels, Values, Weighting};
-use crate::moves::{Structure, accepts};
+use crate::moves::{Proposal, Structure, accepts};
 use crate::prior::LeafPrior;
 use crate::tree::Tree;
 use crate::value::Value;
@@ -32,10 +32,12 @@ use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 use backfit::{Backfit, NodeFit, Workspace, add_fit, assign, share_out};
 use regression::Noise;
-use width::{FIRST_WIDTH, WidthPrior};
+use width::{FIRST_WIDTHS, WidthPrior};
 
 /// The share of updates that propose a width instead of an edit.
 const WIDTH_SHARE: f64 = 0.15;
+/// A shift has to be a fair part of the width to change the fit.
+const STRIDE: f32 = 0.1;
 /// Single precision serves while no weight is more than this many times another.
 const ALIKE: f32 = 1e4;
 
@@ -53,11 +55,11 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let start = move || -> Box<dyn Term> {
         Box::new(SoftForest {
             trees: vec![Tree::new(NodeFit::default()); count],
-            widths: vec![FIRST_WIDTH; count],
+            widths: FIRST_WIDTHS.into_iter().cycle().take(count).collect(),
             products: vec![Vec::new(); count],
             structure: structure.clone(),
             leaf_prior,
-            width_prior: WidthPrior { scale: FIRST_WIDTH.into() },
+            width_prior: WidthPrior::START,
             width_tally: [0; 2],
             room: Workspace::default(),
             shared: Arc::clone(&shared),
@@ -99,9 +101,7 @@ fn weighting(weights: Option<&Values>) -> Weighting<'_> {
 
 impl SoftForest {
     fn leaf_values(&self) -> impl Iterator<Item = f64> {
-        self.trees
-            .iter()
-            .flat_map(|tree| tree.leaves().iter().map(|&at| tree[at as usize].data.value))
+        self.trees.iter().flat_map(|tree| tree.leaves().map(|leaf| tree[leaf].data.value))
     }
 
     /// Runs the steps that are waiting.
@@ -146,7 +146,11 @@ impl Term for SoftForest {
                     self.width_tally[1] += 1;
                 }
             } else {
-                structure.update(tree, &mut backfit, rng);
+                let Proposal { kind, edit, odds } = structure.propose(tree, STRIDE * *width, rng);
+                let ratio = backfit.ratio(tree, edit, &structure.subsets);
+                let accepted = edit.zip(ratio).filter(|(_, ratio)| accepts(odds * ratio, rng));
+                structure.tally.add(kind, accepted.is_some());
+                accepted.into_iter().for_each(|(edit, _)| backfit.accept(tree, edit));
             }
             backfit.draw(tree, rng);
             *width = backfit.width;
@@ -217,22 +221,21 @@ impl Term for SoftForest {
     }
 
     fn record(&self, recorder: &mut Recorder) {
-        recorder.add_trees(&self.trees, |node| node.jump, &self.structure.subsets);
+        recorder.add_trees(&self.trees, |leaf| leaf.value, &self.structure.subsets);
         recorder.add_numbers(self.widths.iter().copied());
     }
 
-    /// k, the unknowns of the tree prior, and the scale of the widths.
+    /// k, the unknowns of the tree prior, and those of the widths' prior.
     fn save(&self) -> Vec<f64> {
-        [vec![self.leaf_prior.k], self.structure.prior.save(), vec![self.width_prior.scale]]
-            .concat()
+        [vec![self.leaf_prior.k], self.structure.prior.save(), self.width_prior.0.to_vec()].concat()
     }
 
     fn restore(&mut self, draw: Draw<'_>, saved: &[f64]) -> Result<()> {
         let fits = [draw.trees.len(), draw.numbers.len()] == [self.trees.len(); 2];
-        let (true, &[k, ref shares @ .., scale]) = (fits, saved) else {
+        let (true, &[k, ref shares @ .., mode, shape]) = (fits, saved) else {
             return Err(Error::Invalid("the draw fits the chain"));
         };
-        self.width_prior = WidthPrior::restore(scale, draw.numbers)?;
+        self.width_prior = WidthPrior([mode, shape]).checked(draw.numbers)?;
         self.widths.copy_from_slice(draw.numbers);
         self.structure.subsets = memory::collect(draw.subsets.iter().copied());
         for (tree, stored) in self.trees.iter_mut().zip(draw.trees()) {

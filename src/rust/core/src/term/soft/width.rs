@@ -1,9 +1,9 @@
 //! The prior on the trees' widths, and their proposals.
 //!
 //! Widths lie on a ladder that halves from [`WIDEST`]. A rung's probability is proportional to
-//! `ratio^2 * exp(-ratio)`, where `ratio` is its width over the forest's scale: a gamma density on the
-//! log scale. The log of that scale is uniform over [`SCALES`], so a forest learns whether its
-//! function is smooth or rough.
+//! `(width * exp(-width / mode))^shape`: a gamma density on the log scale. The logs of the mode and the
+//! shape are uniform over [`RANGES`]. So a forest learns whether its function is smooth, rough, or
+//! some of each.
 
 use std::ops::Range;
 
@@ -14,14 +14,17 @@ use crate::{Error, Result, Rng};
 
 const WIDEST: f32 = 3.2;
 const RUNGS: usize = 11;
-const SCALES: Range<f64> = 0.05..3.2;
-/// Where every tree starts, and the scale too.
-pub(super) const FIRST_WIDTH: f32 = WIDEST / 8.0;
+/// Of the mode and of the shape.
+const RANGES: [Range<f64>; 2] = [0.1..6.4, 1.0..8.0];
+/// The longest steps in their logs, in a forest of one tree.
+const STEPS: [f64; 2] = [2.0, 3.0];
+/// The trees start at these widths in turn. Narrow ones are slow to find a smooth function, and wide
+/// ones a rough function.
+pub(super) const FIRST_WIDTHS: [f32; 2] = [WIDEST / 4.0, WIDEST / 8.0];
 
+/// The mode and the shape.
 #[derive(Clone, Copy)]
-pub(super) struct WidthPrior {
-    pub scale: f64,
-}
+pub(super) struct WidthPrior(pub [f64; 2]);
 
 fn ladder() -> impl Iterator<Item = f32> {
     (0..RUNGS).map(|rung| WIDEST / (1 << rung) as f32)
@@ -32,34 +35,45 @@ fn is_rung(width: f32) -> bool {
 }
 
 impl WidthPrior {
-    /// The prior of an earlier chain, whose trees had `widths`.
-    pub fn restore(scale: f64, widths: &[f32]) -> Result<Self> {
-        let possible = SCALES.contains(&scale) && widths.iter().copied().all(is_rung);
-        Error::require(possible, "the widths are on the ladder").map(|()| Self { scale })
+    pub const START: Self = Self([1.2, 3.0]);
+
+    /// This prior, if an earlier chain whose trees had `widths` could have ended with it.
+    pub fn checked(self, widths: &[f32]) -> Result<Self> {
+        let possible = self.is_possible() && widths.iter().copied().all(is_rung);
+        Error::require(possible, "the widths are on the ladder").map(|()| self)
     }
 
-    fn weight(self, width: f32) -> f64 {
-        f64::from(width).powi(2) * (-f64::from(width) / self.scale).exp()
+    fn is_possible(self) -> bool {
+        RANGES.iter().zip(self.0).all(|(range, number)| range.contains(&number))
+    }
+
+    /// The log of the weight of some widths, from their sum and that of their logs.
+    fn log_weight(self, total: f64, logs: f64) -> f64 {
+        self.0[1] * (logs - total / self.0[0])
     }
 
     /// A width one or two rungs away with its prior ratio, unless that is off the ladder.
     pub fn propose(self, width: f32, rng: &mut Rng) -> Option<(f32, f64)> {
-        let new = width * [0.25, 0.5, 0.5, 2.0, 2.0, 4.0][rng.random_range(0..6u32) as usize];
-        is_rung(new).then(|| (new, self.weight(new) / self.weight(width)))
+        let rungs = [-2, -1, -1, 1, 1, 2][rng.random_range(0..6u32) as usize];
+        let new = width * 2f32.powi(rungs);
+        let log_ratio = self.log_weight((new - width).into(), f64::from(rungs) * 2f64.ln());
+        is_rung(new).then(|| (new, log_ratio.exp()))
     }
 
-    /// A random-walk step on the log of the scale.
+    /// A random-walk step on the logs of both numbers.
     pub fn update(&mut self, widths: &[f32], rng: &mut Rng) {
-        let (count, total) =
-            (widths.len() as f64, widths.iter().copied().map(f64::from).sum::<f64>());
+        let sums = |width: f32| [f64::from(width), f64::from(width.ln())];
+        let add = |all: [f64; 2], one: [f64; 2]| [all[0] + one[0], all[1] + one[1]];
+        let [total, logs] = widths.iter().copied().map(sums).fold([0.0; 2], add);
+        let count = widths.len() as f64;
         let log_density = |prior: Self| {
-            -total / prior.scale
-                - count * ladder().map(|width| prior.weight(width)).sum::<f64>().ln()
+            let weights = ladder().map(sums).map(|[width, log]| prior.log_weight(width, log).exp());
+            prior.log_weight(total, logs) - count * weights.sum::<f64>().ln()
         };
-        let new = Self { scale: self.scale * (rng.random_range(-4.0..4.0) / count.sqrt()).exp() };
-        if SCALES.contains(&new.scale)
-            && accepts((log_density(new) - log_density(*self)).exp(), rng)
-        {
+        let step = |at: usize| (STEPS[at] * rng.random_range(-1.0..1.0) / count.sqrt()).exp();
+        let factors = [0, 1].map(step);
+        let new = Self([0, 1].map(|at| self.0[at] * factors[at]));
+        if new.is_possible() && accepts((log_density(new) - log_density(*self)).exp(), rng) {
             *self = new;
         }
     }

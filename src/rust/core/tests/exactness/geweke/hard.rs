@@ -23,11 +23,15 @@ pub struct Hard {
     /// For the sparse prior, the variable of each column, counting from 0.
     pub variables: Option<Vec<usize>>,
     pub mix: Option<[f64; 2]>,
+    /// Whether the base and the power are learned.
+    pub learns_depth: bool,
+    /// For each column, how many times it counts.
+    pub tickets: Option<Vec<i32>>,
 }
 
 impl Hard {
     pub fn new(k: Option<f64>) -> Self {
-        Self { trees: 3, k, variables: None, mix: None }
+        Self { trees: 3, k, variables: None, mix: None, learns_depth: false, tickets: None }
     }
 
     /// The standard deviation of a leaf, in steps.
@@ -35,8 +39,8 @@ impl Hard {
         setting.half_range / setting.step / (k * (self.trees as f64).sqrt())
     }
 
-    /// Draws the concentration, the shares and all trees again until no leaf is empty. Gives the
-    /// trees, and k with what the sparse prior saves.
+    /// Draws all trees and the unknowns of their prior again until no leaf is empty. Gives the trees,
+    /// and k with those unknowns.
     pub fn draw_structure(&self, design: &Design, rng: &mut Rng) -> (Vec<Node>, Vec<f64>) {
         let k = self.k.unwrap_or_else(|| {
             let chi = rng.sample_iter(ChiSquared::new(1.5f64).unwrap()).map(f64::sqrt);
@@ -45,7 +49,12 @@ impl Hard {
         loop {
             let mut saved = vec![k];
             let weights = self.draw_weights(design, &mut saved, rng);
-            let prior = ReferencePrior { design, base: BASE, power: POWER, weights };
+            let (mut base, mut power) = (BASE, POWER);
+            if self.learns_depth {
+                (base, power) = (rng.random_range(0.2..0.95), rng.random_range(0.7..3.0));
+                saved.extend([base, power]);
+            }
+            let prior = ReferencePrior { design, base, power, weights };
             if let Some(forest) = prior.draw(self.trees, rng) {
                 return (forest, saved);
             }
@@ -54,7 +63,10 @@ impl Hard {
 
     /// The weight of each column. Every variable must have a column that can split.
     fn draw_weights(&self, design: &Design, saved: &mut Vec<f64>, rng: &mut Rng) -> Vec<f64> {
-        let Some(variables) = &self.variables else { return vec![1.0; design.grid.len()] };
+        let Some(variables) = &self.variables else {
+            let tickets = self.tickets.clone().unwrap_or(vec![1; design.grid.len()]);
+            return tickets.into_iter().map(f64::from).collect();
+        };
         let count = variables.iter().max().unwrap() + 1;
         let concentration = loop {
             // The square of a uniform is Beta(0.5, 1).
@@ -110,6 +122,12 @@ impl Hard {
             to.add("k", 0, squash(saved[0] / 2.0));
             to.add("spread of k", 0, (squash(saved[0] / 2.0) - 0.5).abs());
         }
+        let (saved, depth) = saved.split_at(saved.len() - 2 * usize::from(self.learns_depth));
+        for (position, &number) in depth.iter().enumerate() {
+            to.add("base and power", position, number);
+            let splits = forest.iter().flatten().count() as f64 / self.trees as f64;
+            to.add("splits times those", position, squash(number * splits));
+        }
         if let Some(variables) = &self.variables {
             let shares = &saved[2..];
             let share = |variable: usize| shares[variable] / shares.iter().sum::<f64>();
@@ -128,8 +146,9 @@ impl TermCase for Hard {
         record!(
             name = "hard",
             ntree = self.trees,
-            base = BASE,
-            power = POWER,
+            base = (!self.learns_depth).then_some(BASE),
+            power = (!self.learns_depth).then_some(POWER),
+            tickets = self.tickets.clone(),
             k = self.k,
             variables = variables.map(|all| Value::from_positions(all.iter().copied().map(Some))),
             mix = self.mix.map(|mix| mix.to_vec())

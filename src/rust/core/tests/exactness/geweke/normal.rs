@@ -104,7 +104,8 @@ fn regression() {
 
 #[test]
 fn weights_missing_values_and_subsets() {
-    Case::new(mixed(), WEIGHTED).with(0, Hard::new(Some(2.0))).check("weights");
+    let forest = Hard { tickets: Some(vec![1, 3]), ..Hard::new(Some(2.0)) };
+    Case::new(mixed(), WEIGHTED).with(0, forest).check("weights");
 }
 
 #[test]
@@ -118,8 +119,9 @@ fn probit_with_offsets_missing_values_and_subsets() {
 }
 
 #[test]
-fn learned_k_in_weighted_regression() {
-    Case::new(plain(), WEIGHTED).with(0, Hard::new(None)).check("learned k");
+fn learned_k_and_depth_in_weighted_regression() {
+    let forest = Hard { learns_depth: true, ..Hard::new(None) };
+    Case::new(plain(), WEIGHTED).with(0, forest).check("learned k");
 }
 
 #[test]

@@ -68,12 +68,13 @@ impl TermCase for Soft {
         let design = &setting.design.with_empty_leaves();
         let (mut recorder, mut saved) = self.0.draw(&Setting { design, ..*setting }, rng);
         let ladder: Vec<f32> = (0..11).map(|rung| 3.2 * 0.5f32.powi(rung)).collect();
-        let scale = 0.05 * 64f32.powf(rng.random_range(0.0..0.99999));
-        saved.push(scale.into());
-        let weight = |width: f32| width * width * (-width / scale).exp();
+        let mode = 0.1 * 64f32.powf(rng.random_range(0.0..0.99999));
+        let shape = 8f32.powf(rng.random_range(0.0..0.99999));
+        saved.extend([mode, shape].map(f64::from));
+        let weight = |width: f32| (width * (-width / mode).exp()).powf(shape);
         let mut width = || loop {
             let width = ladder[rng.random_range(0..ladder.len())];
-            if rng.random::<f32>() * weight(2.0 * scale) < weight(width) {
+            if rng.random::<f32>() * weight(mode) < weight(width) {
                 break width;
             }
         };
@@ -93,10 +94,13 @@ impl TermCase for Soft {
         saved: &[f64],
         to: &mut Statistics,
     ) {
-        let (scale, saved) = saved.split_last().unwrap();
+        let (saved, &[mode, shape]) = saved.split_last_chunk().unwrap();
         self.0.statistics(setting, draw, saved, to);
-        to.add("scale of widths", 0, squash(scale / 0.4));
-        to.add("width over scale", 0, squash(f64::from(draw.numbers[0]) / scale));
+        let ratio = f64::from(draw.numbers[0]) / mode;
+        to.add("mode and shape of widths", 0, squash(mode / 0.8));
+        to.add("mode and shape of widths", 1, squash(shape / 3.0));
+        to.add("width over mode", 0, squash(ratio));
+        to.add("its distance times shape", 0, squash(shape * ratio.ln().abs()));
         let trees = self.0.trees as f64;
         for (position, limit) in [0.05, 0.2, 0.4, 0.8].into_iter().enumerate() {
             let count = draw.numbers.iter().filter(|&&width| width <= limit).count();
@@ -119,7 +123,8 @@ fn missing_values_subsets_and_changing_weights() {
 }
 
 #[test]
-fn sparse_probit_with_learned_k() {
-    let forest = Soft(Hard { variables: Some(SPARSE_VARIABLES.to_vec()), ..Hard::new(None) });
+fn sparse_probit_with_learned_k_and_depth() {
+    let variables = Some(SPARSE_VARIABLES.to_vec());
+    let forest = Soft(Hard { variables, learns_depth: true, ..Hard::new(None) });
     Case::new(sparse(), PROBIT).with(0, forest).check("soft, sparse");
 }

@@ -15,17 +15,17 @@
 
 mod order;
 
-use rand::{RngExt, SeedableRng};
-
-use super::edits::Backfit;
 use super::leaves::{self, NodeFit};
+use super::plan::Plan;
+use super::{HardForest, backfit};
 use crate::data::Rule;
 use crate::kernels::Page;
-use crate::moves::{Edit, Leaves, Structure};
-use crate::prior::TreePrior;
+use crate::moves::{Edit, Proposal};
+use crate::prior::{LeafModel, TreePrior};
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::workers::Monitor;
+use crate::working::Working;
 use crate::{Result, Rng};
 use order::Order;
 
@@ -54,31 +54,6 @@ impl Monotone {
         }))
     }
 
-    /// Updates each tree's structure and then its leaves. Trees without a monotone cut are plain.
-    #[inline(never)]
-    pub fn sweep(
-        &mut self,
-        trees: &mut [Tree<NodeFit>],
-        structure: &mut Structure,
-        backfit: &mut Backfit<'_>,
-        rng: &mut Rng,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        self.cuts.fill(0);
-        for rule in trees.iter().flat_map(|tree| self.order.cuts(tree)) {
-            self.cuts[rule.column as usize] += 1;
-        }
-        let own = Rng::seed_from_u64(rng.random());
-        let mut step = Step { monotone: self, backfit, rng: own, accepted: false };
-        for tree in trees {
-            monitor.check()?;
-            step.accepted = false;
-            structure.update(tree, &mut step, rng);
-            step.draw_leaves(tree, &structure.subsets);
-        }
-        Ok(())
-    }
-
     /// Whether `rule` orders the leaves on its two sides.
     pub fn binds(&self, rule: Rule) -> bool {
         self.order.binds(rule)
@@ -92,11 +67,11 @@ impl Monotone {
     }
 
     /// The columns that `edit` takes a monotone cut from, and gives one to.
-    fn exchange(&self, tree: &Tree<NodeFit>, edit: Edit<'_>) -> [Option<usize>; 2] {
+    fn exchange(&self, tree: &Tree<NodeFit>, edit: Edit) -> [Option<usize>; 2] {
         let rules = match edit {
             Edit::Grow(_, rule) => [None, Some(rule)],
             Edit::Prune(twig) => [Some(tree[twig].rule), None],
-            Edit::Change(splits, rule) => [Some(tree[splits[0]].rule), Some(rule)],
+            Edit::Change(top, rule) => [Some(tree[top].rule), Some(rule)],
         };
         let column = |rule: Rule| self.order.binds(rule).then_some(rule.column as usize);
         rules.map(|rule| rule.and_then(column))
@@ -109,97 +84,98 @@ impl Monotone {
         let gained = gains.map_or(1.0, |column| factor(self.cuts[column] + 1));
         if loses == gains { 1.0 } else { gained / lost }
     }
-}
 
-/// The plain moves, made to propose new leaves together with the new structure.
-///
-/// The leaves that an edit makes are drawn from their unconstrained posterior, and the others keep
-/// their values. Prior times likelihood over that proposal is the plain marginal likelihood, so the
-/// ratio is the plain one if the tree comes out monotone, and otherwise zero.
-struct Step<'a, 'b> {
-    monotone: &'a mut Monotone,
-    backfit: &'a mut Backfit<'b>,
-    rng: Rng,
-    accepted: bool,
-}
-
-impl Leaves for Step<'_, '_> {
-    type Node = NodeFit;
-
-    fn ratio(
+    /// Makes the edit of `plan` in a copy of `tree`, with new leaves from `draw`, and gives the factor
+    /// that the constraint adds to the ratio.
+    fn propose_leaves(
         &mut self,
-        tree: &mut Tree<NodeFit>,
-        edit: Option<Edit<'_>>,
+        tree: &Tree<NodeFit>,
+        plan: &Plan<'_>,
         subsets: &[Page],
-    ) -> Option<f64> {
-        let (ratio, edit) = self.backfit.ratio(tree, edit, subsets).zip(edit)?;
-        let exchange = self.monotone.exchange(tree, edit);
-        let kept = self.monotone.order.cuts(tree).count() - usize::from(exchange[0].is_some());
-        let is_plain = kept == 0 && exchange[1].is_none();
-        let allowed = is_plain || self.propose_leaves(tree, edit, subsets);
-        Some(if allowed { ratio * self.monotone.count_odds(exchange) } else { 0.0 })
-    }
-
-    fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit<'_>) {
-        let [loses, gains] = self.monotone.exchange(tree, edit);
-        loses.into_iter().for_each(|column| self.monotone.cuts[column] -= 1);
-        gains.into_iter().for_each(|column| self.monotone.cuts[column] += 1);
-        self.backfit.accept(tree, edit);
-        self.accepted = true;
-    }
-
-    fn reject(&mut self, tree: &Tree<NodeFit>, edit: Edit<'_>) {
-        self.backfit.reject(tree, edit);
-    }
-}
-
-impl Step<'_, '_> {
-    /// Makes `edit` in a copy of `tree`, draws its new leaves, and says whether it is monotone.
-    fn propose_leaves(&mut self, tree: &Tree<NodeFit>, edit: Edit<'_>, subsets: &[Page]) -> bool {
-        let Monotone { order, values, .. } = self.monotone;
-        let Backfit { model, proposed, .. } = &*self.backfit;
-        let mut draw = |weight: f64, sum: f64| model.draw(weight, sum, &mut self.rng);
+        mut draw: impl FnMut(&NodeFit) -> f64,
+    ) -> f64 {
+        let Some(edit) = plan.edit else { return 0.0 };
+        let exchange @ [loses, gains] = self.exchange(tree, edit);
+        if gains.is_none() && self.order.cuts(tree).count() == usize::from(loses.is_some()) {
+            return self.count_odds(exchange);
+        }
+        let Self { order, values, .. } = self;
         values.copy_from(tree, |node| node.value);
         match edit {
             Edit::Grow(leaf, rule) => {
-                let sides = [0, 1].map(|side| &proposed[side]);
-                values.grow(leaf, rule, sides.map(|new| draw(new.sums.weight, new.partial_sum())));
+                values.grow(leaf, rule, [0, 1].map(|at| draw(&plan.made[at])))
             }
             Edit::Prune(twig) => {
-                let sum = [0, 1].map(|side| tree[tree[twig].left() + side].data.partial_sum());
-                values[twig].data = draw(tree[twig].data.sums.weight, sum[0] + sum[1]);
+                values[twig].data = draw(&plan.made[0]);
                 values.prune(twig);
             }
-            Edit::Change(splits, rule) => {
-                values[splits[0]].rule = rule;
-                let children = splits.iter().flat_map(|&at| [0, 1].map(|to| tree[at].left() + to));
-                for leaf in children.filter(|&child| tree[child].is_leaf()) {
-                    let new = &proposed[leaf];
-                    values[leaf].data = draw(new.sums.weight, new.partial_sum());
+            Edit::Change(top, rule) => {
+                values[top].rule = rule;
+                for (&place, leaf) in plan.removed.iter().zip(&*plan.made) {
+                    values[place].data = draw(leaf);
                 }
             }
         }
         order.find(values, subsets);
-        order.holds(values)
+        if order.holds(values) { self.count_odds(exchange) } else { 0.0 }
     }
+}
 
-    /// Draws each leaf in turn, between the bounds that the others set.
-    fn draw_leaves(&mut self, tree: &mut Tree<NodeFit>, subsets: &[Page]) {
-        let Monotone { order, values, .. } = self.monotone;
-        let (Backfit { model, residuals, .. }, rng) = (&mut *self.backfit, &mut self.rng);
-        if order.cuts(tree).next().is_none() {
-            return leaves::draw(tree, residuals, model, rng);
+impl HardForest {
+    /// The plain moves, made to propose new leaves together with the new structure. Then each leaf is
+    /// drawn between the bounds that the others set. Trees without a monotone cut are plain.
+    ///
+    /// The leaves that an edit makes are drawn from their unconstrained posterior, and the others
+    /// keep their values. Prior times likelihood over that proposal is the plain marginal likelihood,
+    /// so the ratio is the plain one if the tree comes out monotone, and otherwise zero.
+    pub(super) fn sweep_monotone(
+        &mut self,
+        working: &mut Working,
+        model: &LeafModel,
+        rng: &mut Rng,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let Self { trees, structure, planner, index, residuals, normals, monotone, .. } = self;
+        let monotone = monotone.as_mut().expect("the forest is monotone");
+        monotone.cuts.fill(0);
+        for rule in trees.iter().flat_map(|tree| monotone.order.cuts(tree)) {
+            monotone.cuts[rule.column as usize] += 1;
         }
-        if !self.accepted {
-            values.copy_from(tree, |node| node.value);
-            order.find(values, subsets);
+        for tree in trees {
+            monitor.check()?;
+            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let exchange = edit.map_or([None; 2], |edit| monotone.exchange(tree, edit));
+            let subsets = &structure.subsets[..];
+            let accepted = planner.plan(
+                (tree, edit),
+                (index, subsets),
+                residuals,
+                |tree, mut plan, residuals| {
+                    let evidence = backfit::weigh(tree, &mut plan, working, residuals, model);
+                    let draw = |leaf: &NodeFit| model.value(leaf.sums, normals.draw(rng));
+                    let odds = odds * monotone.propose_leaves(tree, &plan, subsets, draw);
+                    plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
+                },
+            );
+            structure.tally.add(kind, accepted);
+            let Monotone { order, values, cuts, .. } = &mut *monotone;
+            if accepted {
+                exchange[0].into_iter().for_each(|column| cuts[column] -= 1);
+                exchange[1].into_iter().for_each(|column| cuts[column] += 1);
+            }
+            if order.cuts(tree).next().is_none() {
+                leaves::draw(tree, residuals, |_, sums| model.value(sums, normals.draw(rng)));
+                continue;
+            }
+            if !accepted {
+                values.copy_from(tree, |node| node.value);
+                order.find(values, subsets);
+            }
+            leaves::draw(tree, residuals, |leaf, sums| {
+                values[leaf].data = model.draw_between(sums, order.bounds(values, leaf), rng);
+                values[leaf].data
+            });
         }
-        let mut position = 0;
-        leaves::draw_by(tree, residuals, |weight, sum| {
-            let leaf = values.leaves()[position] as usize;
-            position += 1;
-            values[leaf].data = model.draw_between(weight, sum, order.bounds(values, leaf), rng);
-            values[leaf].data
-        });
+        Ok(())
     }
 }

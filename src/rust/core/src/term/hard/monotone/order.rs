@@ -54,13 +54,12 @@ impl Order {
     /// Finds the ordered pairs of `tree`.
     pub fn find<T: Copy>(&mut self, tree: &Tree<T>, subsets: &[Page]) {
         self.pairs.clear();
-        let leaves = || tree.leaves().iter().map(|&leaf| leaf as usize);
-        for low in leaves() {
+        for low in tree.leaves() {
             for (split, rule, _) in path(tree, low).filter(|step| step.2) {
                 if !self.binds(rule) {
                     continue;
                 }
-                for high in leaves() {
+                for high in tree.leaves() {
                     if path(tree, high).any(|step| step.0 == split && !step.2)
                         && self.in_line(tree, [low, high], rule.column, subsets)
                     {

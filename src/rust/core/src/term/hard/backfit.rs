@@ -1,0 +1,137 @@
+//! The update of one hard tree with normal leaves, from one pass over the rows.
+//!
+//! The pass sums over the current leaves and those that the proposal would make, except for the first
+//! of each. Those have what the others leave of a known total.
+
+use super::leaves::{self, NodeFit};
+use super::plan::{Plan, Planner};
+use super::residuals::Residuals;
+use crate::Rng;
+use crate::data::Index;
+use crate::kernels::{Mask, Sums};
+use crate::moves::{Proposal, Structure};
+use crate::prior::{Evidence, LeafModel};
+use crate::stats::Normals;
+use crate::tree::Tree;
+use crate::working::Working;
+
+/// Below this share of all weight, a difference of single-precision sums keeps too few digits.
+const LIGHT: f64 = 1.0 / 256.0;
+
+/// Draws the structure of `tree` with its leaves integrated out, and then its leaves.
+///
+/// As arguments of their own, the compiler knows that these do not overlap.
+#[inline(never)]
+#[expect(clippy::too_many_arguments)]
+pub(super) fn update(
+    tree: &mut Tree<NodeFit>,
+    structure: &mut Structure,
+    planner: &mut Planner,
+    index: &Index,
+    working: &mut Working,
+    residuals: &mut Residuals,
+    model: &LeafModel,
+    normals: &mut Normals,
+    rng: &mut Rng,
+) {
+    let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+    let accepted = planner.plan(
+        (tree, edit),
+        (index, &structure.subsets),
+        residuals,
+        #[inline(always)]
+        |tree, mut plan, residuals| {
+            let evidence = weigh(tree, &mut plan, working, residuals, model);
+            plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
+        },
+    );
+    structure.tally.add(kind, accepted);
+    leaves::draw(
+        tree,
+        residuals,
+        #[inline(always)]
+        |_, sums| model.value(sums, normals.draw(rng)),
+    );
+}
+
+/// Gives the leaves of `tree` and of `plan` their sums, and returns the likelihood ratio of the edit.
+#[inline(always)]
+pub(super) fn weigh(
+    tree: &mut Tree<NodeFit>,
+    plan: &mut Plan<'_>,
+    working: &mut Working,
+    residuals: &mut Residuals,
+    model: &LeafModel,
+) -> Evidence {
+    let current = tree.leaves().skip(1).map(|leaf| tree[leaf].data.mask);
+    residuals.run_pass(current, plan.made.iter().skip(1).map(|leaf| leaf.mask), working);
+    sum_current(tree, working, residuals);
+    sum_made(tree, plan, working, residuals);
+    let mut evidence = Evidence::EVEN;
+    // Taken in pairs, the ratio cannot underflow in a large tree. A leaf with no rows is even.
+    for number in 0..plan.made.len().max(plan.removed.len()) {
+        let new = plan.made.get(number).map_or(Sums::default(), |leaf| leaf.sums);
+        let old = plan.removed.get(number).map_or(Sums::default(), |&at| tree[at].data.sums);
+        evidence = evidence * model.compare(new, old);
+    }
+    evidence
+}
+
+#[inline(always)]
+fn sum_current(tree: &mut Tree<NodeFit>, working: &mut Working, residuals: &Residuals) {
+    let mut rest = residuals.all;
+    for number in 1..tree.leaf_count() {
+        let leaf = tree.leaf_data(number);
+        let sums = residuals.sums(number - 1, leaf.count, working);
+        (rest, leaf.sums) = (rest - sums, sums.with_fit(leaf.value));
+    }
+    let first = tree.leaf_data(0);
+    if is_light(rest, working, residuals) {
+        rest = residuals.sum_alone(first.mask, working);
+    }
+    first.sums = rest.with_fit(first.value);
+}
+
+/// The leaves made have exactly the total of those removed, as the ratio needs.
+#[inline(always)]
+fn sum_made(
+    tree: &Tree<NodeFit>,
+    plan: &mut Plan<'_>,
+    working: &mut Working,
+    residuals: &Residuals,
+) {
+    let Some((&first, others)) = plan.removed.split_first() else { return };
+    let mut rest = others.iter().fold(tree[first].data.sums, |sum, &at| sum + tree[at].data.sums);
+    let base = plan.base(tree);
+    // A leaf made can hold rows of any leaf removed.
+    let without_tree = |sums: Sums, mask: Mask, plan: &Plan<'_>, working: &Working| {
+        let mut sums = sums.with_fit(base);
+        for (leaf, difference) in plan.differences(tree) {
+            sums.total += difference * residuals.shared_weight(working, mask, leaf.mask);
+        }
+        sums
+    };
+    for number in 1..plan.made.len() {
+        let NodeFit { mask, count, .. } = plan.made[number];
+        let sums = residuals.sums(tree.split_count() + number - 1, count, working);
+        let sums = without_tree(sums, mask, plan, working);
+        (rest, plan.made[number]) = (rest - sums, NodeFit { mask, count, value: base, sums });
+    }
+    (plan.made[0].value, plan.made[0].sums) = (base, rest);
+    if is_light(rest, working, residuals) {
+        let weight = |number: &usize| plan.made[*number].sums.weight;
+        let heaviest = (0..plan.made.len()).max_by(|a, b| weight(a).total_cmp(&weight(b)));
+        if let Some(heaviest) = heaviest.filter(|&number| number > 0) {
+            let mask = plan.made[0].mask;
+            let sums = without_tree(residuals.sum_alone(mask, working), mask, plan, working);
+            plan.made[0].sums = sums;
+            plan.made[heaviest].sums = plan.made[heaviest].sums + (rest - sums);
+        }
+    }
+}
+
+/// Whether a leaf is too light to be found by subtraction.
+#[inline(always)]
+fn is_light(sums: Sums, working: &Working, residuals: &Residuals) -> bool {
+    working.weights.is_some() && sums.weight < LIGHT * residuals.all.weight
+}
