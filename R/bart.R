@@ -59,7 +59,7 @@
 #' @param keeptrees Logical: keep the trees? Prediction needs them.
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
-#'   factors are always split by their order. Without `sparse`, a factor of over 10 levels that is
+#'   factors are always split by their order. Without `sparse`, a factor of 11 to 50 levels that is
 #'   split by subsets is chosen five times as often as another column.
 #' @param smooth Logical: use soft trees, whose splits on numbers send a share of each row to each
 #'   side? They suit an f(x) that changes gradually. The defaults are then `NA` for `k`,

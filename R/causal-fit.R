@@ -111,10 +111,10 @@ causal_settings <- function(given) {
 
 # "auto" chooses among the families that give effects a scale.
 causal_family <- function(family, training) {
-  able <- Filter(function(make) !is.null(make()$effect_unit), family_makers())
+  able <- Filter(function(own) !is.null(own$effect_unit), all_families())
   if (family == "auto") {
-    able <- Filter(function(make) !make()$robust, able)
-    claims <- function(make) is.atomic(training$y) && isTRUE(make()$claims(training))
+    able <- Filter(function(own) !own$robust, able)
+    claims <- function(own) is.atomic(training$y) && isTRUE(own$claims(training))
     return(names(able)[[Position(claims, able, nomatch = length(able))]])
   }
   if (!family %in% names(able)) {

@@ -12,8 +12,13 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
   ndraws <- ndraws %||% min(legible_draws(type), length(object$chain))
   rows <- weighted_rows(object)
   # Binned errors are taken from the mean response, where the other plots take new responses.
-  draw <- if (type == "error_binned") posterior_epred.rustbart else posterior_predict.rustbart
-  y <- if (type == "error_binned") observed_means(object, "A binned error") else object$y
+  if (type == "error_binned") {
+    draw <- posterior_epred.rustbart
+    y <- observed_means(object, "A binned error")
+  } else {
+    draw <- posterior_predict.rustbart
+    y <- object$y
+  }
   # Of two columns, the first holds the successes or the times.
   y <- cbind(y)[rows, 1]
   yrep <- draw(object, ndraws = ndraws)[, rows, drop = FALSE]

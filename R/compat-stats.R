@@ -25,9 +25,6 @@ observed_means <- function(object, what) {
   if (is.matrix(object$y)) binomial_rows(object)$y else object$y
 }
 
-# The weight of each training row, times its trials.
-row_sizes <- function(object) row_repeats(object) * (family_of(object)$trials(object$y) %||% 1)
-
 #' @rdname rustbart-ecosystem
 #' @exportS3Method stats::model.matrix
 model.matrix.rustbart <- function(object, data = NULL, ...) {

@@ -91,8 +91,21 @@ summarise_encoded <- function(object, args, progress) {
 
 #' @export
 summarise_encoded.rustbart <- function(object, args, progress) {
-  run_core(rust_predict, c(args, forest_args(object, args$x, args$which_draws)), progress)
+  args <- c(args, forest_args(object, args$x, args$which_draws))
+  args$verified <- identical(args$trees, verified$trees)
+  values <- run_core(rust_predict, args, progress)
+  if (!args$verified) {
+    verified$trees <- args$trees
+    reg.finalizer(new.env(), forget_verified)
+  }
+  values
 }
+
+# The trees that last passed their checksum. Any edit makes R copy them, so while they are the same
+# object, `identical()` answers at once. They are let go at the next garbage collection.
+verified <- new.env(parent = emptyenv())
+
+forget_verified <- function(garbage) verified$trees <- NULL
 
 # The trees of a fit, and the donors that the missing values in the encoded `x` need.
 forest_args <- function(object, x, which_draws = NULL) {

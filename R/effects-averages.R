@@ -27,14 +27,6 @@ background_rows <- function(fit, newdata = NULL, offset = NULL, settings = NULL)
   c(rows, list(numbers = numbers, given = !is.null(offset) && !added))
 }
 
-# The rows that each training row stands for, by its trials or its weight, unless that is always
-# one.
-rows_stood_for <- function(fit) {
-  family <- family_of(fit)
-  counts <- (family$trials(fit$y) %||% 1) * ((if (!family$precisions) fit$weights) %||% 1)
-  fit[["counts"]] %||% if (length(counts) > 1 && any(counts[weighted_rows(fit)] != 1)) counts
-}
-
 # `newdata` as a data frame, with the held variables at their first setting.
 complete_rows <- function(fit, newdata, settings) {
   if (!is.data.frame(newdata) && length(dim(newdata)) != 2) {

@@ -62,6 +62,7 @@ bart_prior.formula <- function(
 #' @export
 bart_prior.rustbart <- function(x.train, ..., level = 0.95) {
   x.train <- open_fit(x.train)
+  refuse_effect_forest(x.train)
   own <- x.train$settings[setting_names]
   given <- list(...)
   settings <- check_settings(merge_settings(c(own[!names(own) %in% names(given)], given)))

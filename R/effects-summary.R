@@ -109,7 +109,9 @@ format_diagnostics <- function(diagnostics) {
   is_f <- is_f_variable(diagnostics$variable)
   measures <- as.matrix(diagnostics[c("rhat", "ess", "error")])
   rownames(measures) <- diagnostics$variable
-  shown <- measures[!is_f, , drop = FALSE]
+  # A parameter that the model holds fixed has no measures, where the others have.
+  fixed <- is.na(diagnostics$ess) & !all(is.na(diagnostics$ess))
+  shown <- measures[!is_f & !fixed, , drop = FALSE]
   if (any(is_f)) {
     f <- measures[is_f, , drop = FALSE]
     condensed <- rbind(apply(f, 2, stats::median), c(max(f[, 1]), min(f[, 2]), max(f[, 3])))

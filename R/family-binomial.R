@@ -113,7 +113,7 @@ encode_binomial <- function(y, fit, rows) {
 binomial_rows <- function(data) {
   trials <- if (is.matrix(data$y)) rowSums(data$y) else rep(1, length(data$y))
   y <- if (is.matrix(data$y)) data$y[, 1] / pmax(trials, 1) else data$y
-  list(y = y, weights = trials * (data$weights %||% 1))
+  list(y = y, weights = trials * row_repeats(data))
 }
 
 binomial_spans <- function(fit) {

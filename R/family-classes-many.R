@@ -88,9 +88,6 @@ doubt_classes <- function(y, classes) {
   }
 }
 
-# The times that each row counts.
-row_repeats <- function(data) data$weights %||% rep(1, NROW(data$y))
-
 class_totals <- function(model, data) {
   classes <- factor(as.integer(data$y), seq_along(model$classes))
   vapply(split(row_repeats(data), classes), sum, 0, USE.NAMES = FALSE)

@@ -8,7 +8,6 @@ family_makers <- function() {
     aft = family_aft,
     negbin = family_negbin,
     poisson = family_poisson,
-
     multinomial = family_multinomial,
     ordinal = family_ordinal,
     logit = family_logit,
@@ -24,6 +23,8 @@ families <- new.env()
 find_family <- function(name) {
   families[[name]] %||% assign(name, family_makers()[[name]](), families)
 }
+
+all_families <- function() sapply(names(family_makers()), find_family, simplify = FALSE)
 
 family_of <- function(model) find_family(model[["family"]])
 
@@ -119,11 +120,10 @@ check_family <- function(family, name = "family") {
   if (!inherits(family, "family")) {
     return(check_choice(family, c("auto", names(family_makers())), name))
   }
-  is_same <- function(make) {
-    own <- eval(make()$glm)
-    identical(own[c("family", "link")], family[c("family", "link")])
+  is_same <- function(own) {
+    identical(eval(own$glm)[c("family", "link")], family[c("family", "link")])
   }
-  found <- names(Filter(is_same, family_makers()))
+  found <- names(Filter(is_same, all_families()))
   if (length(found) == 0) {
     abort(
       "There is no {.val {family$family}} family with the {.val {family$link}} link.",

@@ -53,11 +53,6 @@ describe_censoring <- function(fit) {
   paste(count_of(sum(events), "event"), "and", count_of(sum(!events), "censored row"))
 }
 
-# The number of times that each training row counts.
-row_frequencies <- function(fit) {
-  rows_stood_for(fit) %||% replace(numeric(NROW(fit$y)), weighted_rows(fit), 1)
-}
-
 # One less the cumulative hazard H at the row's time. Where that is censored, H is a unit
 # exponential between its values at the two ends, and this takes its mean. On the right that is -H.
 martingale_residuals <- function(fit) {

@@ -5,15 +5,16 @@ tunable <- c(
   c("smooth", "linear")
 )
 
-# Kinds of model differ by far more than nearby priors do, and a learned k needs no search. The
-# first row is bart()'s default for regression.
+# Kinds of model differ by far more than nearby priors do, and what is learned needs no search. The
+# first row is bart()'s default for regression, and the last its default under `smooth`.
 default_grid <- function(given) {
   grid <- data.frame(
-    smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE, TRUE),
-    linear = c(FALSE, TRUE, TRUE, FALSE, TRUE, TRUE),
-    k = c(2, NA, NA, NA, NA, NA),
-    power = c(2, 2, 1, 0.5, 2, 1),
-    sparse = c(FALSE, FALSE, TRUE, FALSE, TRUE, TRUE)
+    smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE),
+    linear = c(FALSE, FALSE, FALSE, TRUE, TRUE),
+    k = c(2, 3, 2, NA, NA),
+    power = c(2, 2, 0.7, NA, NA),
+    base = c(0.95, 0.95, 0.95, NA, NA),
+    sparse = c(FALSE, FALSE, FALSE, TRUE, TRUE)
   )
   allowed <- if ("smooth" %in% find_family(given$family)$settings && !length(given[["monotone"]])) {
     if (is.null(given[["smooth"]])) c(FALSE, TRUE) else check_flag(given$smooth, name = "smooth")

@@ -9,16 +9,15 @@
 #' rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
 #' cannot be checked.
 #'
-#' The default grid has six kinds of model:
+#' The default grid has five kinds of model. `NA` is sampled.
 #'
-#' | Trees | `smooth` | `linear` | `k` | `power` | `sparse` |
-#' |---|---|---|--:|--:|---|
-#' | Hard | `FALSE` | `FALSE` | 2 | 2 | `FALSE` |
-#' | Hard, with a linear term | `FALSE` | `TRUE` | `NA` | 2 | `FALSE` |
-#' | Deeper, with a linear term | `FALSE` | `TRUE` | `NA` | 1 | `TRUE` |
-#' | Deepest | `FALSE` | `FALSE` | `NA` | 0.5 | `FALSE` |
-#' | Soft | `TRUE` | `TRUE` | `NA` | 2 | `TRUE` |
-#' | Soft and deeper | `TRUE` | `TRUE` | `NA` | 1 | `TRUE` |
+#' | Trees | `smooth` | `linear` | `k` | `power` | `base` | `sparse` |
+#' |---|---|---|--:|--:|--:|---|
+#' | Hard | `FALSE` | `FALSE` | 2 | 2 | 0.95 | `FALSE` |
+#' | Shrunk further | `FALSE` | `FALSE` | 3 | 2 | 0.95 | `FALSE` |
+#' | Deeper | `FALSE` | `FALSE` | 2 | 0.7 | 0.95 | `FALSE` |
+#' | With a linear term | `FALSE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
+#' | Soft | `TRUE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
 #'
 #' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99)
 #' and (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. Both grids leave

@@ -2,9 +2,11 @@
 
 # Factors with more levels than this are split by subsets.
 most_dummies <- 10
-# Such a factor has much to learn. As one column, it would get a tenth of the splits that the
-# dummies of a slightly smaller one get.
-subset_tickets <- 5L
+# Up to this many levels, such a factor is chosen this many times as often as another column. It has
+# much to learn, and the dummies of a slightly smaller one count ten times. With more levels it is
+# often a mere identifier, whose extra splits would fit noise.
+most_favoured <- 50
+favoured_tickets <- 5L
 
 # Describes the variables of `x` (`names`, `given` names, `types`, `levels`, `units`, whether they
 # become `dummies`) and the matrix's `columns`: their names, the `variable` behind each, the number
@@ -35,7 +37,8 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
   columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
   subsets <- ifelse(types == "factor" & !dummies, counts, 0L)[variable]
-  tickets <- replace(rep(1L, length(subsets)), subsets > most_dummies, subset_tickets)
+  favoured <- subsets > most_dummies & subsets <= most_favoured
+  tickets <- replace(rep(1L, length(subsets)), favoured, favoured_tickets)
   c(
     mget(c("names", "given", "types", "levels", "dummies", "columns", "variable")),
     list(units = units, subsets = subsets, tickets = tickets)

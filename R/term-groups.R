@@ -123,7 +123,7 @@ describe_groups <- function(model, data) {
       codes = z[[1]],
       columns = z[-1],
       blocks = groupings[[j]]$block,
-      cutoff = sd_cutoff(family_of(model)),
+      cutoff = sd_cutoff(family_of(model), length(groupings[[j]]$labels)),
       rescale = "class" %in% family_of(model)$types,
       names = unname(names[[j]])
     )
@@ -133,7 +133,9 @@ describe_groups <- function(model, data) {
 # The largest standard deviation, in scales of its prior. Groups that are each all of one class
 # would drive it up without end. Under a log link a new group's mean has the factor exp(sd^2 / 2),
 # which with few groups would be set by the prior's tail.
-sd_cutoff <- function(family) if (family$link_scale == "log") 6 else 10
+sd_cutoff <- function(family, groups) {
+  if (family$link_scale == "log") 4 + findInterval(groups, c(5, 8)) else 10
+}
 
 # posterior would read a comma as the start of a second index.
 grouping_parameters <- function(grouping) {

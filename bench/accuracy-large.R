@@ -1,12 +1,11 @@
 # Held-out RMSE of bart_cv() on six large tables, relative to tuned LightGBM.
-# Usage: Rscript bench/accuracy-large.R <folder> [short]
+# Usage: Rscript bench/accuracy-large.R <folder>
 #
 # The folder holds power-plant, kin8nm and protein-tertiary-structure, each as data/data.txt with
-# the response last. `short` runs a much smaller search and final fit than the default.
+# the response last.
 source("bench/timing.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)
-run <- if ("short" %in% arguments) list(folds = 2, nchain = 2, nskip = 1000, ndpost = 250)
 
 from_file <- function(name) {
   table <- read.table(file.path(arguments[[1]], name, "data", "data.txt"))
@@ -61,10 +60,11 @@ ratios <- vapply(
     y <- as.double(tables[[name]]$y)
     test <- sample(length(y), 2000)
     given <- list(x[-test, ], y[-test], family = "gaussian", nthread = 1, verbose = FALSE)
-    tuned <- suppressMessages(do.call(rustbart::bart_cv, c(given, run)))
+    time <- system.time(tuned <- suppressMessages(do.call(rustbart::bart_cv, given)))
     ours <- rmse(suppressMessages(predict(tuned, x[test, ], new.levels = "missing")), y[test])
     ratio <- ours / rmse(tuned_lightgbm(x, y, test), y[test])
-    cat(name, round(ratio, 3), paste(names(tuned$best), "=", tuned$best), "\n")
+    best <- paste(names(tuned$best), "=", tuned$best)
+    cat(name, round(ratio, 3), round(sum(time[1:2])), "CPU seconds", best, "\n")
     ratio
   },
   0

@@ -16,8 +16,8 @@ bart(x.train, ...)
   sigdf = 3,
   sigquant = 0.9,
   k = NULL,
-  power = 2,
-  base = 0.95,
+  power = NULL,
+  base = NULL,
   binaryOffset = 0,
   ntree = NULL,
   ndpost = 1000,
@@ -77,7 +77,8 @@ Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5) cut
 The default is 2 for regression and \code{NA} for classes, counts and hazards.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
-\code{base / (1 + d)^power}.}
+\code{base / (1 + d)^power}. The defaults are 2 and 0.95. \code{NA} samples either, under a uniform
+prior from 0.7 to 3 for \code{power}, and from 0.2 to 0.95 for \code{base}.}
 
 \item{binaryOffset}{Number. For probit, f(x) is shrunk toward this value.}
 
@@ -130,11 +131,13 @@ of many predictors matter. A factor counts as one variable.}
 
 \item{factors}{String. \code{"auto"} gives dummies to a factor with up to 10 levels, and splits one
 with more by subsets of its levels. \code{"dummies"} and \code{"subsets"} force either way. Ordered
-factors are always split by their order.}
+factors are always split by their order. Without \code{sparse}, a factor of 11 to 50 levels that is
+split by subsets is chosen five times as often as another column.}
 
 \item{smooth}{Logical: use soft trees, whose splits on numbers send a share of each row to each
-side? They suit an f(x) that changes gradually. The defaults are then \code{k = NA},
-\code{sparse = TRUE}, \code{linear = TRUE} and 50 to 100 trees, by the number of rows.}
+side? They suit an f(x) that changes gradually. The defaults are then \code{NA} for \code{k},
+\code{power} and \code{base}, \code{sparse = TRUE}, \code{linear = TRUE} and 50 to 100 trees, by the number of
+rows.}
 
 \item{linear}{Logical, or names of predictors: add a shrunken linear term in all of them that are
 not factors, or in those? It is flat beyond the training range, and counts a missing value as

@@ -122,14 +122,13 @@ Offsets and weights are not learned again. With a formula, an offset that is com
 rows is refused, and so are weights computed from their responses. Ready-made vectors and columns
 cannot be checked.
 
-The default grid has six kinds of model:\tabular{lllrrl}{
-   Trees \tab \code{smooth} \tab \code{linear} \tab \code{k} \tab \code{power} \tab \code{sparse} \cr
-   Hard \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 2 \tab \code{FALSE} \cr
-   Hard, with a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab 2 \tab \code{FALSE} \cr
-   Deeper, with a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab 1 \tab \code{TRUE} \cr
-   Deepest \tab \code{FALSE} \tab \code{FALSE} \tab \code{NA} \tab 0.5 \tab \code{FALSE} \cr
-   Soft \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab 2 \tab \code{TRUE} \cr
-   Soft and deeper \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab 1 \tab \code{TRUE} \cr
+The default grid has five kinds of model. \code{NA} is sampled.\tabular{lllrrrl}{
+   Trees \tab \code{smooth} \tab \code{linear} \tab \code{k} \tab \code{power} \tab \code{base} \tab \code{sparse} \cr
+   Hard \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 2 \tab 0.95 \tab \code{FALSE} \cr
+   Shrunk further \tab \code{FALSE} \tab \code{FALSE} \tab 3 \tab 2 \tab 0.95 \tab \code{FALSE} \cr
+   Deeper \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 0.7 \tab 0.95 \tab \code{FALSE} \cr
+   With a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
+   Soft \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
 }
 
 

@@ -61,7 +61,8 @@ test_that("loo() numbers rows as the data do, whichever were left out", {
     ndpost = 200,
     family = "gaussian"
   ))
-  expect_identical(which.max(loo::pareto_k_values(result)), 20L)
+  expect_identical(names(which.min(result$pointwise[, "elpd_loo"])), "20")
+  expect_equal(loo::pareto_k_values(result)[[20]], result$pointwise["20", "influence_pareto_k"])
   expect_true(20 %in% loo::pareto_k_ids(result))
   expect_identical(rownames(result$pointwise), as.character(setdiff(1:40, c(2, 5, 7))))
   expect_equal(sum(loo::pareto_k_table(result)[, "Count"]), 37)

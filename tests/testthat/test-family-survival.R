@@ -69,7 +69,8 @@ test_that("bad times are refused, with the response and the row", {
 
 test_that("means, quantiles, densities and residuals follow from the survival curve", {
   curve <- function(times, at = 1) c(predict(fit, rows[at, ], type = "survival", times = times))
-  area <- function(to) integrate(curve, 0, to, rel.tol = 1e-6)$value
+  # By the midpoint rule, since the curve's kinks can stop integrate().
+  area <- function(to) to * mean(curve(to * (1:4000 - 0.5) / 4000))
   expect_equal(
     c(predict(fit, rows[1, ], times = c(0.3, Inf))),
     c(area(0.3), area(20)),

@@ -11,8 +11,8 @@ test_that("the default grid holds only models that can be fitted", {
   grid <- function(...) check_grid(NULL, list(...))
   expect_setequal(grid(family = "gaussian")$smooth, c(FALSE, TRUE))
   expect_false(any(grid(family = "gaussian", monotone = c(x = 1))$smooth))
-  expect_equal(grid(family = "gaussian", smooth = TRUE)$power, 2:1)
-  expect_named(grid(family = "poisson"), c("k", "power", "sparse"))
+  expect_equal(grid(family = "gaussian", smooth = TRUE)$linear, TRUE)
+  expect_named(grid(family = "poisson"), c("k", "power", "base", "sparse"))
   expect_refused(grid(family = "gaussian", smooth = "yes"), "`smooth`")
 })
 

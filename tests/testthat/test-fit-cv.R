@@ -111,6 +111,7 @@ test_that("a search in which nothing varies can be plotted", {
     k = 2,
     ntree = 2,
     power = 2,
+    base = 0.95,
     sparse = FALSE,
     smooth = FALSE,
     linear = FALSE

@@ -23,8 +23,11 @@ test_that("with few groups, a new group's mean count is not set by the prior's t
   set.seed(3)
   rows <- data.frame(g = rep(1:3, each = 30), x = runif(90))
   rows$y <- rpois(90, exp(1 + rows$x + rnorm(3, sd = 0.5)[rows$g]))
-  counts <- fit_groups(y ~ x + (1 | g), rows, family = "poisson", ndpost = 4000)
-  expect_lt(quietly(counts, data.frame(g = 0, x = 0.5)), 2 * mean(rows$y))
+  new_mean <- function() {
+    counts <- bart(y ~ x + (1 | g), rows, family = "poisson", ntree = 10, nthread = 1)
+    quietly(counts, data.frame(g = 0, x = 0.5))
+  }
+  expect_lt(max(replicate(10, new_mean())), 2 * mean(rows$y))
 })
 
 test_that("a new group's answer takes no random numbers and depends on no other row", {

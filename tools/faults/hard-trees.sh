@@ -2,7 +2,7 @@
 
 # The moves.
 fault no-proposal-ratio enumeration::unequal moves/choice.rs \
-  '(if leaves == 1 { self.grow } else { leaves as f64 }) / twigs as f64' '1.0'
+  '(if leaves == 1 { self.grow as f64 / SIDES as f64 } else { leaves as f64 }) / twigs as f64' '1.0'
 fault twigs-miscounted enumeration::unequal moves/grow.rs \
   'usize::from(leaf != 0 && tree.is_twig(tree[leaf].parent()))' '0'
 fault no-change-prior-ratio enumeration::unequal moves/change.rs \
@@ -14,7 +14,7 @@ fault lopsided-shift enumeration::one_column moves/shift.rs \
 
 # The tree prior.
 fault exhausted-leaves-may-split enumeration::unequal prior/tree.rs \
-  'if can_split { 1.0 - self.at_depth(depth) } else { 1.0 }' '1.0 - self.at_depth(depth)'
+  'if can_split { 1.0 - self.depth.splits(depth) } else { 1.0 }' '1.0 - self.depth.splits(depth)'
 fault used-up-columns-counted enumeration::unequal prior/tree.rs \
   '(self.usable.len() - self.used_up.len()) as f64' 'self.usable.len() as f64'
 fault cuts-ignore-missingness enumeration::missing prior/tree.rs \
@@ -23,6 +23,18 @@ fault missingness-share-ignores-cuts enumeration::missing prior/tree.rs \
   'if open.cuts() == 0 {' 'if false {'
 fault lopsided-subset-shift enumeration::subsets moves/shift.rs \
   '^= 1 << (level % 8)' '|= 1 << (level % 8)'
+fault tickets-miscounted geweke::normal::weights_missing prior/tree.rs \
+  '(0..times(j).clamp(1, 100))' '(0..times(j).clamp(1, 2))'
+fault used-up-leaves-teach-depth geweke::normal::learned_k_and_depth prior/tree.rs \
+  'f64::from(is_free)' 'f64::from(is_free || true)'
+
+# A hard tree's update.
+fault change-forgets-old-leaves enumeration::unequal term/hard/backfit.rs \
+  'sums.total += difference *' 'sums.total += 0.5 * difference *'
+fault accepted-edit-keeps-old-fit fits::running term/hard/plan.rs \
+  'residuals.defer(leaf.mask, difference);' 'residuals.defer(leaf.mask, 0.0 * difference);'
+fault rough-log-always-believed prior::leaf::tests prior/leaf.rs 'margin.abs() > 0.06' 'margin.abs() > 0.0'
+fault normals-lack-a-sign stats::normals::tests kernels/elementary.rs '(length << 31)' '(length << 31 & turn)'
 
 # Sigma, weights and latents.
 fault stale-sigma geweke::normal::regression family/noise.rs \
@@ -36,11 +48,12 @@ fault old-weights-kept geweke::normal::weights_and_offsets family/noise.rs \
   'working.weights.take().or(self.noise.precisions.as_ref().map(|w| Values::new(w.iter().copied())));'
 fault zero-weights-counted geweke::normal::weights_and_offsets family/noise.rs \
   'df + counted as f64' 'df + rows as f64'
-fault add-back-unweighted enumeration::weights term/hard/leaves.rs \
-  'self.sums.weight * self.value' 'f64::from(self.count) * self.value'
+fault add-back-unweighted enumeration::weights term/hard/backfit.rs \
+  'first.sums = rest.with_fit(first.value);' \
+  'first.sums = Sums { total: rest.total + f64::from(first.count) * first.value, ..rest };'
 fault change-adds-back-unweighted enumeration::weights term/hard/residuals.rs \
   'self.kernels.sum_both(weights, &self.masks, a, b)' 'self.kernels.count_both(&self.masks, a, b) as f64'
-fault light-sums-cancel enumeration::weights_that_differ term/hard/edits.rs \
+fault light-sums-cancel enumeration::weights_that_differ term/hard/backfit.rs \
   'const LIGHT: f64 = 1.0 / 256.0;' 'const LIGHT: f64 = -1.0;'
 fault wrong-truncation-side geweke::normal::probit family/probit.rs \
   'f64::from(-signs[row] *' 'f64::from(signs[row] *'
@@ -53,7 +66,7 @@ fault wrong-rescaling-exponent geweke::normal::learned_k prior/leaf.rs \
 fault rescaling-ignores-weights geweke::normal::learned_k working.rs \
   'working.moments(part, b)' 'working.kernels.moments(part, b, None)'
 fault rescaling-drops-jacobian geweke::normal::learned_k working.rs \
-  'odds: factor * odds.log()' 'odds: 1.0 * odds.log()'
+  'odds: factor * log_ratio' 'odds: 1.0 * log_ratio'
 fault wrong-k-degrees geweke::normal::learned_k prior/leaf.rs \
   'K_DF + count as f64' 'K_DF + count as f64 - 0.5'
 fault rescaling-takes-every-term geweke::normal::two_forests term/predictor.rs \
@@ -70,7 +83,7 @@ fault change-ignores-shares geweke::normal::sparse prior/tree.rs \
   'Some(sparse) => sparse.weight_without(&self.used_up)' 'Some(_) => 1.0'
 
 # Arithmetic.
-fault leaves-not-whole fits::running prior/leaf.rs 'to_step(sum * inverse' '(sum * inverse'
+fault leaves-not-whole fits::running prior/leaf.rs 'to_step(sums.total * inverse' '(sums.total * inverse'
 fault no-flush kernels::tests kernels/pass.rs \
   'rows.groups.len() <= RUN_GROUPS &&' 'true &&'
 fault second-half-misplaced kernels::tests kernels/masks.rs 'first + middle' 'first'

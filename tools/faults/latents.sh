@@ -1,17 +1,18 @@
 # Faults in the families that hand the terms a normal regression given their latents.
 
 # Binomial and multinomial.
-fault scaled-polya-gamma geweke::classes::logit_with_trials family/logit.rs \
-  '|row| trials.counts[row][0] + trials.counts[row][1], rng);' \
-  '|_| 1.0, rng); weights.iter_mut().zip(&trials.counts).for_each(|(w, n)| *w *= n[0] + n[1]);'
+fault polya-gamma-ignores-trials geweke::classes::logit_with_trials family/logit.rs \
+  '|row| trials.counts[row][0] + trials.counts[row][1],' '|_| 1.0,'
 fault gamma-latent-ignores-odds geweke::classes::logit_with_gamma family/logit.rs \
   'rng.sample(gamma) * chance *' 'rng.sample(gamma) * chance.sqrt() *'
 fault jumps-not-thinned stats::polya_gamma::tests stats/polya_gamma.rs \
   'height < excess(jump)' 'height < excess(jump) + 1.0'
+fault spare-slots-not-thinned stats::polya_gamma::tests stats/polya_gamma.rs \
+  'needs[row] * SLOT / mean' 'PEAK'
 fault one-latent-for-all-trials geweke::classes::probit family/probit.rs \
   'truncated_sum::draw(ends, count, rng)' 'count * truncated_sum::draw(ends, 1.0, rng)'
 fault earlier-classes-left-out geweke::classes::multinomial family/multinomial.rs \
-  '(*known + *earlier).ln()' '(*known + *earlier * f64::from(class != 1)).ln()'
+  '} else if class > 0 {' '} else if class > 1 {'
 
 # Ordered classes.
 fault stretch-without-jacobian geweke::classes::ordinal family/ordinal.rs \

@@ -12,12 +12,17 @@ use crate::session::Session;
 /// The `trees` component of a fit.
 pub fn open<'a>(trees: &'a Value<'a>) -> Result<Stored<'a>> {
     stored::verify(trees)?;
+    read(trees)
+}
+
+fn read<'a>(trees: &'a Value<'a>) -> Result<Stored<'a>> {
     Stored::read(trees, trees.get("segments")?.elements())
 }
 
-/// The terms and draws that the call picks from its `trees`.
+/// The terms and draws that the call picks from its `trees`, which may be `verified` already.
 pub fn open_chosen<'a>(args: &'a Value<'a>) -> Result<Stored<'a>> {
-    open(args.get("trees")?)?.select(args)
+    let trees = args.get("trees")?;
+    if args.flag("verified") { read(trees) } else { open(trees) }?.select(args)
 }
 
 // Gives newly assembled trees their checksum, and counts their splits.
@@ -25,7 +30,7 @@ pub fn open_chosen<'a>(args: &'a Value<'a>) -> Result<Stored<'a>> {
 fn rust_seal(args: Robj, poll: Robj) -> Robj {
     Session::compute(args, poll, |args, _| {
         let trees = args.get("trees")?;
-        let counts = Stored::read(trees, trees.get("segments")?.elements())?.count_splits();
+        let counts = read(trees)?.count_splits();
         Ok(record!(checksum = stored::checksum(trees)?, varcount = counts))
     })
 }

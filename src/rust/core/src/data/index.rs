@@ -106,7 +106,7 @@ impl Digits {
         Self { masks, fine_bits }
     }
 
-    #[inline]
+    #[inline(always)]
     fn planes(&self, rule: Rule, words: usize) -> Planes<'_> {
         let base = 1 << self.fine_bits;
         let (a, b) =

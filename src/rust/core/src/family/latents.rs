@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Working, to_step};

@@ -14,7 +14,7 @@ use rand_distr::{Gamma, StandardNormal};
 use super::counts::{self, Counts};
 use super::{Distribution, Family, Point, Row};
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::stats::incomplete::{self, log_rising};
 use crate::stats::log_product::LogProduct;
 use crate::term::Predictor;

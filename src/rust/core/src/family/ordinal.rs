@@ -15,7 +15,7 @@ use super::latents::Refresh;
 use super::probit::Probit;
 use super::{Family, latents};
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::stats::log_product::LogProduct;
 use crate::stats::{Normals, normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;

@@ -14,7 +14,7 @@ use rand_distr::Gamma;
 use super::Family;
 use super::counts::Counts;
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::term::Predictor;
 use crate::value::Value;
 use crate::working::{Exponential, Scale};

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::term::Predictor;
 use crate::working::{Exponential, LOG_STEP, Scale, Working};
 use crate::{Rng, memory};

@@ -100,10 +100,10 @@ impl Kernels {
     /// takes in a pass.
     #[inline(always)]
     fn divide(self, masks: Division<'_>, first: usize, split: impl Splitter) -> usize {
-        if self.1 == 1 || masks.parent.len() * WORD_ROWS < SHARED_ROWS {
-            split(self, masks, first)
-        } else {
+        if self.shares(masks.parent) {
             self.divide_halves(masks, first, split)
+        } else {
+            split(self, masks, first)
         }
     }
 
@@ -129,9 +129,28 @@ impl Kernels {
     /// The number of rows in both `a` and `b`.
     #[inline]
     pub fn count_both(self, pool: &MaskPool, a: Mask, b: Mask) -> usize {
+        let (a, b) = (pool.get(a), pool.get(b));
+        if self.shares(a) { self.count_in_halves(a, b) } else { self.count_words(a, b) }
+    }
+
+    #[inline(never)]
+    fn count_in_halves(self, a: &[Word], b: &[Word]) -> usize {
+        let (a, b) = (a.split_at(a.len().div_ceil(2)), b.split_at(a.len().div_ceil(2)));
+        let counts = self.share(|k| k.count_words(a.0, b.0), |k| k.count_words(a.1, b.1));
+        counts.0 + counts.1
+    }
+
+    /// Whether a loop over these words is to be shared between threads.
+    #[inline(always)]
+    fn shares(self, words: &[Word]) -> bool {
+        self.1 > 1 && words.len() * WORD_ROWS >= SHARED_ROWS
+    }
+
+    #[inline(always)]
+    fn count_words(self, a: &[Word], b: &[Word]) -> usize {
         dispatch!(self.0, simd => {
             let mut counts = u64x8::splat(simd, 0);
-            for (a, b) in pool.get(a).iter().zip(pool.get(b)) {
+            for (a, b) in a.iter().zip(b) {
                 counts += (load(simd, a) & load(simd, b)).bitcast::<u64x8<_>>().count_ones();
             }
             counts.reduce_sum() as usize

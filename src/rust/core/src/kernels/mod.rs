@@ -3,15 +3,14 @@
 //! Each loop is written once and compiled for every instruction level. Floating-point sums always
 //! run over the same 16 lanes in the same order, so all levels give identical bits.
 
-mod adding;
 mod elementary;
+mod fused;
 mod gates;
 #[cfg(test)]
 mod gates_tests;
 mod masks;
 mod pass;
 mod pool;
-mod products;
 mod program;
 #[cfg(test)]
 mod tests;

@@ -7,8 +7,9 @@
 
 use fearless_simd::dispatch;
 
+use super::fused::fused;
 use super::values::{GROUP_ROWS, Group};
-use super::{Kernels, Mask, MaskPool, SHARED_ROWS, Values, WORD_ROWS, Word, adding, products};
+use super::{Kernels, Mask, MaskPool, SHARED_ROWS, Values, WORD_ROWS, Word};
 
 /// The most updates, and the most sums, in one round.
 const ROUND: usize = 4;
@@ -235,10 +236,10 @@ fn round<const PRODUCTS: bool, const U: usize, const N: usize>(
     let updates = updates.first_chunk::<U>().expect("the round was chosen by the count");
     let sums = sums.first_chunk_mut::<N>().expect("the round was chosen by the count");
     if PRODUCTS {
-        dispatch!(kernels.0, simd => products::fused(simd, run, updates, sums));
+        dispatch!(kernels.0, simd => fused::<_, U, N, true, true>(simd, run, updates, sums));
     } else if N > 0 && !run.weights.is_empty() {
-        dispatch!(kernels.0, simd => adding::fused::<_, U, N, true>(simd, run, updates, sums));
+        dispatch!(kernels.0, simd => fused::<_, U, N, true, false>(simd, run, updates, sums));
     } else {
-        dispatch!(kernels.0, simd => adding::fused::<_, U, N, false>(simd, run, updates, sums));
+        dispatch!(kernels.0, simd => fused::<_, U, N, false, false>(simd, run, updates, sums));
     }
 }

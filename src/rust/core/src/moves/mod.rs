@@ -10,8 +10,6 @@ mod proposal;
 mod prune;
 mod shift;
 
-use rand::RngExt;
-
 pub use choice::{Move, MoveMix, Tally};
 pub use proposal::{Edit, Proposal};
 
@@ -96,10 +94,4 @@ impl Structure {
         }
         std::mem::swap(kept, &mut self.subsets);
     }
-}
-
-/// Whether to accept a proposal with this Metropolis-Hastings ratio.
-#[inline]
-pub fn accepts(ratio: f64, rng: &mut Rng) -> bool {
-    rng.random::<f64>() < ratio
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rand::RngExt;
 
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::value::Value;
 use crate::{Error, Result, Rng};
 

@@ -6,9 +6,9 @@ use rand::RngExt;
 use rand_distr::ChiSquared;
 
 use crate::kernels::Sums;
-use crate::stats::truncated_normal;
+use crate::stats::{accepts, truncated_normal};
 use crate::value::Value;
-use crate::working::to_step;
+use crate::working::{Rescaling, to_step};
 use crate::{Error, Result, Rng};
 
 /// A learned k is `K_SCALE` times a chi variable with `K_DF` degrees of freedom.
@@ -90,9 +90,28 @@ impl LeafPrior {
         self.k = if k >= MIN_K { k } else { self.k };
     }
 
+    /// Accepts or rejects multiplying the leaves and tau alike, which leaves their ratios and the
+    /// prior on those as they are. Gives the factor if it accepts.
+    pub fn rescale(&mut self, Rescaling { factor, odds }: Rescaling, rng: &mut Rng) -> Option<f64> {
+        (factor > 0.0 && accepts(odds * self.rescaling_odds(factor), rng)).then(|| {
+            self.k /= factor;
+            factor
+        })
+    }
+
+    /// What users call the k of this term.
+    pub fn name(term: &Value<'_>) -> Result<String> {
+        Ok(term.optional("label", Value::text)?.map_or("k".into(), |label| format!("k[{label}]")))
+    }
+
+    /// k under that `name`, if it is sampled.
+    pub fn parameters(self, name: &str) -> Vec<(String, f64)> {
+        self.learned.then(|| (name.to_owned(), self.k)).into_iter().collect()
+    }
+
     /// The prior density of `factor * tau` over that of tau. As a density of tau, the prior is
     /// proportional to `k^(df + 1) * exp(-k^2 / (2 * scale^2))`.
-    pub fn rescaling_odds(self, factor: f64) -> f64 {
+    fn rescaling_odds(self, factor: f64) -> f64 {
         let exponent = (self.k / K_SCALE).powi(2) * (1.0 - factor.powi(-2)) / 2.0;
         if self.k / factor >= MIN_K { factor.powf(-K_DF - 1.0) * exponent.exp() } else { 0.0 }
     }
@@ -184,5 +203,24 @@ impl LeafModel {
         let (mean, sd) = (sums.total * inverse, (self.variance * inverse).sqrt());
         let [low, high] = bounds.map(|bound| (bound - mean) / sd);
         to_step(mean + sd * truncated_normal::between(low, high, rng)).clamp(bounds[0], bounds[1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn the_rough_logarithm_never_changes_a_decision() {
+        let rng = &mut Rng::seed_from_u64(1);
+        for _ in 0..100_000 {
+            let [shrink, odds] = [(); 2].map(|()| rng.random_range(-3.0..3.0f64).exp());
+            let exponent = rng.random_range(-3.0..3.0);
+            let plain = accepts(odds * shrink.sqrt() * f64::exp(exponent), &mut rng.clone());
+            assert_eq!(Evidence { shrink, exponent }.accepts(odds, rng), plain);
+        }
+        assert!(!Evidence { shrink: 1.0, exponent: 1e9 }.accepts(0.0, rng));
     }
 }

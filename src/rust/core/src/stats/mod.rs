@@ -10,8 +10,18 @@ pub mod polya_gamma;
 pub mod truncated_normal;
 pub mod truncated_sum;
 
+use rand::RngExt;
+
 pub use dice::Dice;
 pub use normals::Normals;
+
+use crate::Rng;
+
+/// Whether to accept a proposal with this Metropolis-Hastings ratio.
+#[inline]
+pub fn accepts(ratio: f64, rng: &mut Rng) -> bool {
+    rng.random::<f64>() < ratio
+}
 
 /// A Kolmogorov-Smirnov test that fails by chance about once in 80,000 seeds.
 #[cfg(test)]

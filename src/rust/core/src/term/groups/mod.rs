@@ -35,7 +35,7 @@ pub(super) use evaluate::open;
 use super::{Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::working::{Rescaling, Working, to_step};

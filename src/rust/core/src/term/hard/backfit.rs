@@ -103,18 +103,10 @@ fn sum_made(
     let Some((&first, others)) = plan.removed.split_first() else { return };
     let mut rest = others.iter().fold(tree[first].data.sums, |sum, &at| sum + tree[at].data.sums);
     let base = plan.base(tree);
-    // A leaf made can hold rows of any leaf removed.
-    let without_tree = |sums: Sums, mask: Mask, plan: &Plan<'_>, working: &Working| {
-        let mut sums = sums.with_fit(base);
-        for (leaf, difference) in plan.differences(tree) {
-            sums.total += difference * residuals.shared_weight(working, mask, leaf.mask);
-        }
-        sums
-    };
     for number in 1..plan.made.len() {
         let NodeFit { mask, count, .. } = plan.made[number];
         let sums = residuals.sums(tree.split_count() + number - 1, count, working);
-        let sums = without_tree(sums, mask, plan, working);
+        let sums = without_tree(sums, mask, (tree, plan), working, residuals);
         (rest, plan.made[number]) = (rest - sums, NodeFit { mask, count, value: base, sums });
     }
     (plan.made[0].value, plan.made[0].sums) = (base, rest);
@@ -123,11 +115,33 @@ fn sum_made(
         let heaviest = (0..plan.made.len()).max_by(|a, b| weight(a).total_cmp(&weight(b)));
         if let Some(heaviest) = heaviest.filter(|&number| number > 0) {
             let mask = plan.made[0].mask;
-            let sums = without_tree(residuals.sum_alone(mask, working), mask, plan, working);
+            let sums = without_tree(
+                residuals.sum_alone(mask, working),
+                mask,
+                (tree, plan),
+                working,
+                residuals,
+            );
             plan.made[0].sums = sums;
             plan.made[heaviest].sums = plan.made[heaviest].sums + (rest - sums);
         }
     }
+}
+
+/// Adds the tree's fit to the `sums` of a leaf made, which can hold rows of any leaf removed.
+#[inline(always)]
+fn without_tree(
+    sums: Sums,
+    mask: Mask,
+    (tree, plan): (&Tree<NodeFit>, &Plan<'_>),
+    working: &Working,
+    residuals: &Residuals,
+) -> Sums {
+    let mut sums = sums.with_fit(plan.base(tree));
+    for (leaf, difference) in plan.differences(tree) {
+        sums.total += difference * residuals.shared_weight(working, mask, leaf.mask);
+    }
+    sums
 }
 
 /// Whether a leaf is too light to be found by subtraction.

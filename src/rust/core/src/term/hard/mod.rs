@@ -21,7 +21,7 @@ use super::{Groups, Level, Prepared, Term, Training};
 use crate::data::Index;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
-use crate::moves::{Structure, accepts};
+use crate::moves::Structure;
 use crate::prior::LeafPrior;
 use crate::stats::Normals;
 use crate::tree::Tree;
@@ -39,8 +39,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let leaf_prior = LeafPrior::read(term, training.half_range)?;
     let monotone = Monotone::read(term, &structure.prior)?;
     let (count, index) = (term.count("ntree")?, Arc::clone(training.index));
-    let label = term.optional("label", Value::text)?;
-    let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
+    let k_name = LeafPrior::name(term)?;
     let start = move || -> Box<dyn Term> {
         Box::new(HardForest {
             trees: vec![Tree::new(NodeFit::root(index.rows())); count],
@@ -72,14 +71,6 @@ struct HardForest {
 impl HardForest {
     fn leaf_values(&self) -> impl Iterator<Item = f64> {
         self.trees.iter().flat_map(|tree| tree.leaves().map(|leaf| tree[leaf].data.value))
-    }
-
-    /// Gives each leaf a new value made from its old one, and takes the difference from `values`.
-    fn map_leaves(&mut self, values: &mut Values, map: impl Fn(f64) -> f64) {
-        for tree in &mut self.trees {
-            leaves::assign(tree, &mut self.residuals, |_, leaf| map(leaf.value));
-        }
-        self.residuals.apply_pending(values);
     }
 }
 
@@ -125,12 +116,12 @@ impl Term for HardForest {
         self.leaf_prior.learned
     }
 
-    /// The leaves' standardised values, and so their prior, stay as they are.
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
-        let Rescaling { factor, odds } = proposal;
-        if factor > 0.0 && accepts(odds * self.leaf_prior.rescaling_odds(factor), rng) {
-            self.leaf_prior.k /= factor;
-            self.map_leaves(&mut working.residual, |value| to_step(factor * value));
+        if let Some(factor) = self.leaf_prior.rescale(proposal, rng) {
+            for tree in &mut self.trees {
+                leaves::assign(tree, &mut self.residuals, |_, leaf| to_step(factor * leaf.value));
+            }
+            self.residuals.apply_pending(&mut working.residual);
         }
     }
 
@@ -155,11 +146,7 @@ impl Term for HardForest {
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {
-        self.leaf_prior
-            .learned
-            .then(|| (self.k_name.clone(), self.leaf_prior.k))
-            .into_iter()
-            .collect()
+        self.leaf_prior.parameters(&self.k_name)
     }
 
     fn take_tally(&mut self) -> Vec<(&'static str, [u64; 2])> {

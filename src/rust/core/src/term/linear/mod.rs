@@ -22,7 +22,7 @@ use super::{Groups, Prepared, Term, Training};
 use crate::data::Column;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{Kernels, Values};
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::working::{Rescaling, Working, to_step};

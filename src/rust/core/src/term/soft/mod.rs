@@ -23,8 +23,9 @@ pub use gates::Gates;
 use super::{Groups, Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{GateColumn, GateRows, Kernels, Values, Weighting};
-use crate::moves::{Proposal, Structure, accepts};
+use crate::moves::{Proposal, Structure};
 use crate::prior::LeafPrior;
+use crate::stats::accepts;
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::workers::Monitor;
@@ -45,8 +46,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
     let structure = Structure::read(term, training.grid)?;
     let leaf_prior = LeafPrior::read(term, training.half_range)?;
     let (count, kernels) = (term.count("ntree")?, training.index.kernels);
-    let label = term.optional("label", Value::text)?;
-    let k_name = label.map_or("k".to_owned(), |label| format!("k[{label}]"));
+    let k_name = LeafPrior::name(term)?;
     let used = term.optional("columns", Value::positions)?;
     let used = used.unwrap_or_else(|| (0..training.grid.len()).collect());
     let gates = Gates::learn(training.rows.x, training.grid, &used);
@@ -178,9 +178,7 @@ impl Term for SoftForest {
     }
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {
-        let Rescaling { factor, odds } = proposal;
-        if factor > 0.0 && accepts(odds * self.leaf_prior.rescaling_odds(factor), rng) {
-            self.leaf_prior.k /= factor;
+        if let Some(factor) = self.leaf_prior.rescale(proposal, rng) {
             for (tree, &width) in self.trees.iter_mut().zip(&self.widths) {
                 share_out(&mut self.room.program, &self.shared.gates, tree, width, 0);
                 add_fit(&mut self.room.program, tree, 1.0);
@@ -211,8 +209,7 @@ impl Term for SoftForest {
     }
 
     fn parameters(&self) -> Vec<(String, f64)> {
-        let k = self.leaf_prior.learned.then(|| (self.k_name.clone(), self.leaf_prior.k));
-        k.into_iter().collect()
+        self.leaf_prior.parameters(&self.k_name)
     }
 
     fn take_tally(&mut self) -> Vec<(&'static str, [u64; 2])> {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rand::RngExt;
 
-use crate::moves::accepts;
+use crate::stats::accepts;
 use crate::{Error, Result, Rng};
 
 const WIDEST: f32 = 3.2;

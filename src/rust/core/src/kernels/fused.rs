@@ -1,4 +1,4 @@
-//! The loops that add: masked updates and masked sums of the rows.
+//! The inner loops of a pass: masked updates and masked sums of the rows.
 
 use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
 
@@ -35,9 +35,16 @@ impl Kernels {
     }
 }
 
-/// Applies the updates to the rows of `run`, and adds to the sums.
+/// Applies the updates to the rows of `run`, and adds to the sums. With `PRODUCTS`, an update
+/// multiplies its rows, and the values and the weights are summed apart.
 #[inline(always)]
-pub(super) fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: bool>(
+pub(super) fn fused<
+    S: Simd,
+    const U: usize,
+    const N: usize,
+    const WEIGHTED: bool,
+    const PRODUCTS: bool,
+>(
     simd: S,
     run: &mut Run<'_>,
     updates: &[Update; U],
@@ -61,14 +68,21 @@ pub(super) fn fused<S: Simd, const U: usize, const N: usize, const WEIGHTED: boo
         for vector in 0..GROUP_ROWS / LANES {
             let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
             for u in 0..U {
-                rows = add_where(simd, changed[u][group][vector], rows, amounts[u]);
+                let bits = changed[u][group][vector];
+                rows = if PRODUCTS {
+                    multiply_where(simd, bits, rows, amounts[u])
+                } else {
+                    add_where(simd, bits, rows, amounts[u])
+                };
             }
             if U > 0 {
                 rows.store_array(&mut groups[group].0[vector]);
             }
             if WEIGHTED {
                 let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
-                rows = (rows + shift) * weights;
+                if !PRODUCTS {
+                    rows = (rows + shift) * weights;
+                }
                 for n in 0..N {
                     weight_totals[n] =
                         add_where(simd, summed[n][group][vector], weight_totals[n], weights);
@@ -112,7 +126,7 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn group_bits(words: &[Word]) -> &[GroupBits] {
+fn group_bits(words: &[Word]) -> &[GroupBits] {
     bytemuck::cast_slice(words)
 }
 
@@ -132,12 +146,7 @@ static EXPANDED: [Expanded; 256] = {
 
 /// `base + values` where a bit is set, and `base` elsewhere.
 #[inline(always)]
-pub(super) fn add_where<S: Simd>(
-    simd: S,
-    bits: [u8; 2],
-    base: f32x16<S>,
-    values: f32x16<S>,
-) -> f32x16<S> {
+fn add_where<S: Simd>(simd: S, bits: [u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
     // Loads limit the loop, so both bytes come in one.
     let bits = u16::from_le_bytes(bits);
     if S::f32s::LEN == LANES {
@@ -150,5 +159,22 @@ pub(super) fn add_where<S: Simd>(
         let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits & 255)].0);
         let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits >> 8)].0);
         values.mul_add(low.combine(high), base)
+    }
+}
+
+/// `rows * factors` where a bit is set, and `rows` elsewhere.
+#[inline(always)]
+fn multiply_where<S: Simd>(
+    simd: S,
+    bits: [u8; 2],
+    rows: f32x16<S>,
+    factors: f32x16<S>,
+) -> f32x16<S> {
+    let one = f32x16::splat(simd, 1.0);
+    if S::f32s::LEN == LANES {
+        rows * mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into()).select(factors, one)
+    } else {
+        // Adding the factor less one would lose a small factor.
+        rows * add_where(simd, bits, add_where(simd, bits, one, -one), factors)
     }
 }
