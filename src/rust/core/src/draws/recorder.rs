@@ -76,7 +76,7 @@ impl Recorder {
         }
         let (first, mut overflows) = (self.splits.len(), false);
         let mut whole = |steps: f64| {
-            overflows |= steps.abs() > i32::MAX.into();
+            overflows |= !(0.0..=i32::MAX.into()).contains(&steps.abs());
             step_bits(steps)
         };
         let base = |tree: &Tree<T>, node: usize| value(&tree[tree.rightmost(node)].data);

@@ -6,11 +6,11 @@
 //! since levels would round the others differently.
 
 use bytemuck::Zeroable;
-use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, f64x8, mask32x16, prelude::*};
 
 use super::pass::RUN_WORDS;
 use super::program::{Fork, Gate, GateColumn, Program, Ramp, Step};
-use super::values::{GROUP_ROWS, Group, LANES, Line, moments};
+use super::values::{GROUP_ROWS, Group, LANES, Line, widen};
 use super::{Kernels, Page, Values, WORD_ROWS, masks};
 
 const VECTORS: usize = GROUP_ROWS / LANES;
@@ -19,15 +19,13 @@ const BLOCK_GROUPS: usize = WORD_ROWS / GROUP_ROWS;
 /// One node's share of each row in a block.
 type Slot = [Group; BLOCK_GROUPS];
 
-/// The weights in a pass's sums.
-#[derive(Clone, Copy)]
-pub enum Weighting<'a> {
-    /// All are 1.
-    Equal,
-    /// They are alike enough for single precision.
-    Alike(&'a Values),
-    /// Light rows would be lost beside heavy ones, so the sums are in double precision.
-    Uneven(&'a Values),
+/// How a pass takes its sums.
+#[derive(Clone, Copy, Default)]
+pub struct Weighting<'a> {
+    /// The weights of the rows, unless all are 1.
+    pub weights: Option<&'a Values>,
+    /// Whether to sum in double precision.
+    pub double: bool,
 }
 
 /// The rows that a [`Program`] runs on.
@@ -112,15 +110,12 @@ fn run_block<S: Simd>(
             Step::Total(slot) => (&slots[slot as usize][..count], &*values),
             Step::Product(a, b) => (&slots[a as usize][..count], &slots[b as usize][..count]),
         };
-        match rows.weighting {
-            Weighting::Equal => dot::<_, false>(simd, a, b, a, &mut lanes[sum]),
-            Weighting::Alike(weights) => {
-                dot::<_, true>(simd, a, b, part(weights, block, count), &mut lanes[sum])
-            }
-            Weighting::Uneven(weights) => {
-                let [a, b, weights] = [a, b, part(weights, block, count)].map(bytemuck::cast_slice);
-                sums[sum] += moments(simd, a, b, weights.iter())[1];
-            }
+        let weights = rows.weighting.weights.map(|weights| part(weights, block, count));
+        match (rows.weighting.double, weights) {
+            (false, None) => dot::<_, false>(simd, [a, b, a], &mut lanes[sum]),
+            (false, Some(weights)) => dot::<_, true>(simd, [a, b, weights], &mut lanes[sum]),
+            (true, None) => sums[sum] += double_dot::<_, false>(simd, [a, b, a]),
+            (true, Some(weights)) => sums[sum] += double_dot::<_, true>(simd, [a, b, weights]),
         }
         sum += 1;
     }
@@ -229,13 +224,7 @@ fn add<S: Simd>(simd: S, base: f32, jumps: &[(u32, f32)], slots: &[Slot], values
 }
 
 #[inline(always)]
-fn dot<S: Simd, const WEIGHTED: bool>(
-    simd: S,
-    a: &[Group],
-    b: &[Group],
-    weights: &[Group],
-    lanes: &mut Line,
-) {
+fn dot<S: Simd, const WEIGHTED: bool>(simd: S, [a, b, weights]: [&[Group]; 3], lanes: &mut Line) {
     // With one running sum, each addition would wait for the last.
     let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
     for ((a, b), weights) in a.iter().zip(b).zip(weights) {
@@ -246,4 +235,23 @@ fn dot<S: Simd, const WEIGHTED: bool>(
     }
     (f32x16::load_array_ref(simd, lanes) + ((sums[0] + sums[1]) + (sums[2] + sums[3])))
         .store_array(lanes);
+}
+
+#[inline(always)]
+fn double_dot<S: Simd, const WEIGHTED: bool>(simd: S, [a, b, weights]: [&[Group]; 3]) -> f64 {
+    let mut sums = [[f64x8::splat(simd, 0.0); 2]; 2];
+    for ((a, b), weights) in a.iter().zip(b).zip(weights) {
+        for vector in 0..VECTORS {
+            let (a, b) = (widen(simd, &a.0[vector]), widen(simd, &b.0[vector]));
+            let (weights, sums) = (widen(simd, &weights.0[vector]), &mut sums[vector % 2]);
+            for half in 0..2 {
+                sums[half] = if WEIGHTED {
+                    a[half] * b[half] * weights[half] + sums[half]
+                } else {
+                    a[half].mul_add(b[half], sums[half])
+                };
+            }
+        }
+    }
+    ((sums[0][0] + sums[0][1]) + (sums[1][0] + sums[1][1])).reduce_sum()
 }

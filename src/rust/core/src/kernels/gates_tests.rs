@@ -99,9 +99,9 @@ fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
         let (table, program) = (Table::new(rows, rng), random_program(rng));
         let start = Values::new((0..rows).map(|_| rng.random_range(-9999..9999) as f32));
         let weights =
-            Values::new((0..rows).map(|_| if case % 3 == 0 { 1.0 } else { rng.random() }));
+            Values::new((0..rows).map(|_| if case % 2 == 0 { 1.0 } else { rng.random() }));
         let weighting =
-            [Weighting::Equal, Weighting::Alike(&weights), Weighting::Uneven(&weights)][case % 3];
+            Weighting { weights: (case % 2 == 1).then_some(&weights), double: case % 4 > 1 };
         let plain: Vec<_> = (0..rows).map(|row| table.plain(&program, row, start[row])).collect();
         let mut first = None;
         for (name, kernels) in Kernels::available() {
@@ -114,7 +114,7 @@ fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
                 let terms =
                     plain.iter().zip(weights.iter()).map(|(row, &w)| row.1[at] * f64::from(w));
                 let size: f64 = terms.clone().map(f64::abs).sum();
-                let limit = if case % 3 == 2 { 1e-13 } else { 1e-6 };
+                let limit = if weighting.double { 1e-13 } else { 1e-6 };
                 assert!((sum - terms.sum::<f64>()).abs() <= limit * size + 1e-30, "{name}");
             }
             assert_eq!(first.get_or_insert_with(|| slots.sums.clone()), &slots.sums, "{name}");

@@ -79,7 +79,7 @@ impl Kernels {
 }
 
 #[inline(always)]
-pub(super) fn moments<'a, S: Simd>(
+fn moments<'a, S: Simd>(
     simd: S,
     a: &[[f32; LANES]],
     b: &[[f32; LANES]],
@@ -98,6 +98,6 @@ pub(super) fn moments<'a, S: Simd>(
 }
 
 #[inline(always)]
-fn widen<S: Simd>(simd: S, line: &[f32; LANES]) -> [f64x8<S>; 2] {
+pub(super) fn widen<S: Simd>(simd: S, line: &[f32; LANES]) -> [f64x8<S>; 2] {
     simd.widen_f32x16(f32x16::load_array_ref(simd, line)).into()
 }

@@ -150,7 +150,7 @@ impl Backfit<'_> {
         share_out(program, self.gates, tree, self.width, 0);
         add_fit(program, tree, -1.0);
         self.products.clear();
-        if matches!(self.weighting, Weighting::Equal) {
+        if self.weighting.weights.is_none() {
             self.products.extend_from_slice(&current.products);
         }
     }
@@ -168,7 +168,7 @@ impl Backfit<'_> {
         regressors.push(0);
         regressors.extend(tree.lefts().map(|left| left as u32));
         regressors.iter().for_each(|&slot| program.total(slot));
-        if !matches!(self.weighting, Weighting::Equal) {
+        if self.weighting.weights.is_some() {
             self.products.clear();
         }
         if self.products.is_empty() {

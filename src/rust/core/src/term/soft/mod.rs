@@ -39,8 +39,9 @@ use width::{FIRST_WIDTHS, WidthPrior};
 const WIDTH_SHARE: f64 = 0.15;
 /// A shift has to be a fair part of the width to change the fit.
 const STRIDE: f32 = 0.1;
-/// Single precision serves while no weight is more than this many times another.
-const ALIKE: f32 = 1e4;
+/// A tree's sums hold its whole fit, so their rounding counts beside the prior and not beside the data.
+/// Single precision serves while all rows together weigh at most this many times the prior.
+const SINGLE_WEIGHT: f64 = 5e5;
 
 pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepared> {
     let structure = Structure::read(term, training.grid)?;
@@ -57,6 +58,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
             trees: vec![Tree::new(NodeFit::default()); count],
             widths: FIRST_WIDTHS.into_iter().cycle().take(count).collect(),
             products: vec![Vec::new(); count],
+            double: false,
             structure: structure.clone(),
             leaf_prior,
             width_prior: WidthPrior::START,
@@ -81,6 +83,8 @@ struct SoftForest {
     widths: Vec<f32>,
     /// For each tree, [`Backfit::products`].
     products: Vec<Vec<f64>>,
+    /// Whether those were summed in double precision.
+    double: bool,
     structure: Structure,
     leaf_prior: LeafPrior,
     width_prior: WidthPrior,
@@ -88,15 +92,6 @@ struct SoftForest {
     room: Workspace,
     shared: Arc<Shared>,
     k_name: String,
-}
-
-fn weighting(weights: Option<&Values>) -> Weighting<'_> {
-    let Some(weights) = weights else { return Weighting::Equal };
-    // The bits of positive numbers have their order, and whole numbers compare in vectors.
-    let bits = || weights.iter().map(|weight| weight.to_bits());
-    let least = bits().map(|bits| bits.wrapping_sub(1)).min().unwrap_or(0).wrapping_add(1);
-    let [least, most] = [least, bits().max().unwrap_or(0)].map(f32::from_bits);
-    if most <= ALIKE * least { Weighting::Alike(weights) } else { Weighting::Uneven(weights) }
 }
 
 impl SoftForest {
@@ -108,7 +103,7 @@ impl SoftForest {
     fn apply_pending(&mut self, values: &mut Values) {
         let (Workspace { program, slots, .. }, columns) = (&mut self.room, &self.shared.columns);
         let rows =
-            GateRows { columns, subsets: &self.structure.subsets, weighting: Weighting::Equal };
+            GateRows { columns, subsets: &self.structure.subsets, weighting: Weighting::default() };
         self.shared.kernels.run_gates(program, rows, values, slots);
         program.clear();
     }
@@ -118,9 +113,13 @@ impl Term for SoftForest {
     /// Bayesian backfitting: a tree's structure or its width with the leaves integrated out, then the
     /// leaves together, since they overlap.
     fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
-        let (variance, weighting) = (working.variance, weighting(working.weights.as_ref()));
-        let rounding = if matches!(weighting, Weighting::Uneven(_)) { 1e-15 } else { 1e-7 };
+        let variance = working.variance;
         let prior_weight = variance / self.leaf_prior.tau().powi(2);
+        let double = working.total_weight() > SINGLE_WEIGHT * prior_weight;
+        if std::mem::replace(&mut self.double, double) != double {
+            self.products.iter_mut().for_each(Vec::clear);
+        }
+        let weighting = Weighting { weights: working.weights.as_ref(), double };
         let Self { trees, widths, products, structure, room, shared, .. } = self;
         for ((tree, width), products) in trees.iter_mut().zip(widths).zip(products) {
             monitor.check()?;
@@ -130,7 +129,7 @@ impl Term for SoftForest {
                 kernels: shared.kernels,
                 residual: &mut working.residual,
                 weighting,
-                noise: Noise { variance, prior_weight, rounding },
+                noise: Noise { variance, prior_weight },
                 room,
                 width: *width,
                 products,

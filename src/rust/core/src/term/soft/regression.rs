@@ -11,14 +11,16 @@ use rand_distr::StandardNormal;
 use crate::Rng;
 use crate::working::to_step;
 
+/// Each diagonal entry gains this share, which is more than sums in double precision can be off by. So
+/// the matrix stays positive even where a response without noise leaves the prior no weight.
+const ROUNDING: f64 = 1e-13;
+
 /// What every tree of a sweep shares.
 #[derive(Clone, Copy)]
 pub(super) struct Noise {
     pub variance: f64,
     /// The noise variance over that of a leaf.
     pub prior_weight: f64,
-    /// The relative error of the sums, below which no pivot is believed.
-    pub rounding: f64,
 }
 
 /// Where entry `(a, b)` of a symmetric matrix lies in its lower triangle, for `b <= a`.
@@ -75,13 +77,13 @@ impl Regression {
                 let earlier = row[..b].iter().zip(&done[entry(b, 0)..]);
                 row[b] -= earlier.map(|(scaled, lower)| scaled * lower).sum::<f64>();
             }
-            let mut pivot = row[a];
+            let mut pivot = row[a] * (1.0 + ROUNDING);
             for b in 0..a {
                 let lower = row[b] * done[entry(b, b)];
                 pivot -= lower * std::mem::replace(&mut row[b], lower);
                 self.solved[a] -= lower * self.solved[b];
             }
-            row[a] = 1.0 / pivot.max(noise.rounding * row[a]);
+            row[a] = 1.0 / pivot;
         }
     }
 
