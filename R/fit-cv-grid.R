@@ -6,12 +6,13 @@ tunable <- c(
 )
 
 # Kinds of model differ by far more than nearby priors do, and what is learned needs no search. The
-# first row is bart()'s default for regression, and the last its default under `smooth`.
+# first row is bart()'s default for regression. Soft trees take the k that hard ones would: learning it
+# suits the smoothest functions, but does a little worse on most real tables.
 default_grid <- function(given) {
   grid <- data.frame(
     smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE),
     linear = c(FALSE, FALSE, FALSE, TRUE, TRUE),
-    k = c(2, 3, 2, NA, NA),
+    k = c(2, 3, 2, NA, find_family(given$family)$defaults$k),
     power = c(2, 2, 0.7, NA, NA),
     base = c(0.95, 0.95, 0.95, NA, NA),
     sparse = c(FALSE, FALSE, FALSE, TRUE, TRUE)

@@ -17,7 +17,7 @@
 #' | Shrunk further | `FALSE` | `FALSE` | 3 | 2 | 0.95 | `FALSE` |
 #' | Deeper | `FALSE` | `FALSE` | 2 | 0.7 | 0.95 | `FALSE` |
 #' | With a linear term | `FALSE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
-#' | Soft | `TRUE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
+#' | Soft | `TRUE` | `TRUE` | 2 for regression, else `NA` | `NA` | `NA` | `TRUE` |
 #'
 #' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99)
 #' and (10, 0.75) for regression, `k` of 1, 2, 3 and 5, and `ntree` of 50 and 200. Both grids leave

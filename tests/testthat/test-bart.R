@@ -108,3 +108,15 @@ test_that("bart() works through do.call() and inside functions, and prints brief
   }
   expect_same_draws(inside(as.formula("y ~ ."), field), plain)
 })
+
+test_that("a factor of middling size is chosen five times as often as another column", {
+  set.seed(1)
+  x <- data.frame(
+    a = runif(2000),
+    b = factor(sample(20, 2000, TRUE)),
+    c = factor(sample(2000) %% 80)
+  )
+  # Leaves this small leave the trees to their prior.
+  fit <- bart(x, rnorm(2000), k = 1e4, ndpost = 200, nchain = 1, verbose = FALSE)
+  expect_equal(unname(proportions(colSums(fit$varcount))), c(1, 5, 1) / 7, tolerance = 0.05)
+})

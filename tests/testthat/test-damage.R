@@ -82,3 +82,13 @@ test_that("the errors say what to do", {
     refusal(predict(replace(intact, "format", 99L)))
   })
 })
+
+test_that("trees that were verified once are checked again after an edit, and are not held on to", {
+  fit <- quick_bart(mpg ~ wt, mtcars)
+  expect_identical(predict(fit, mtcars), predict(fit, mtcars))
+  fit$trees$segments[[1]][[1]]$splits[[4]] <- 1L
+  expect_refused(predict(fit, mtcars), "damaged")
+  expect_refused(predict(fit, mtcars), "damaged")
+  gc()
+  expect_null(verified$trees)
+})

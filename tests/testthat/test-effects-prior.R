@@ -45,3 +45,10 @@ test_that("the prior prints and looks as it did", {
   expect_output(print(bart_prior()), "0.05, 0.55, 0.28, 0.09, 0.03")
   expect_drawing("prior", function() plot(bart_prior(mpg ~ wt, mtcars)))
 })
+
+test_that("a sampled base or power averages the sizes of trees over its range", {
+  leaves <- function(...) attr(bart_prior(mpg ~ wt, mtcars, ...), "leaves")
+  expect_equal(leaves(base = NA)[[1]], 1 - (0.2 + 0.95) / 2)
+  two <- integrate(function(power) 0.95 * (1 - 0.95 / 2^power)^2 / 2.3, 0.7, 3)$value
+  expect_equal(leaves(power = NA)[[2]], two, tolerance = 1e-3)
+})

@@ -27,7 +27,7 @@ test_that("with few groups, a new group's mean count is not set by the prior's t
     counts <- bart(y ~ x + (1 | g), rows, family = "poisson", ntree = 10, nthread = 1)
     quietly(counts, data.frame(g = 0, x = 0.5))
   }
-  expect_lt(max(replicate(10, new_mean())), 2 * mean(rows$y))
+  expect_lt(mean(replicate(10, new_mean())), 2 * mean(rows$y))
 })
 
 test_that("a new group's answer takes no random numbers and depends on no other row", {

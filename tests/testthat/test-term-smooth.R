@@ -18,9 +18,10 @@ test_that("soft trees beat hard ones on a smooth function", {
 
 test_that("the defaults give way to what is asked for", {
   settings <- function(...) smooth_fit(mpg ~ wt, mtcars, ...)$settings
-  chosen <- c("ntree", "k", "sparse", "linear")
-  expect_equal(settings()[chosen], list(ntree = 50, k = NA, sparse = TRUE, linear = TRUE))
-  given <- list(ntree = 3, k = 1, sparse = FALSE, linear = FALSE)
+  chosen <- c("ntree", "k", "power", "base", "sparse", "linear")
+  defaults <- list(ntree = 50, k = NA, power = NA, base = NA, sparse = TRUE, linear = TRUE)
+  expect_equal(settings()[chosen], defaults)
+  given <- list(ntree = 3, k = 1, power = 2, base = 0.5, sparse = FALSE, linear = FALSE)
   expect_equal(do.call(settings, given)[chosen], given)
   expect_output(print(smooth_fit(mpg ~ wt, mtcars)), "soft\nA linear term in 1 column")
   expect_refused(smooth_fit(carb ~ wt, mtcars, family = "poisson"), "`smooth`")
@@ -85,4 +86,20 @@ test_that("a response without noise, and columns of extreme size, give a close f
       tolerance = 1e-5
     )
   }
+})
+
+test_that("large trees on many rows with little noise find that noise", {
+  set.seed(1)
+  x <- matrix(runif(20000), ncol = 2)
+  y <- exp(3 * x[, 1] * x[, 2]) + rnorm(10000, sd = 0.1)
+  fit <- smooth_fit(x, y, linear = FALSE, ntree = 5, power = 0.5, nskip = 1000, family = "gaussian")
+  expect_equal(mean(fit$sigma), 0.1, tolerance = 0.05)
+})
+
+test_that("a forest that learns its depth grows for a rough function", {
+  set.seed(1)
+  x <- matrix(runif(4000), ncol = 4)
+  noise <- rnorm(1000, sd = 0.1)
+  splits <- function(y) mean(rowSums(smooth_fit(x, y, nskip = 500, ntree = 20)$varcount))
+  expect_gt(splits(noise + rowSums(x[, 1:2] > x[, 3:4]) %% 2), 2 * splits(noise + x[, 1]^2))
 })

@@ -6,3 +6,5 @@ fault widths-not-normalised geweke::soft::regression term/soft/width.rs \
   '- count * weights' '- 0.7 * count * weights'
 fault linear-forgets-unseen-directions geweke::linear::more_columns term/linear/mod.rs \
   'self.unseen.len() > self.along.len()' 'false'
+fault width-keeps-the-old-leaf-prior geweke::soft::regression term/soft/backfit.rs \
+  'self.noise.at(width?)' 'self.noise.at(width.map(|_| self.width)?)'

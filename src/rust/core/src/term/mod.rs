@@ -157,9 +157,12 @@ pub struct Level {
 }
 
 impl Level {
-    /// For a forest whose leaves are `N(0, tau^2)`, and each take an equal share of the amount.
-    fn of_leaves(values: impl Iterator<Item = f64>, trees: usize, tau: f64) -> Self {
-        let (count, total) = values.fold((0.0, 0.0), |(count, total), v| (count + 1.0, total + v));
+    /// For a forest whose `leaves` each take an equal share of the amount. Each comes as its value, and
+    /// its prior standard deviation over `tau`.
+    fn of_leaves(leaves: impl Iterator<Item = [f64; 2]>, trees: usize, tau: f64) -> Self {
+        let (count, total) = leaves.fold((0.0, 0.0), |(count, total), [value, spread]| {
+            (count + spread.powi(-2), total + value * spread.powi(-2))
+        });
         let trees = trees as f64;
         Self { mean: -trees * total / count, precision: count / (trees * tau).powi(2) }
     }

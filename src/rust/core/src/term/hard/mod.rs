@@ -127,7 +127,11 @@ impl Term for HardForest {
 
     /// Every leaf takes an equal share of the constant.
     fn level(&self) -> Option<Level> {
-        Some(Level::of_leaves(self.leaf_values(), self.trees.len(), self.leaf_prior.tau()))
+        Some(Level::of_leaves(
+            self.leaf_values().map(|value| [value, 1.0]),
+            self.trees.len(),
+            self.leaf_prior.tau(),
+        ))
     }
 
     fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {

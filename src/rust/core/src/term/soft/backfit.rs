@@ -12,7 +12,8 @@ use crate::data::Rule;
 use crate::kernels::{
     Fork, GateColumn, GateRows, Kernels, Page, Program, Slots, Values, Weighting,
 };
-use crate::moves::Edit;
+use crate::moves::{Edit, Proposal};
+use crate::stats::accepts;
 use crate::tree::Tree;
 
 /// The prior is conditioned on no tree having more splits, whose cost grows with their square.
@@ -94,13 +95,14 @@ pub(super) struct Backfit<'a> {
 }
 
 impl Backfit<'_> {
-    /// Gets the leaves ready to be drawn, and gives the likelihood ratio of `edit` if it is allowed.
-    pub fn ratio(
+    /// Accepts or rejects an edit, and gets the leaves ready to be drawn.
+    pub fn try_edit(
         &mut self,
         tree: &mut Tree<NodeFit>,
-        edit: Option<Edit>,
+        Proposal { edit, odds, .. }: Proposal,
         subsets: &[Page],
-    ) -> Option<f64> {
+        rng: &mut Rng,
+    ) -> bool {
         let edit = edit.filter(|e| !matches!(e, Edit::Grow(..)) || tree.split_count() < MAX_SPLITS);
         self.begin(tree, if let Some(Edit::Grow(leaf, _)) = edit { leaf } else { 0 });
         match edit {
@@ -109,37 +111,47 @@ impl Backfit<'_> {
             Some(Edit::Prune(twig)) => self.propose_pruning(tree[twig].left()),
             Some(Edit::Change(top, rule)) => self.propose_gates(tree, top, rule, self.width),
         }
-        self.compare(tree, edit.is_some(), subsets)
-    }
-
-    /// Makes the edit, whose leaves are then ready to be drawn.
-    pub fn accept(&mut self, tree: &mut Tree<NodeFit>, edit: Edit) {
-        match edit {
-            Edit::Grow(leaf, rule) => tree.grow(leaf, rule, [NodeFit::default(); 2]),
-            Edit::Prune(twig) => tree.prune(twig),
-            Edit::Change(top, rule) => tree[top].rule = rule,
+        let accepted = self.decide(tree, edit.map(|_| (self.width, odds)), subsets, rng);
+        match edit.filter(|_| accepted) {
+            None => {}
+            Some(Edit::Grow(leaf, rule)) => tree.grow(leaf, rule, [NodeFit::default(); 2]),
+            Some(Edit::Prune(twig)) => tree.prune(twig),
+            Some(Edit::Change(top, rule)) => tree[top].rule = rule,
         }
-        self.adopt(self.width);
+        accepted
     }
 
-    /// As [`Self::ratio`], for another width.
-    pub fn width_ratio(
+    /// The same for a width, which comes with its odds.
+    pub fn try_width(
         &mut self,
         tree: &Tree<NodeFit>,
-        width: Option<f32>,
+        proposal: Option<(f32, f64)>,
         subsets: &[Page],
-    ) -> Option<f64> {
+        rng: &mut Rng,
+    ) -> bool {
         self.begin(tree, 0);
-        if let Some(width) = width {
+        if let Some((width, _)) = proposal {
             self.propose_gates(tree, 0, tree[0].rule, width);
         }
-        self.compare(tree, width.is_some(), subsets)
+        self.decide(tree, proposal, subsets, rng)
     }
 
-    /// Makes the proposal current.
-    pub fn adopt(&mut self, width: f32) {
-        std::mem::swap(&mut self.room.current, &mut self.room.proposed);
-        self.width = width;
+    /// Runs the pass, and makes any proposal current if it is accepted.
+    fn decide(
+        &mut self,
+        tree: &Tree<NodeFit>,
+        proposal: Option<(f32, f64)>,
+        subsets: &[Page],
+        rng: &mut Rng,
+    ) -> bool {
+        let ratio = self.compare(tree, proposal.map(|(width, _)| width), subsets);
+        let Some(((width, odds), ratio)) = proposal.zip(ratio) else { return false };
+        let accepted = accepts(odds * ratio, rng);
+        if accepted {
+            std::mem::swap(&mut self.room.current, &mut self.room.proposed);
+            self.width = width;
+        }
+        accepted
     }
 
     /// Draws the leaves. The next pass takes their fit from the residuals.
@@ -213,9 +225,14 @@ impl Backfit<'_> {
         }
     }
 
-    /// Runs the pass, and gives the likelihood ratio if there is a proposal.
+    /// Runs the pass, and gives the likelihood ratio if there is a proposal, which has a `width`.
     #[inline]
-    fn compare(&mut self, tree: &Tree<NodeFit>, proposes: bool, subsets: &[Page]) -> Option<f64> {
+    fn compare(
+        &mut self,
+        tree: &Tree<NodeFit>,
+        width: Option<f32>,
+        subsets: &[Page],
+    ) -> Option<f64> {
         let Workspace { program, slots, current, proposed, regressors, .. } = self.room;
         // A regressor's number in the current tree, if it is there.
         let kept = |slot: u32| (slot < tree.len() as u32).then_some(slot.div_ceil(2) as usize);
@@ -235,10 +252,9 @@ impl Backfit<'_> {
         current.totals.extend(sums.by_ref().take(size));
         current.products.clone_from(self.products);
         current.products.extend(sums.by_ref().take(entry(size, 0) - self.products.len()));
-        current.solve(self.noise);
-        if !proposes {
-            return None;
-        }
+        let old = self.noise.at(self.width);
+        current.solve(old);
+        let new = self.noise.at(width?);
         let mut next = || sums.next().expect("each unknown sum was asked for");
         proposed.totals.clear();
         proposed.products.clear();
@@ -249,7 +265,7 @@ impl Backfit<'_> {
                 old.map_or_else(&mut next, |(a, b)| current.products[entry(a, b)])
             }));
         }
-        proposed.solve(self.noise);
-        Some((proposed.log_evidence(self.noise) - current.log_evidence(self.noise)).exp())
+        proposed.solve(new);
+        Some((proposed.log_evidence(new) - current.log_evidence(old)).exp())
     }
 }

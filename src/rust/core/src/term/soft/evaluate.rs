@@ -77,7 +77,11 @@ impl<'a> SoftTrees<'a> {
     }
 
     fn rows<'r>(&'r self, draw: usize, columns: &'r [GateColumn]) -> GateRows<'r> {
-        GateRows { columns, subsets: self.draws.draws[draw].subsets, weighting: Weighting::default() }
+        GateRows {
+            columns,
+            subsets: self.draws.draws[draw].subsets,
+            weighting: Weighting::default(),
+        }
     }
 
     /// One draw's average at each setting of each focus.

@@ -23,9 +23,8 @@ pub use gates::Gates;
 use super::{Groups, Level, Prepared, Term, Training};
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{GateColumn, GateRows, Kernels, Values, Weighting};
-use crate::moves::{Proposal, Structure};
+use crate::moves::Structure;
 use crate::prior::LeafPrior;
-use crate::stats::accepts;
 use crate::tree::Tree;
 use crate::value::Value;
 use crate::workers::Monitor;
@@ -33,7 +32,7 @@ use crate::working::{Rescaling, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 use backfit::{Backfit, NodeFit, Workspace, add_fit, assign, share_out};
 use regression::Noise;
-use width::{FIRST_WIDTHS, WidthPrior};
+use width::{FIRST_WIDTHS, WidthPrior, leaf_spread};
 
 /// The share of updates that propose a width instead of an edit.
 const WIDTH_SHARE: f64 = 0.15;
@@ -57,8 +56,7 @@ pub(super) fn prepare(term: &Value<'_>, training: &Training<'_>) -> Result<Prepa
         Box::new(SoftForest {
             trees: vec![Tree::new(NodeFit::default()); count],
             widths: FIRST_WIDTHS.into_iter().cycle().take(count).collect(),
-            products: vec![Vec::new(); count],
-            double: false,
+            products: vec![(Vec::new(), false); count],
             structure: structure.clone(),
             leaf_prior,
             width_prior: WidthPrior::START,
@@ -81,10 +79,8 @@ struct Shared {
 struct SoftForest {
     trees: Vec<Tree<NodeFit>>,
     widths: Vec<f32>,
-    /// For each tree, [`Backfit::products`].
-    products: Vec<Vec<f64>>,
-    /// Whether those were summed in double precision.
-    double: bool,
+    /// For each tree, [`Backfit::products`], and whether they were summed in double precision.
+    products: Vec<(Vec<f64>, bool)>,
     structure: Structure,
     leaf_prior: LeafPrior,
     width_prior: WidthPrior,
@@ -95,8 +91,11 @@ struct SoftForest {
 }
 
 impl SoftForest {
-    fn leaf_values(&self) -> impl Iterator<Item = f64> {
-        self.trees.iter().flat_map(|tree| tree.leaves().map(|leaf| tree[leaf].data.value))
+    /// The value of each leaf, and its [`leaf_spread`].
+    fn leaves(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.trees.iter().zip(&self.widths).flat_map(|(tree, &width)| {
+            tree.leaves().map(move |leaf| [tree[leaf].data.value, leaf_spread(width)])
+        })
     }
 
     /// Runs the steps that are waiting.
@@ -113,43 +112,37 @@ impl Term for SoftForest {
     /// Bayesian backfitting: a tree's structure or its width with the leaves integrated out, then the
     /// leaves together, since they overlap.
     fn update(&mut self, working: &mut Working, rng: &mut Rng, monitor: &Monitor) -> Result<()> {
-        let variance = working.variance;
-        let prior_weight = variance / self.leaf_prior.tau().powi(2);
-        let double = working.total_weight() > SINGLE_WEIGHT * prior_weight;
-        if std::mem::replace(&mut self.double, double) != double {
-            self.products.iter_mut().for_each(Vec::clear);
-        }
-        let weighting = Weighting { weights: working.weights.as_ref(), double };
+        let (variance, total_weight) = (working.variance, working.total_weight());
+        let noise = Noise { variance, prior_weight: variance / self.leaf_prior.tau().powi(2) };
         let Self { trees, widths, products, structure, room, shared, .. } = self;
-        for ((tree, width), products) in trees.iter_mut().zip(widths).zip(products) {
+        for ((tree, width), (products, was_double)) in trees.iter_mut().zip(widths).zip(products) {
             monitor.check()?;
+            let new_width =
+                rng.random_bool(WIDTH_SHARE).then(|| self.width_prior.propose(*width, rng));
+            let widest = new_width.flatten().map_or(*width, |(new, _)| new.max(*width));
+            let double = total_weight > SINGLE_WEIGHT * noise.at(widest).prior_weight;
+            if !std::mem::replace(was_double, double) && double {
+                products.clear();
+            }
             let mut backfit = Backfit {
                 gates: &shared.gates,
                 columns: &shared.columns,
                 kernels: shared.kernels,
                 residual: &mut working.residual,
-                weighting,
-                noise: Noise { variance, prior_weight },
+                weighting: Weighting { weights: working.weights.as_ref(), double },
+                noise,
                 room,
                 width: *width,
                 products,
             };
-            if rng.random_bool(WIDTH_SHARE) {
-                let proposal = self.width_prior.propose(*width, rng);
-                let ratio = backfit.width_ratio(tree, proposal.map(|p| p.0), &structure.subsets);
-                self.width_tally[0] += 1;
-                if let Some(((new, odds), ratio)) = proposal.zip(ratio)
-                    && accepts(odds * ratio, rng)
-                {
-                    backfit.adopt(new);
-                    self.width_tally[1] += 1;
-                }
+            if let Some(proposal) = new_width {
+                let accepted = backfit.try_width(tree, proposal, &structure.subsets, rng);
+                self.width_tally =
+                    [self.width_tally[0] + 1, self.width_tally[1] + u64::from(accepted)];
             } else {
-                let Proposal { kind, edit, odds } = structure.propose(tree, STRIDE * *width, rng);
-                let ratio = backfit.ratio(tree, edit, &structure.subsets);
-                let accepted = edit.zip(ratio).filter(|(_, ratio)| accepts(odds * ratio, rng));
-                structure.tally.add(kind, accepted.is_some());
-                accepted.into_iter().for_each(|(edit, _)| backfit.accept(tree, edit));
+                let proposal = structure.propose(tree, STRIDE * *width, rng);
+                let accepted = backfit.try_edit(tree, proposal, &structure.subsets, rng);
+                structure.tally.add(proposal.kind, accepted);
             }
             backfit.draw(tree, rng);
             *width = backfit.width;
@@ -159,7 +152,8 @@ impl Term for SoftForest {
     }
 
     fn update_prior(&mut self, early: bool, rng: &mut Rng) {
-        self.leaf_prior = self.leaf_prior.update(self.leaf_values(), rng);
+        self.leaf_prior =
+            self.leaf_prior.update(self.leaves().map(|[value, spread]| value / spread), rng);
         self.width_prior.update(&self.widths, rng);
         self.structure.update_prior(&mut self.trees, early, rng);
     }
@@ -190,7 +184,7 @@ impl Term for SoftForest {
 
     /// A row's shares in a tree's leaves add up to 1, so a constant goes to them as in a hard tree.
     fn level(&self) -> Option<Level> {
-        Some(Level::of_leaves(self.leaf_values(), self.trees.len(), self.leaf_prior.tau()))
+        Some(Level::of_leaves(self.leaves(), self.trees.len(), self.leaf_prior.tau()))
     }
 
     fn shift(&mut self, amount: f64, working: &mut Working) -> f64 {

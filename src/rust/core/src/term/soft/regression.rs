@@ -8,6 +8,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::width::leaf_spread;
 use crate::Rng;
 use crate::working::to_step;
 
@@ -21,6 +22,14 @@ pub(super) struct Noise {
     pub variance: f64,
     /// The noise variance over that of a leaf.
     pub prior_weight: f64,
+}
+
+impl Noise {
+    /// For a tree of this `width`.
+    #[inline]
+    pub fn at(self, width: f32) -> Self {
+        Self { prior_weight: self.prior_weight / leaf_spread(width).powi(2), ..self }
+    }
 }
 
 /// Where entry `(a, b)` of a symmetric matrix lies in its lower triangle, for `b <= a`.

@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::SoftForest;
 use super::backfit::{add_fit, assign, share_out};
+use super::width::leaf_spread;
 use crate::Rng;
 use crate::kernels::Values;
 use crate::term::{Groups, Level};
@@ -47,8 +48,8 @@ impl SoftForest {
         let (tree, width) = (&self.trees[number], self.widths[number]);
         let values = tree.leaves_below(left).map(|leaf| tree[leaf].data.value);
         let (count, total) = values.fold((0.0, 0.0), |sums, value| (sums.0 + 1.0, sums.1 + value));
-        let prior =
-            Level { mean: -total / count, precision: count / self.leaf_prior.tau().powi(2) };
+        let tau = self.leaf_prior.tau() * leaf_spread(width);
+        let prior = Level { mean: -total / count, precision: count / tau.powi(2) };
         let mut shares = Values::zeros(working.residual.len());
         share_out(&mut self.room.program, &self.shared.gates, tree, width, 0);
         self.room.program.add(0.0, std::iter::once((left as u32, WHOLE)));

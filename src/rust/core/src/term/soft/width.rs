@@ -78,3 +78,9 @@ impl WidthPrior {
         }
     }
 }
+
+/// The standard deviation of a tree's leaves, as a multiple of the forest's. A wide gate changes
+/// little over most rows, and needs larger leaves to do as much.
+pub(super) fn leaf_spread(width: f32) -> f64 {
+    f64::from((width / (WIDEST / 8.0)).max(1.0))
+}

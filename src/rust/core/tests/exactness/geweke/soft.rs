@@ -4,6 +4,7 @@
 //! place in the range.
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 use rustbart_core::Rng;
 use rustbart_core::draws::{Draw, Recorder};
 use rustbart_core::value::Value;
@@ -14,7 +15,8 @@ use super::normal::{Changing, PROBIT, REGRESSION};
 use super::{Case, Setting, Statistics, TermCase, squash};
 use crate::design::{Axis, Design, Node, Question};
 
-/// The trees and leaves have the prior of these hard ones, except that a leaf may be empty.
+/// The trees and leaves have the prior of these hard ones, except that a leaf may be empty, and
+/// that wide trees have larger leaves.
 pub struct Soft(pub Hard);
 
 impl Soft {
@@ -66,7 +68,7 @@ impl TermCase for Soft {
 
     fn draw(&self, setting: &Setting<'_>, rng: &mut Rng) -> (Recorder, Vec<f64>) {
         let design = &setting.design.with_empty_leaves();
-        let (mut recorder, mut saved) = self.0.draw(&Setting { design, ..*setting }, rng);
+        let (forest, mut saved) = self.0.draw_structure(design, rng);
         let ladder: Vec<f32> = (0..11).map(|rung| 3.2 * 0.5f32.powi(rung)).collect();
         let mode = 0.1 * 64f32.powf(rng.random_range(0.0..0.99999));
         let shape = 8f32.powf(rng.random_range(0.0..0.99999));
@@ -78,7 +80,21 @@ impl TermCase for Soft {
                 break width;
             }
         };
-        recorder.add_numbers((0..self.0.trees).map(|_| width()));
+        let widths: Vec<f32> = (0..self.0.trees).map(|_| width()).collect();
+        let (tau, mut tree, mut open) = (self.0.tau(saved[0], setting), 0, 1);
+        let mut values = Vec::new();
+        for node in &forest {
+            if node.is_none() {
+                let spread = f64::from(widths[tree].max(0.4)) / 0.4;
+                values.push((tau * spread * rng.sample::<f64, _>(StandardNormal)).round());
+            }
+            open += if node.is_some() { 1 } else { -1 };
+            if open == 0 {
+                (tree, open) = (tree + 1, 1);
+            }
+        }
+        let mut recorder = design.store(&forest, values.into_iter());
+        recorder.add_numbers(widths.into_iter());
         (recorder, saved)
     }
 
