@@ -73,10 +73,13 @@ grid_settings <- function(grid, given) {
   })
 }
 
+# Kinds of model settle at different speeds, so the default grid gives all this burn-in in the folds.
+kinds_burn_in <- 1000
+
 # Ranking settings takes fewer draws than the final fit does, and by default fewer chains.
-shorten_run <- function(settings, given) {
+shorten_run <- function(settings, given, nskip = NULL) {
   chains <- if (is.null(given[["nchain"]])) 2 else settings$nchain
-  run <- check_run(250, settings$nskip, 1, chains)
+  run <- check_run(250, settings$nskip %||% nskip, 1, chains)
   replace(settings, names(run), run)
 }
 

@@ -33,7 +33,8 @@
 #'   grouping, random folds hold out whole groups.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
-#'   fits inside folds run 250 sweeps after their burn-in. Unless you give that or `nchain`, they
+#'   fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
+#'   Unless you give that or `nchain`, they
 #'   have 2 chains and the final fit has 12. For the methods, arguments of
 #'   [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
@@ -79,6 +80,7 @@ bart_cv.default <- function(
   settings <- check_settings(merge_settings(given, names(formals())))
   response <- read_response(training, settings$family)
   given$family <- response$family
+  nskip <- if (is.null(grid)) kinds_burn_in
   grid <- check_grid(grid, given)
   candidates <- grid_settings(grid, c(given, refit_settings(given)))
   lapply(candidates, check_family_settings, response$family)
@@ -89,7 +91,11 @@ bart_cv.default <- function(
   training$encoding <- model$encoding
   prepare_test_rows(model, x.test, offset.test, "missing")
 
-  in_folds <- if (is.null(given$ndpost)) lapply(candidates, shorten_run, given) else candidates
+  in_folds <- if (is.null(given$ndpost)) {
+    lapply(candidates, shorten_run, given, nskip)
+  } else {
+    candidates
+  }
   search <- plan_search(training, response, folds, in_folds)
   refit_steps <- candidates[[1]]$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")

@@ -92,7 +92,8 @@ impl Regression {
                 pivot -= lower * std::mem::replace(&mut row[b], lower);
                 self.solved[a] -= lower * self.solved[b];
             }
-            row[a] = 1.0 / pivot;
+            // The prior alone gives this much, so anything less is rounding.
+            row[a] = 1.0 / pivot.max(0.5 * noise.prior_weight);
         }
     }
 
