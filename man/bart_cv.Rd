@@ -53,7 +53,8 @@ bart_cv(x.train, ...)
 values, factors, text, dates, times or durations, and can have units and missing values.}
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
-fits inside folds run 250 sweeps after their burn-in. Unless you give that or \code{nchain}, they
+fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
+Unless you give that or \code{nchain}, they
 have 2 chains and the final fit has 12. For the methods, arguments of
 \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
@@ -128,7 +129,7 @@ The default grid has five kinds of model. \code{NA} is sampled.\tabular{lllrrrl}
    Shrunk further \tab \code{FALSE} \tab \code{FALSE} \tab 3 \tab 2 \tab 0.95 \tab \code{FALSE} \cr
    Deeper \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 0.7 \tab 0.95 \tab \code{FALSE} \cr
    With a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
-   Soft \tab \code{TRUE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
+   Soft \tab \code{TRUE} \tab \code{TRUE} \tab 2 for regression, else \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
 }
 
 
