@@ -171,8 +171,9 @@
 #'
 #' @section Burn-in:
 #' Unless you give `nskip`, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.
-#' It doubles them, up to three times, while the mean log density of the training rows is still
-#' rising by more than it would wander. `print()` shows the lengths that the chains chose.
+#' It doubles them while the mean log density of the training rows is still rising by more than it
+#' would wander: up to four times, or three under `smooth`, and to 8,000 at most. `print()` shows
+#' the lengths that the chains chose.
 #'
 #' @section Differences from BayesTree:
 #' Five defaults differ. Passing BayesTree's value restores its setting.

@@ -74,7 +74,9 @@ sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
       family = describe_distribution(fit),
       y = data$y,
       weights = if (family_of(fit)$precisions) data$weights,
-      offset = data$offset
+      offset = data$offset,
+      # A sweep of soft trees costs several of hard ones.
+      longest = min(settings$nskip * if (is_smooth(fit)) 8 else 16, 8000)
     )
   }
   sweeps <- mean(vapply(plans, function(plan) as.double(plan$nskip) + plan$ndpost, 0))

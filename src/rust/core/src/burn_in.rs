@@ -12,8 +12,6 @@ use crate::value::Value;
 use crate::working::Scale;
 use crate::{Result, memory};
 
-/// The burn-in grows to at most this many times its first length.
-pub const MOST_GROWTH: usize = 8;
 /// The most rows that are measured,
 const MOST_ROWS: usize = 4096;
 /// once in this many sweeps.
@@ -27,16 +25,19 @@ pub struct Gauge<'a> {
     y: Matrix<'a>,
     weights: Option<&'a [f64]>,
     offset: Option<&'a [f64]>,
+    /// The most sweeps that a burn-in may grow to.
+    longest: usize,
 }
 
 impl<'a> Gauge<'a> {
-    /// Reads the `family` to open, `y`, and any `weights` and `offset`.
+    /// Reads the `family` to open, `y`, `longest`, and any `weights` and `offset`.
     pub fn read(gauge: &'a Value<'a>) -> Result<Self> {
         let y = gauge.matrix("y")?;
         Ok(Self {
             family: family::open(gauge.get("family")?)?,
             weights: gauge.by_row("weights", y.rows())?,
             offset: gauge.by_row("offset", y.rows())?,
+            longest: gauge.count("longest")?,
             y,
         })
     }
@@ -79,7 +80,7 @@ impl<'a> BurnIn<'a> {
 
     /// Takes note of a chain that has made `done` sweeps.
     pub fn observe(&mut self, done: usize, chain: &Chain) {
-        let Some(gauge) = self.gauge.filter(|_| self.length < MOST_GROWTH * self.first) else {
+        let Some(gauge) = self.gauge.filter(|gauge| self.length < gauge.longest) else {
             return;
         };
         if done.is_multiple_of(EVERY) {
@@ -88,7 +89,7 @@ impl<'a> BurnIn<'a> {
             memory::extend(&mut self.measures, [measure]);
         }
         if done == self.length && self.gain() > self.threshold(gauge.y.rows()) {
-            self.length *= 2;
+            self.length = gauge.longest.min(2 * self.length);
         }
     }
 
