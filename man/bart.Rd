@@ -267,8 +267,9 @@ that tied responses cannot drive it to zero, it stays above about 1\% of \code{s
 \section{Burn-in}{
 
 Unless you give \code{nskip}, each chain starts with about 10 * sqrt(rows) sweeps, from 100 to 1,000.
-It doubles them, up to three times, while the mean log density of the training rows is still
-rising by more than it would wander. \code{print()} shows the lengths that the chains chose.
+It doubles them while the mean log density of the training rows is still rising by more than it
+would wander: up to four times, or three under \code{smooth}, and to 8,000 at most. \code{print()} shows
+the lengths that the chains chose.
 }
 
 \section{Differences from BayesTree}{

@@ -5,7 +5,7 @@ test_that("the burn-in goes on while the fit improves, on any number of threads"
     quick_bart(data$x, data$y, ntree = 200, nskip = NULL, nchain = 2, nthread = nthread)
   })
   expect_gt(min(burn_in_lengths(fits[[1]])), 400)
-  expect_lte(max(burn_in_lengths(fits[[1]])), 3200)
+  expect_lte(max(burn_in_lengths(fits[[1]])), 16 * 400)
   expect_same_draws(fits[[1]], fits[[2]])
   expect_output(print(fits[[1]]), paste(format_count(fits[[1]]$settings$nskip), "of burn-in"))
   given <- quick_bart(data$x, data$y, ntree = 200, nskip = 200)
