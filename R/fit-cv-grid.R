@@ -6,8 +6,8 @@ tunable <- c(
 )
 
 # Kinds of model differ by far more than nearby priors do, and what is learned needs no search. The
-# first row is bart()'s default for regression. Soft trees take the k that hard ones would: learning it
-# suits the smoothest functions, but does a little worse on most real tables.
+# first row is bart()'s default for regression. Soft trees take the k that hard ones would. Learning
+# it suits the smoothest functions, but does a little worse on most real tables.
 default_grid <- function(given) {
   grid <- data.frame(
     smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE),

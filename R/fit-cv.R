@@ -34,9 +34,8 @@
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-#'   Unless you give that or `nchain`, they
-#'   have 2 chains and the final fit has 12. For the methods, arguments of
-#'   [predict.bart()] or graphical ones.
+#'   Unless you give `ndpost` or `nchain`, they have 2 chains and the final fit has 12. For the
+#'   methods, arguments of [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
 #' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,

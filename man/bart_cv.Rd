@@ -54,9 +54,8 @@ values, factors, text, dates, times or durations, and can have units and missing
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
 fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-Unless you give that or \code{nchain}, they
-have 2 chains and the final fit has 12. For the methods, arguments of
-\code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
+Unless you give \code{ndpost} or \code{nchain}, they have 2 chains and the final fit has 12. For the
+methods, arguments of \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
 the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves

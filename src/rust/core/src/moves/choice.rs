@@ -5,10 +5,9 @@ use crate::value::Value;
 use crate::{Error, Result};
 
 /// A kind of proposal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     /// Split a leaf.
-    #[default]
     Grow,
     /// Join two leaves.
     Prune,

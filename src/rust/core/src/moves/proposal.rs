@@ -15,7 +15,7 @@ pub enum Edit {
 }
 
 /// An edit, with all of its acceptance ratio but the likelihood.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Proposal {
     /// The move that was drawn.
     pub kind: Move,

@@ -81,6 +81,7 @@ impl DepthPrior {
             let (new, old) = (chance(new, depth), self.splits(depth));
             splits * (new / old).ln() + stops * ((1.0 - new) / (1.0 - old)).ln()
         });
+        // Under a huge power, both chances at a depth can be zero.
         if accepts(log_ratio.filter(|term| !term.is_nan()).sum::<f64>().exp(), rng) {
             *self = Self::new(new, self.learned).expect("both are within their ranges");
         }
