@@ -73,7 +73,7 @@ grid_settings <- function(grid, given) {
   })
 }
 
-# Kinds of model settle at different speeds, so the default grid gives all this burn-in in the folds.
+# Kinds of model settle at different speeds, so the default grid gets this burn-in in the folds.
 kinds_burn_in <- 1000
 
 # Ranking settings takes fewer draws than the final fit does, and by default fewer chains.
