@@ -26,12 +26,14 @@ absent_components <- c(
 
 #' @export
 `$.rustbart` <- function(x, name) {
-  .subset2(x, name) %||% foreign_component(x, name) %||% .subset2(x, name, exact = FALSE)
+  value <- .subset2(x, name)
+  if (is.null(value)) foreign_component(x, name) %||% .subset2(x, name, exact = FALSE) else value
 }
 
 #' @export
 `[[.rustbart` <- function(x, i, ...) {
-  .subset2(x, i, ...) %||% if (is.character(i) && length(i) == 1) foreign_component(x, i)
+  value <- .subset2(x, i, ...)
+  if (is.null(value) && is.character(i) && length(i) == 1) foreign_component(x, i) else value
 }
 
 foreign_component <- function(fit, name) {

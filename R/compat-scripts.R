@@ -144,7 +144,7 @@ refuse_test_rows <- function(subset) {
 
 # What bart() checks before R matches its arguments, which it cannot do for a name such as `b`.
 refuse_foreign_call <- function(...) {
-  name <- intersect(...names(), foreign_arguments$name)
+  name <- ...names()[...names() %in% foreign_arguments$name]
   if (length(name) > 0) {
     abort_unknown_argument(name[[1]], names(formals(bart.default)))
   }

@@ -216,10 +216,13 @@ interval_ends <- function(level) {
 # by values.
 ask_parts <- function(ask, request) {
   values <- ask(request)
+  if (request$output == "means") {
+    return(list(fit = shape_values(values, request)))
+  }
   count <- nrow(values) / max(length(request$labels), 1)
   as_means <- replace(request, "output", "means")
   parts <- lapply(seq_len(count), function(part) {
-    shape_values(values[seq(part, nrow(values), by = count), , drop = FALSE], as_means)
+    shape_values(values[seq.int(part, nrow(values), by = count), , drop = FALSE], as_means)
   })
   stats::setNames(parts, c("fit", "sd", "lwr", "upr")[seq_len(count)])
 }

@@ -7,7 +7,13 @@ two_values <- function(training) {
   if (NCOL(training$y) != 1) {
     return(NULL)
   }
-  used <- as_double(training$y)[weighted_rows(training)]
+  y <- as_double(training$y)
+  rows <- weighted_rows(training)
+  # The first few rows rule out most responses.
+  if (length(unique(y[rows[seq_len(min(length(rows), 10))]])) > 2) {
+    return(NULL)
+  }
+  used <- y[rows]
   ends <- range(used)
   if (ends[[1]] < ends[[2]] && all(used == ends[[1]] | used == ends[[2]])) ends
 }

@@ -36,5 +36,6 @@ centre_column <- function(values) {
     values <- pmin(pmax(values, ends[[1]]), ends[[2]])
     values[is.na(values)] <- if (length(finite) == 0) 0 else mean(finite)
   }
-  if (ends[[1]] == ends[[2]]) 0 * values else (values - sum(ends / 2)) / diff(ends / 2)
+  halves <- ends / 2
+  if (ends[[1]] == ends[[2]]) 0 * values else (values - sum(halves)) / (halves[[2]] - halves[[1]])
 }

@@ -139,7 +139,8 @@ squared_loss <- function() {
 farthest_ranges <- 10
 
 renew_gaussian <- function(description, changes) {
-  width <- diff(description$range)
+  ends <- description$range
+  width <- ends[[2]] - ends[[1]]
   if (!is.null(changes$sigma)) {
     free <- is_scalar_na(changes$sigma)
     changes["sigma"] <- list(if (!free) check_number(changes$sigma, 0, open = TRUE, name = "sigma"))
@@ -152,10 +153,10 @@ renew_gaussian <- function(description, changes) {
     }
   }
   y <- description$y - (description$offset %||% 0)
-  far <- abs(y - mean(description$range)) > farthest_ranges * width
-  if (any(far)) {
+  is_far <- function(values) abs(values - sum(ends / 2)) > farthest_ranges * width
+  if (any(is_far(c(min(y), max(y))))) {
     abort(
-      "{.arg y} less its offset is far outside {.arg range}: {first_row(y, far)}.",
+      "{.arg y} less its offset is far outside {.arg range}: {first_row(y, is_far(y))}.",
       i = "Make the sampler with a wider {.arg range}."
     )
   }

@@ -44,7 +44,8 @@ most_wild <- function(count) min(max(ceiling(count / 100), 3), count %/% 10)
 # The `count` largest of some `values`, from the largest down.
 largest_values <- function(values, count) {
   first <- length(values) - count + 1
-  sort(sort(values, partial = first)[first:length(values)], decreasing = TRUE)
+  largest <- sort.int(values, partial = first)[first:length(values)]
+  sort.int(largest, decreasing = TRUE, method = "quick")
 }
 
 # Values beyond this are wild. For each number of values that might be, a Pareto tail is fitted to

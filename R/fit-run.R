@@ -111,7 +111,7 @@ stack_chains <- function(fit) {
   stacked <- function(name) {
     matrix(as.double(unlist(lapply(fit$chains, `[[`, name))), length(fit$chain), byrow = TRUE)
   }
-  fit$parameters <- structure(stacked("parameters"), dimnames = list(NULL, fit$chains[[1]]$names))
+  fit$parameters <- `dimnames<-`(stacked("parameters"), list(NULL, fit$chains[[1]]$names))
   fit$family.draws <- stacked("family")
   fit$settings$nskip <- max(burn_in_lengths(fit))
   fit

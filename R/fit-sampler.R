@@ -93,7 +93,7 @@ new_sampler <- function(pointer, model, description) {
     changes <- list()
     changes$y <- if (!is.null(y)) check_by_row(encode_response(y, model, count), count, name = "y")
     changes$offset <- check_by_row(offset, count, recycle = TRUE, unit = response_unit(model))
-    changes$weights <- check_weights(weights, count, recycle = TRUE)
+    changes$weights <- if (!is.null(weights)) check_weights(weights, count, recycle = TRUE)
     changes$sigma <- sigma
     renewed <- family$renew(description, changes)
     act(action = "set", family = renewed)

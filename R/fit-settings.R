@@ -65,7 +65,7 @@ merge_settings <- function(given, other_names = NULL) {
 }
 
 check_settings <- function(given) {
-  settings <- lapply(c(setting_checks, run_checks), eval, given, environment(check_settings))
+  settings <- lapply(c(setting_checks, run_checks), eval, list2env(given, parent = topenv()))
   run <- check_run(given$ndpost, given$nskip, given$keepevery, given$nchain)
   replace(settings, names(run), run)
 }
@@ -102,13 +102,13 @@ check_run <- function(ndpost, nskip, keepevery, nchain) {
 }
 
 check_family_settings <- function(settings, family) {
-  others <- setdiff(optional_settings, find_family(family)$settings)
+  others <- optional_settings[!optional_settings %in% find_family(family)$settings]
   is_default <- function(name) {
     default <- eval(formals(bart.default)[[name]], list(smooth = FALSE))
     identical(settings[[name]], default) ||
       (is_scalar_na(default) && is_scalar_na(settings[[name]]))
   }
-  given <- Filter(Negate(is_default), others)
+  given <- others[!vapply(others, is_default, NA)]
   if (length(given) > 0) {
     abort(
       "{.arg {given}} {?has/have} no part in a model of family {.val {family}}.",

@@ -134,12 +134,12 @@ check_dots_empty <- function(..., .known = names(formals(sys.function(sys.parent
 # R gives `w = ` to `weights` without a word. This refuses such a name in the call of `frame`.
 check_exact_names <- function(frame = sys.parent()) {
   call <- sys.call(frame)
-  if (is.null(names(call)) && !"..." %in% all.names(call)) {
+  formals <- names(formals(sys.function(frame)))
+  if (all(names(call) %in% c(formals, "")) && !any(all.names(call) == "...")) {
     return(invisible())
   }
   caller <- do.call(parent.frame, list(), envir = sys.frame(frame))
   given <- names(match.call(function(...) NULL, call, envir = caller))
-  formals <- names(formals(sys.function(frame)))
   open <- formals[cumsum(formals == "...") == 0 & !formals %in% given]
   for (name in given[!given %in% c(formals, "")]) {
     if (any(startsWith(open, name))) {

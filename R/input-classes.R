@@ -3,7 +3,7 @@
 
 # Leaves other columns as they are. A class whose storage is not its value is read by its package.
 plain_column <- function(x) {
-  if (!is.object(x)) {
+  if (!is.object(x) || identical(class(x), "factor")) {
     return(x)
   }
   if (is.data.frame(x)) {

@@ -29,14 +29,16 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   counts <- lengths(levels)
   most <- switch(factors, auto = most_dummies, dummies = Inf, subsets = 0)
   dummies <- types == "factor" & counts > 0 & counts <= most
-  widths <- ifelse(dummies, count_dummies(counts, all), 1)
-
-  order <- order(types == "factor")
-  variable <- rep(order, widths[order])
+  variable <- c(which(types != "factor"), which(types == "factor"))
   columns <- names[variable]
-  labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
-  columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
-  subsets <- ifelse(types == "factor" & !dummies, counts, 0L)[variable]
+  if (any(dummies)) {
+    widths <- ifelse(dummies, count_dummies(counts, all), 1)
+    variable <- rep(variable, widths[variable])
+    labels <- unlist(Map(utils::head, levels[dummies], widths[dummies]))
+    columns <- names[variable]
+    columns[dummies[variable]] <- paste(columns[dummies[variable]], labels, sep = ".")
+  }
+  subsets <- (counts * (types == "factor" & !dummies))[variable]
   favoured <- subsets > most_dummies & subsets <= most_favoured
   tickets <- replace(rep(1L, length(subsets)), favoured, favoured_tickets)
   c(
@@ -53,12 +55,12 @@ count_dummies <- function(levels, all = TRUE) {
 # A column without a name is called x1, x2, ... by its position.
 variable_names <- function(given) {
   named <- nzchar(given)
-  repeated <- unique(given[named][duplicated(given[named])])
-  if (length(repeated) > 0) {
+  if (anyDuplicated(given[named])) {
+    repeated <- unique(given[named][duplicated(given[named])]) # nolint: object_usage_linter.
     abort("More than one column is named {.var {repeated}}.", i = "Give each column its own name.")
   }
   all_names <- make.unique(c(given[named], sprintf("x%d", which(!named))))
-  replace(given, !named, utils::tail(all_names, sum(!named)))
+  replace(given, !named, all_names[seq_along(all_names) > sum(named)])
 }
 
 learn_levels <- function(column, name) {

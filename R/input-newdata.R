@@ -139,7 +139,9 @@ describe_type <- function(type) {
 }
 
 unseen_levels <- function(column, levels) {
-  setdiff(as.character(unique(column)), c(levels, NA))
+  values <- if (is.factor(column)) levels(column)[unique(as.integer(column))] else unique(column)
+  values <- as.character(values)
+  unique(values[!values %in% c(levels, NA)])
 }
 
 check_levels <- function(x, encoding, new_levels, takes_missing) {
@@ -148,14 +150,17 @@ check_levels <- function(x, encoding, new_levels, takes_missing) {
   }
   for (j in which(encoding$types %in% c("factor", "ordered"))) {
     new <- unseen_levels(x[[j]], encoding$levels[[j]])
+    if (length(new) == 0) {
+      next
+    }
     found <- paste(
       "Column {.var {encoding$names[[j]]}} has",
       "{cli::qty(length(new))}{?a level that was/levels that were} not in the training data:",
       "{.val {new}}."
     )
-    if (length(new) > 0 && new_levels == "inform") {
+    if (new_levels == "inform") {
       inform(found, i = "{cli::qty(length(new))}{?It is/They are} treated as missing.")
-    } else if (length(new) > 0) {
+    } else {
       abort(
         found,
         i = "The known levels are {.val {encoding$levels[[j]]}}.",

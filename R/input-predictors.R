@@ -41,7 +41,7 @@ flatten_columns <- function(x, rows) {
     origin <- rep(origin, lengths(parts))
     columns <- do.call(c, parts)
   }
-  structure(new_frame(columns, rows), origin = origin)
+  `attr<-`(new_frame(columns, rows), "origin", origin)
 }
 
 spread_column <- function(column, name) {

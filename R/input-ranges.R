@@ -10,17 +10,21 @@ predictor_ranges <- function(x, encoding) {
     rows <- c(lapply(seq_len(nrow(x)), function(row) as.double(x[row, ])), na.rm = TRUE)
     return(rbind(do.call(pmin.int, rows), do.call(pmax.int, rows)))
   }
-  ends <- function(j) {
+  ranges <- matrix(NA_real_, 2, length(encoding$names))
+  for (j in which(!encoding$types %in% c("factor", "ordered", "logical"))) {
     values <- predictor_numbers(x, j, encoding)
-    if (all(is.na(values))) c(NA, NA) else c(min(values, na.rm = TRUE), max(values, na.rm = TRUE))
+    if (anyNA(values)) {
+      values <- values[!is.na(values)]
+    }
+    if (length(values) > 0) {
+      ranges[, j] <- c(min(values), max(values))
+    }
   }
-  vapply(seq_along(encoding$names), ends, numeric(2))
+  ranges
 }
 
 predictor_numbers <- function(x, j, encoding) {
-  if (!encoding$types[[j]] %in% c("factor", "ordered", "logical")) {
-    if (is.matrix(x)) x[, j] else encode_variable(.subset2(x, j), j, 1, encoding)
-  }
+  if (is.matrix(x)) x[, j] else encode_variable(.subset2(x, j), j, 1, encoding)
 }
 
 inform_far_rows <- function(x, object) {

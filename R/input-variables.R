@@ -199,12 +199,16 @@ pick_new_part <- function(code, newdata, name) {
 # A function would accept the wrong type without a word: `x > 3` compares text alphabetically.
 # factor(x) goes by labels, so there any type will do.
 check_transformed <- function(recipe, positions, variables) {
+  computed <- positions[is_computed(recipe)[positions]]
+  if (length(computed) == 0) {
+    return(invisible())
+  }
   by_value <- Filter(
     function(j) {
       call <- recipe$replay[[j]]
       !(operator(call) %in% c("factor", "as.factor") && is.name(call[[2]]))
     },
-    positions[is_computed(recipe)[positions]]
+    computed
   )
   for (name in unique(unlist(recipe$reads[by_value]))) {
     anchor <- recipe$anchors[[name]]

@@ -84,8 +84,8 @@ code_groups <- function(labels, known, apart) {
 # Those that are `empty` need neither. `data` holds the rows as the user does.
 review_group_rows <- function(object, data, rows, count = TRUE) {
   groupings <- group_state(object)$groupings
-  filled <- !(rows$empty %||% logical(NROW(rows$z)))
   for (j in seq_along(groupings)) {
+    filled <- !(rows$empty %||% logical(NROW(rows$z)))
     grouping <- groupings[[j]]
     z <- rows$z[, grouping_z_names(grouping, j), drop = FALSE]
     in_group_term(grouping$label, check_slopes(z[filled, -1, drop = FALSE], grouping$columns))

@@ -114,6 +114,9 @@ group_owners <- function(model) {
 
 describe_groups <- function(model, data) {
   groupings <- group_state(model)$groupings
+  if (length(groupings) == 0) {
+    return(list())
+  }
   names <- lapply(groupings, grouping_parameters)
   names <- utils::relist(make.unique(as.character(unlist(names))), names)
   lapply(seq_along(groupings), function(j) {

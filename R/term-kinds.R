@@ -10,6 +10,8 @@
 #   held at a value.
 # * `owners(model)` names the variable that each of its columns of `z` counts for, by column name.
 # * `report(fit)` gives lines for print().
+#
+# A kind that makes `columns`, `predictors` or `multipliers` does so only if it has learned a state.
 
 # Every kind of term. Each predictor's first term must be its forest.
 term_kinds <- function() {
@@ -32,17 +34,28 @@ term_kinds <- function() {
 
 # Calls the function `part` of each kind that has it, and keeps the results that are not NULL.
 ask_terms <- function(part, ...) {
-  results <- lapply(term_kinds(), function(kind) if (!is.null(kind[[part]])) kind[[part]](...))
-  results[!vapply(results, is.null, NA)]
+  kinds <- term_kinds()
+  results <- list()
+  for (name in names(kinds)) {
+    ask <- kinds[[name]][[part]]
+    results[[name]] <- if (!is.null(ask)) ask(...)
+  }
+  results
 }
 
 term_columns <- function(model, variables, x) {
+  if (length(model$term.state) == 0) {
+    return(NULL)
+  }
   columns <- ask_terms("columns", model, variables, nrow(x))
   do.call(cbind, unname(c(columns, ask_terms("multipliers", model, variables, x))))
 }
 
 # The data frame `x` with the predictors that terms make from it, other than those `held`.
 add_term_predictors <- function(model, x, held = NULL) {
+  if (length(model$term.state) == 0) {
+    return(x)
+  }
   made <- do.call(c, unname(ask_terms("predictors", model, x)))
   made <- made[!names(made) %in% held]
   if (length(made) == 0) x else new_frame(replace(unclass(x), names(made), made), nrow(x))
@@ -51,7 +64,8 @@ add_term_predictors <- function(model, x, held = NULL) {
 # The core's terms, in the order of their predictors.
 describe_terms <- function(model, data) {
   terms <- do.call(c, unname(ask_terms("describe", model, data)))
-  terms[order(vapply(terms, function(term) term[["predictor"]] %||% 1, 0))]
+  predictors <- vapply(terms, function(term) term[["predictor"]] %||% 1, 0)
+  if (is.unsorted(predictors)) terms[order(predictors)] else terms
 }
 
 describe_forests <- function(model, data) {
