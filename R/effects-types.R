@@ -53,7 +53,7 @@ name_quantity <- function(fit, asked) {
   if (asked$type == "link" && !family$identity) {
     paste0("f(x), on the ", family$link_scale, " scale")
   } else if (asked$type == "sd") {
-    paste("standard deviation of", response_label(fit))
+    paste("standard deviation of", family$sd_of(fit))
   } else {
     family$quantity(fit, asked$type, asked$times)
   }

@@ -19,6 +19,7 @@ family_aft <- function() {
     components = noise_components,
     types = c("response", "link", "survival", "quantile", "sd"),
     link_scale = "log time",
+    sd_of = function(fit) "log time",
     known_as = c("lognormal", "log"),
     loss = log_loss(weighted = FALSE),
     priors = normal$priors

@@ -77,6 +77,8 @@ new_family <- function(...) {
     # What a `type` gives, in words that can follow "Change in".
     quantity = function(fit, type, times) paste("mean of", response_label(fit)),
     link_scale = "link",
+    # What `type = "sd"` is the standard deviation of.
+    sd_of = response_label,
     # For `type = "class"`, the positions of the classes with these mean responses.
     classify = NULL,
     # Turn numbers like the fit's `y` into the user's form, and the reverse.

@@ -75,3 +75,11 @@ test_that("times that the model cannot have are refused", {
   expect_refused(fit(rep(2, 4), rep(1, 4)), "two different times")
   expect_true(all(is.finite(fitted(fit(c(0, 1, 2, 3), c(0, 0, 0, 1))))))
 })
+
+test_that("the standard deviation is that of log time, and is called so", {
+  d <- transform(log_normal_times(100), seen = pmin(time, visit), event = time < visit)
+  fit <- quick_bart(survival::Surv(seen, event) ~ x, d, family = "aft")
+  table <- bart_scenarios(fit, list(x = 0.5), type = "sd")
+  expect_equal(table$estimate, sigma(fit))
+  expect_identical(attr(table, "about")$quantity, "standard deviation of log time")
+})
