@@ -10,18 +10,17 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
     "type"
   )
   ndraws <- ndraws %||% min(legible_draws(type), length(object$chain))
-  rows <- weighted_rows(object)
+  rows <- counted_rows(object)
   # Binned errors are taken from the mean response, where the other plots take new responses.
   if (type == "error_binned") {
-    draw <- posterior_epred.rustbart
     y <- observed_means(object, "A binned error")
+    yrep <- posterior_epred.rustbart(object, ndraws = ndraws)[, rows, drop = FALSE]
   } else {
-    draw <- posterior_predict.rustbart
     y <- object$y
+    yrep <- replicate_responses(object, rows, ndraws)
   }
   # Of two columns, the first holds the successes or the times.
   y <- cbind(y)[rows, 1]
-  yrep <- draw(object, ndraws = ndraws)[, rows, drop = FALSE]
   args <- c(list(...), censoring_args(object, type, rows))
   for (name in intersect(c("group", "x"), names(args))) {
     args[[name]] <- checked_column(object, args[[name]], name)[rows]
@@ -41,6 +40,17 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
     replace(values, named, lapply(names(values)[named], as.name)),
     envir = list2env(values[named], parent = parent.frame())
   )
+}
+
+# New responses at the training `rows`. Each copy of a row gets its own.
+replicate_responses <- function(object, rows, ndraws) {
+  if (!anyDuplicated(rows)) {
+    return(posterior_predict.rustbart(object, ndraws = ndraws)[, rows, drop = FALSE])
+  }
+  draws <- as.integer(spaced_draws(object, ndraws))
+  request <- list(quantity = "random", output = "draws", which_draws = draws)
+  own <- list(weights = draw_weights(object, NULL, NULL, training_rows(object)))
+  summarise_training(object, request, rows, own)
 }
 
 usual_check <- function(object) {

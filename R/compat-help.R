@@ -9,8 +9,12 @@
 #' `log_lik()` the log density of each observed response. All are matrices of draws by rows, with a
 #' last dimension where a row has a value for each class, and include the offset. Without
 #' `newdata` the columns are the rows of `fit$y`, so a row with a missing response has none, also
-#' under [na.exclude()]. A row of zero weight has no finite variance: it is `NA` in
-#' `posterior_predict()` and `log_lik()`, and `loo()` and `pp_check()` leave it out.
+#' under [na.exclude()]. A row of zero precision has no finite variance, and is `NA` in
+#' `posterior_predict()` and `log_lik()`.
+#'
+#' Where weights count rows, `log_lik()` is a row's log density times its weight. If they are whole
+#' numbers, other than the trials of shares, `loo()`, `waic()` and `pp_check()` repeat each row that
+#' often, so `loo()` leaves out one copy at a time. All three skip rows of zero weight.
 #'
 #' `predictive_interval()` takes quantiles of `posterior_predict()`. `bayes_R2()` gives each draw's
 #' variance of the fitted values, as a share of that plus the variance of its residuals, both
@@ -32,9 +36,9 @@
 #' @section stats and insight:
 #' `model.matrix()` gives the columns that the trees split, or those that `coef()` multiplies.
 #' `family()` gives the matching family of [glm()], or else one with only a name and a link.
-#' insight's `get_data()` gives the fit's own copy
-#' of the rows with positive weight. It has the variable behind a response such as `log(y)` or
-#' `sqrt(y)`, but not behind one that cannot be undone.
+#' insight's `get_data()` gives the fit's own copy of the rows with positive weight. It has the
+#' variable behind a response such as `log(y)` or `sqrt(y)`, but not behind one that cannot be
+#' undone.
 #'
 #' @section tidy(), glance() and augment():
 #' `tidy()` has a row for each variable's effect, as in [bart_importance()], or for
@@ -104,7 +108,7 @@
 #'
 #' @param object,x A fit from [bart()], [bayes_ridge()] or [bayes_lasso()].
 #' @param newdata Matrix or data frame of rows. The default is the training rows.
-#' @param transform Logical: give probabilities for probit, as `posterior_epred()` does?
+#' @param transform Logical: give the mean response, as `posterior_epred()` does?
 #' @param ndraws Whole number of draws to use, evenly spaced. The default is all of them, but for
 #'   `pp_check()` 50 in an overlay, and 8 where each draw has its own panel or box.
 #' @param draws Whole number, rstanarm's name for `ndraws`.
@@ -118,8 +122,9 @@
 #' @param type.predict String, the scale of `.fitted` and its interval.
 #' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
 #'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
-#' @param weights Numeric vector, the precision of each row. The default is a training row's own
-#'   weight. For `newdata` it is found as in [predict.bart()].
+#' @param weights Numeric vector, the weight of each row. The default is a training row's own, and
+#'   for `newdata` is found as in [predict.bart()]. In `posterior_predict()` it is a precision, or
+#'   after `cbind(successes, failures)` the number of trials.
 #' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
 #'   is `"dens_overlay"`, or `"bars"` for classes, or `"km_overlay"` for survival times.
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?

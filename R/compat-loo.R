@@ -29,7 +29,7 @@ loo.rustbart <- function(
     is_method = is_method
   )
   # pareto_k_ids() gives positions in these. loo's table of k leaves out -Inf.
-  rows <- data_positions(x)[weighted_rows(x)]
+  rows <- data_positions(x)[counted_rows(x)]
   count <- NROW(x$y) + length(x$na.action)
   result$diagnostics$pareto_k <- replace(rep(-Inf, count), rows, result$diagnostics$pareto_k)
   result$diagnostics$n_eff <- replace(rep(Inf, count), rows, result$diagnostics$n_eff)
@@ -45,14 +45,16 @@ waic.rustbart <- function(x, ...) {
   label_criterion(loo::waic(pointwise_log_lik(x)), x, name)
 }
 
+# The copies of a row are left out one at a time, and each has its share of the row's likelihood.
 pointwise_log_lik <- function(object) {
+  rows <- counted_rows(object)
   # loo keeps several matrices of the size of the log likelihood.
   check_memory(
-    64 * length(object$chain) * NROW(object$y),
+    64 * length(object$chain) * max(length(rows), NROW(object$y)),
     "The log likelihood of every row",
     "Keep fewer draws, or use {.fn bart_cv}."
   )
-  unname(log_lik.rustbart(object)[, weighted_rows(object), drop = FALSE])
+  sweep(unname(log_lik.rustbart(object)[, rows, drop = FALSE]), 2, tabulate(rows)[rows], "/")
 }
 
 relative_efficiency <- function(log_lik, chain) {
@@ -63,7 +65,7 @@ relative_efficiency <- function(log_lik, chain) {
 
 # loo_compare() labels a model by its name, and warns if the hashes of the responses differ.
 label_criterion <- function(result, object, name) {
-  rows <- weighted_rows(object)
+  rows <- counted_rows(object)
   rownames(result$pointwise) <- data_positions(object)[rows]
   structure(
     result,

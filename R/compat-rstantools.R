@@ -84,8 +84,13 @@ log_lik.rustbart <- function(
       abort("The response cannot be read from {.arg newdata}.", i = "Give it as {.arg y}.")
     encode_response(y, object, nrow(asked$x))
   }
-  own <- list(y = y, weights = noise_weights(object, weights, newdata, asked))
+  weights <- row_weights(object, weights, newdata, nrow(asked$x), asked$empty)
+  precisions <- family_of(object)$precisions
+  own <- list(y = y, weights = if (precisions) weights)
   values <- ask_draws(object, list(quantity = "log_density"), draws, rows, own)
+  if (!precisions) {
+    values <- values * rep(weights, each = nrow(values))
+  }
   replace(values, is.nan(values), NA)
 }
 

@@ -20,3 +20,12 @@ rows_stood_for <- function(data) {
   counts <- row_frequencies(data)
   if (any(counts[weighted_rows(data)] != 1)) counts
 }
+
+# The rows of a fit, each as often as its weight if that counts whole copies of it. A share of
+# successes is one row, whatever its trials.
+counted_rows <- function(fit) {
+  rows <- weighted_rows(fit)
+  weights <- row_repeats(fit)[rows]
+  copies <- !family_of(fit)$precisions && !isTRUE(fit$outcome$shares) && all(is_count(weights))
+  if (copies) rep(rows, round(weights)) else rows
+}

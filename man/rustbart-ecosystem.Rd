@@ -146,15 +146,16 @@ were left out for a missing response get \code{NA}. For \code{model.matrix()}, a
 
 \item{se_fit}{Logical: add the posterior standard deviation, as \code{.se.fit}?}
 
-\item{interval}{String. \code{"credible"} is for the mean response, and \code{"prediction"} for a new
-observation, and is whole numbers for counts.}
+\item{interval}{String. \code{"credible"} is for the value that \code{type} names. \code{"prediction"} is for a
+new observation, so for counts its ends are whole numbers.}
 
 \item{offset}{Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both
 \code{offset()} and the argument, the two are added for new rows too.}
 
-\item{weights}{Numeric vector, the precision of each row. The default is a training row's own
-weight. For \code{newdata} it is found as in \code{\link[=predict.bart]{predict.bart()}}.}
+\item{weights}{Numeric vector, the weight of each row. The default is a training row's own, and
+for \code{newdata} is found as in \code{\link[=predict.bart]{predict.bart()}}. In \code{posterior_predict()} it is a precision, or
+after \code{cbind(successes, failures)} the number of trials.}
 
 \item{type.predict}{String, the scale of \code{.fitted} and its interval.}
 
@@ -165,7 +166,7 @@ weight. For \code{newdata} it is found as in \code{\link[=predict.bart]{predict.
 
 \item{moment_match}{Logical, which must be \code{FALSE}.}
 
-\item{transform}{Logical: give probabilities for probit, as \code{posterior_epred()} does?}
+\item{transform}{Logical: give the mean response, as \code{posterior_epred()} does?}
 
 \item{draws}{Whole number, rstanarm's name for \code{ndraws}.}
 
@@ -193,8 +194,12 @@ of the packages below. Load those that you want, in any order.
 \code{log_lik()} the log density of each observed response. All are matrices of draws by rows, with a
 last dimension where a row has a value for each class, and include the offset. Without
 \code{newdata} the columns are the rows of \code{fit$y}, so a row with a missing response has none, also
-under \code{\link[=na.exclude]{na.exclude()}}. A row of zero weight has no finite variance: it is \code{NA} in
-\code{posterior_predict()} and \code{log_lik()}, and \code{loo()} and \code{pp_check()} leave it out.
+under \code{\link[=na.exclude]{na.exclude()}}. A row of zero precision has no finite variance, and is \code{NA} in
+\code{posterior_predict()} and \code{log_lik()}.
+
+Where weights count rows, \code{log_lik()} is a row's log density times its weight. If they are whole
+numbers, other than the trials of shares, \code{loo()}, \code{waic()} and \code{pp_check()} repeat each row that
+often, so \code{loo()} leaves out one copy at a time. All three skip rows of zero weight.
 
 \code{predictive_interval()} takes quantiles of \code{posterior_predict()}. \code{bayes_R2()} gives each draw's
 variance of the fitted values, as a share of that plus the variance of its residuals, both
@@ -218,9 +223,9 @@ a table from \code{\link[=bart_scenarios]{bart_scenarios()}} or \code{\link[=bar
 
 \code{model.matrix()} gives the columns that the trees split, or those that \code{coef()} multiplies.
 \code{family()} gives the matching family of \code{\link[=glm]{glm()}}, or else one with only a name and a link.
-insight's \code{get_data()} gives the fit's own copy
-of the rows with positive weight. It has the variable behind a response such as \code{log(y)} or
-\code{sqrt(y)}, but not behind one that cannot be undone.
+insight's \code{get_data()} gives the fit's own copy of the rows with positive weight. It has the
+variable behind a response such as \code{log(y)} or \code{sqrt(y)}, but not behind one that cannot be
+undone.
 }
 
 \section{tidy(), glance() and augment()}{

@@ -63,3 +63,12 @@ test_that("leave-one-out checks get their weights", {
   expect_identical(bayesplot::rhat(fit), posterior::rhat(fit))
   expect_equal(bayesplot::neff_ratio(fit), posterior::ess_bulk(fit) / 200)
 })
+
+test_that("pp_check() gives each copy of a counted row its own replicate", {
+  d <- data.frame(x = c(0, 0, 1, 1), y = c(0, 1, 0, 1), w = c(300, 100, 200, 200))
+  fit <- quick_bart(y ~ x, d, weights = w, keeptrees = FALSE)
+  shown <- bayesplot::pp_check(fit, prob = 1)$data
+  expect_equal(shown$y_obs, c(500, 300))
+  # Four standard deviations of a count of 800 rows, under its posterior.
+  expect_lt(max(abs(c(shown$l, shown$h) - shown$y_obs)), 4 * sqrt(2 * 800 * 0.25))
+})

@@ -77,3 +77,20 @@ test_that("loo() uses or refuses each argument, and waic() has the same rows", {
   expect_refused(loo::loo(fit, k_threshold = 0.7), "no argument `k_threshold`")
   suppressWarnings(expect_equal(loo::waic(fit)$estimates, loo::waic(log_lik)$estimates))
 })
+
+test_that("loo() leaves out one copy of a counted row, but a share with all its trials", {
+  set.seed(1)
+  d <- data.frame(x = runif(12), y = rpois(12, 2), w = c(0, 1, 3))
+  copies <- rep(1:12, d$w)
+  fit <- quick_bart(y ~ x, d, weights = w, family = "poisson")
+  once <- t(dpois(d$y, t(predict(fit, draws = TRUE)), log = TRUE))
+  result <- quiet_loo(fit, r_eff = 1)
+  expect_equal(result$estimates, quiet_loo(once[, copies], r_eff = 1)$estimates)
+  expect_identical(rownames(result$pointwise), as.character(copies))
+  expect_equal(loo::pareto_k_values(result)[copies], unname(result$pointwise[, 5]))
+
+  fit <- quick_bart(y / 9 ~ x, d, weights = rep(9, 12), family = "logit")
+  chances <- t(predict(fit, draws = TRUE))
+  whole <- t(dbinom(d$y, 9, chances, log = TRUE) - lchoose(9, d$y))
+  expect_equal(quiet_loo(fit, r_eff = 1)$estimates, quiet_loo(whole, r_eff = 1)$estimates)
+})

@@ -99,3 +99,28 @@ test_that("intervals and R-squared agree with their definitions", {
   )
   expect_identical(unname(which(is.na(rstantools::predictive_interval(awkward_fit())[, 1]))), 4L)
 })
+
+test_that("log_lik() counts a row as often as its weight does", {
+  skip_if_not_installed("survival")
+  set.seed(1)
+  d <- data.frame(x = runif(30), y = rpois(30, 2), time = rexp(30), w = c(0, 1, 3))
+  models <- list(
+    poisson = y ~ x,
+    negbin = y ~ x,
+    probit = y > 1 ~ x,
+    logit = cbind(y, 9 - y) ~ x,
+    multinomial = pmin(y, 2) ~ x,
+    ordinal = pmin(y, 2) ~ x,
+    ph = survival::Surv(time, y > 0) ~ x
+  )
+  for (family in names(models)) {
+    fit <- quick_bart(models[[family]], d, weights = w, family = family)
+    once <- rstantools::log_lik(fit, weights = 1)
+    expect_true(all(once != 0))
+    expect_equal(rstantools::log_lik(fit), once * rep(d$w, each = 40))
+  }
+  fit <- quick_bart(y ~ x, d, weights = w, family = "poisson")
+  expected <- t(d$w * dpois(d$y, t(predict(fit, draws = TRUE)), log = TRUE))
+  expect_equal(rstantools::log_lik(fit), expected, ignore_attr = TRUE)
+  expect_equal(rstantools::log_lik(fit, d[2:3, ]), expected[, 2:3], ignore_attr = TRUE)
+})
