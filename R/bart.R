@@ -8,8 +8,8 @@
 #' @param y.train Vector, two-column matrix or `Surv()`: the response; see Families. Of two classes,
 #'   the event is the second level, `TRUE` or 1. It cannot have missing values; a formula leaves
 #'   such rows out.
-#' @param x.test Optional rows to predict, with the columns of `x.train`. A level that was not in
-#'   the training data counts as missing, with a message.
+#' @param x.test Optional matrix or data frame of rows to predict, with the columns of `x.train`. A
+#'   level that was not in the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
 #'   standard deviation of a (weighted) linear regression, or the standard deviation of y if that
 #'   fit is perfect or leaves under two degrees of freedom. The regression uses a fixed subsample
@@ -19,9 +19,9 @@
 #' @param sigdf,sigquant Numbers: the degrees of freedom of the prior on sigma, and the prior
 #'   probability that sigma is below `sigest`.
 #' @param k Number of prior standard deviations of f(x) in half the range of y (for probit, in 3;
-#'   for counts and hazards, in 1.5).
-#'   Larger values shrink more. `NA` samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-#'   The default is 2 for regression and `NA` for classes, counts and hazards.
+#'   `vignette("model")` has every family). Larger values shrink more. `NA` samples k, under the
+#'   prior 2 * chi(1.5) cut off below 0.1. The default is 2 for regression and `"aft"`, and `NA` for
+#'   classes, counts and hazards.
 #' @param power,base Numbers. A node at depth d splits with prior probability
 #'   `base / (1 + d)^power`. The defaults are 2 and 0.95. `NA` samples either, under a uniform
 #'   prior from 0.7 to 3 for `power`, and from 0.2 to 0.95 for `base`.
@@ -49,9 +49,9 @@
 #' @param family String, the distribution of the response; see Families. A function or call such as
 #'   `binomial("probit")` does as well. `"auto"` chooses from the response.
 #' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row
-#'   i has scale `sigma / sqrt(weights[i])`. Elsewhere they count rows. Zero leaves a row out of the
-#'   fit. They are never survey weights: put the design's variables among the predictors, and weight
-#'   the predictions when you average them.
+#'   i has scale `sigma / sqrt(weights[i])`. Elsewhere they count rows: weight 3 is that row three
+#'   times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+#'   variables among the predictors, and weight the predictions when you average them.
 #' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
 #'   training and the test rows. Fitted and predicted values include them.
 #' @param sparse Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
@@ -90,19 +90,21 @@
 #'
 #' | Component | Content |
 #' |---|---|
-#' | `yhat.train`, `yhat.test` | Draws of f(x), draws by rows. `NULL` above 1 GB. |
+#' | `yhat.train`, `yhat.test` | Draws of f(x): draws by rows (by classes). `NULL` above 1 GB. |
 #' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
-#' | `sigma`, `first.sigma` | For regression, sigma's draws, and the first chain's in burn-in. |
+#' | `sigma`, `first.sigma` | Sigma's draws, if it has any, and the first chain's in burn-in. |
 #' | `parameters` | The draws of sigma, of a sampled k and of a family's parameters, by name. |
 #' | `k` | The draws of k, if it was sampled. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
-#' | `y`, `x.train` | The training data; a binary `y` as 0 and 1, and more classes from 1 on. |
+#' | `y`, `x.train` | The training data. |
 #' | `family`, `classes` | The model, and the response's classes; of two, the event is last. |
 #' | `sigest`, `binaryOffset`, `call` | As given or estimated. |
 #'
-#' For probit, f(x) is on the probit scale and includes `binaryOffset`. Other components are
-#' internal.
+#' f(x) is on the link scale, and includes any offset and `binaryOffset`. `y` holds two classes as 0
+#' and 1, more classes from 1 on, and a survival time as the two ends between which it lies.
+#' `vignette("moving")` lists the components that are worked out for scripts from the BART package.
+#' The others are internal.
 #'
 #' @section Families:
 #' | `family` | Response | `"auto"` picks it for |
@@ -118,7 +120,9 @@
 #' | `"multinomial"` | Classes | Three or more unordered classes |
 #' | `"ordinal"` | Ordered classes, or whole numbers | An ordered factor with three or more |
 #'
-#' `vignette("outcomes")` takes each through a data set.
+#' `variance` and the prior on sigma are for `"gaussian"`, `"student"` and `"aft"`. Counts and
+#' `"ph"` take none of `smooth`, `linear` and `monotone`, and `"multinomial"` takes no `monotone`,
+#' offset or group terms. `vignette("outcomes")` has examples.
 #'
 #' @section Wild values:
 #' `"auto"` fits numbers with Student-t errors, and names the rows, if any are wild and the
@@ -144,10 +148,10 @@
 #' Unused levels are dropped. Under `"auto"`, text that looks like numbers or identifiers is an
 #' error, and so are an empty class and classes that differ only in case or spaces.
 #'
-#' Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
-#' As in [glm()], shares of successes can come with their trials as `weights`. For `cbind()`,
-#' predictions are probabilities and simulated responses are numbers of successes. With rare events
-#' among many trials, keep to the logit model with hard trees: the others then mix slowly.
+#' Probit and ordinal take only whole `weights`. As in [glm()], shares of successes can come with
+#' their trials as `weights`. For `cbind()`, predictions are probabilities and simulated responses
+#' are numbers of successes. With rare events among many trials, keep to the logit model with hard
+#' trees: the others then mix slowly.
 #'
 #' A multinomial model has a forest for each class and no reference class, and its f(x) is centred
 #' over the classes. In an ordinal model P(y <= j) is `pnorm(cut[j] - f(x))`, and the cut nearest
@@ -156,7 +160,7 @@
 #' @section Counts and hazards:
 #' f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the
 #' overall rate, so the units of exposure and of time change nothing. Give the exposure as
-#' `offset(log(years))`. Weights count rows: weight 3 is that row three times.
+#' `offset(log(years))`.
 #'
 #' The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
 #' events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's
@@ -186,7 +190,8 @@
 #' | `keeptrainfits` | `TRUE` | `TRUE` up to 1 GB | Larger draws can exhaust memory. |
 #' | `k`, for probit | 2 | `NA` | A fixed k gives intervals that miss when the signal is strong. |
 #'
-#' BayesTree also gives dummies to every factor, as `factors = "dummies"` does for unordered ones.
+#' BayesTree also gives dummies to every factor, as `factors = "dummies"` does for unordered ones,
+#' and keeps normal errors when some values are wild, as `family = "gaussian"` does.
 #'
 #' The sampler differs in three ways. Any node with two rows can split, where BayesTree almost never
 #' splits one with under five. The move that changes a rule includes its proposal ratio; without it,

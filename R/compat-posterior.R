@@ -15,9 +15,10 @@ draws_by_chain <- function(draws, chain) posterior::as_draws_array(chain_array(d
 #'   by row. Every format takes it.
 #' @param ... Must be empty.
 #' @return A [posterior::draws_array] of iterations by chains by variables, with the chains trimmed
-#'   to the shortest. A fit gives `sigma` for regression and `mean_f`, the average of f(x) over the
-#'   training rows, for probit; `k` if it was sampled; and `f[i]` on the link scale for each row i.
-#'   A table gives a variable for each of its rows.
+#'   to the shortest. A fit gives its `parameters`, such as `sigma` and a sampled `k`, and `f[i]` on
+#'   the link scale for each row i, or `f[i,class]`. A family without a `sigma` or a `size` adds
+#'   `mean_f`, the average of f(x) over the training rows. A table gives a variable for each of its
+#'   rows.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + am, mtcars)

@@ -2,17 +2,18 @@
 #'
 #' These follow R's conventions for model objects.
 #'
-#' * `fitted()` gives the posterior means at the training rows; for probit, probabilities.
+#' * `fitted()` gives the posterior means at the training rows; for classes, probabilities.
 #' * `residuals()` gives the response less those; for survival times, martingale residuals.
-#' * `sigma()` gives the posterior mean of sigma, which is 1 for probit.
+#' * `sigma()` gives the posterior mean of sigma, or 1 for a family that has none.
 #' * `nobs()` counts the rows with positive weight.
 #' * `simulate()` draws new responses at the training rows, each column from one posterior draw.
 #' * `update()` fits again with other arguments.
 #' * `formula()`, `terms()` and `model.frame()` need a fit made from a formula.
 #'
 #' @param object,x,formula A fit from [bart()].
-#' @param type String: `"response"`, or as in [residuals.glm()] `"pearson"`, `"deviance"` or
-#'   `"working"`. For survival times, `"martingale"` is the same as `"response"`.
+#' @param type String: `"response"`, or for normal errors, two classes and counts `"pearson"`,
+#'   `"deviance"` or `"working"`, as in [residuals.glm()]. For survival times, `"martingale"` is the
+#'   same as `"response"`.
 #' @param data Data frame of rows. The default is the training rows.
 #' @param na.action Function such as [stats::na.omit()]. By default no row is left out.
 #' @param nsim Whole number of responses to simulate.

@@ -18,28 +18,30 @@
 #' value behaves as a level with no rows: each split sends it either way at random. A message
 #' names such columns.
 #'
-#' @param object A fit from [bart()].
+#' @param object A fit from [bart()], [bayes_ridge()] or [bayes_lasso()].
 #' @param newdata Matrix or data frame of rows to predict. The default is the training rows.
 #' @param type String, what to give at each row.
 #'   * `"response"`: the mean of y, which for classes is a probability. For survival times it is
-#'     restricted to each of `times`.
+#'     the restricted mean: the expected time lived up to each of `times`.
 #'   * `"link"`: f(x).
 #'   * `"class"`: the most probable class.
 #'   * `"survival"`: the probability of outliving each of `times`.
 #'   * `"quantile"`: the quantiles of a new observation at `probs`. Their draws and intervals are of
 #'     each draw's own quantiles.
-#'   * `"sd"`: the standard deviation of the noise, or of a count.
-#' @param interval String. `"credible"` is for the mean response, and `"prediction"` for a new
-#'   observation, and is whole numbers for counts.
+#'   * `"sd"`: the standard deviation of the noise, or of a count. For `"aft"` it is that of log
+#'     time.
+#' @param interval String. `"credible"` is for the value that `type` names. `"prediction"` is for a
+#'   new observation, so for counts its ends are whole numbers.
 #' @param level Number, the probability inside the interval.
 #' @param draws Logical: return every posterior draw?
 #' @param se.fit Logical: also return the posterior standard deviation?
 #' @param offset Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 #'   formula's `offset()` can be read from `newdata`, which it then replaces. If the fit had both
 #'   `offset()` and the argument, the two are added for new rows too.
-#' @param weights Numeric vector, the precision of each row in a prediction interval. The training
-#'   rows have their own. New rows get the formula fit's `weights` expression, if it can be computed
-#'   from each row of `newdata`, or the training weight if all were equal. Otherwise it is needed.
+#' @param weights Numeric vector, the precision of each row for a prediction interval, `"quantile"`
+#'   or `"sd"`. The training rows have their own. New rows get the formula fit's `weights`
+#'   expression, if it can be computed from each row of `newdata`, or the training weight if all
+#'   were equal. Otherwise a weighted fit needs it.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
 #'   `"missing"`?
 #' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable

@@ -1,8 +1,9 @@
 #' What the prior implies
 #'
 #' Gives the prior's tree sizes, f(x) at any one row, and sigma, computed exactly and without
-#' sampling. Without data, f(x) is for a response that runs from -0.5 to 0.5, and sigma is in units
-#' of `sigest`.
+#' sampling. Without data the family must be `"gaussian"` or `"probit"`; for the first, f(x) is for
+#' a response that runs from -0.5 to 0.5, and sigma is in units of `sigest`. `smooth` and `linear`
+#' are refused, since the spread of f(x) then differs from row to row.
 #'
 #' Tree sizes assume that every node has rows and cuts to split, so on very small data they are too
 #' large. They are followed up to 100 leaves, and a quantile beyond that is `Inf`.
@@ -13,9 +14,10 @@
 #' @param x A table from `bart_prior()`.
 #' @param ... Arguments of [bart()], such as `base`, `power`, `k`, `sigdf`, `sigquant` and `family`.
 #'   With a fit, they replace its own. For `plot()`, graphical arguments for every panel.
-#' @return A data frame with a row for each `quantity`: the leaves in a tree, f(x), and sigma or,
-#'   for probit, the probability of the event. `estimate` is the prior median, and the interval runs
-#'   from `lwr` to `upr`. The attribute `"leaves"` holds the probabilities of 1, 2, ... leaves.
+#' @return A data frame with a row for each `quantity`: the leaves in a tree, f(x), and as the
+#'   family has them, sigma, the probability of the event or the negative binomial's size.
+#'   `estimate` is the prior median, and the interval runs from `lwr` to `upr`. The attribute
+#'   `"leaves"` holds the probabilities of 1, 2, ... leaves.
 #' @examples
 #' bart_prior()
 #' bart_prior(base = 0.5, power = 1, family = "probit")

@@ -31,8 +31,8 @@
 #' @return A list of class `summary.rustbart`.
 #'
 #' * `description`: the lines that the fit prints.
-#' * `in.sample`: RMSE and R-squared, weighted if the fit is; for probit, accuracy and Brier score.
-#'   They flatter the model: use cross-validation to judge it.
+#' * `in.sample`: RMSE and R-squared, weighted if the fit is; for classes, accuracy and Brier
+#'   score; for survival times, concordance. They flatter the model: use [bart_cv()] to judge it.
 #' * `importance`: the result of [bart_importance()].
 #' * `leaves`: the share of trees with 1, 2, ... leaves. `NULL` without the trees.
 #' * `acceptance`: the share of each kind of proposal that was accepted.

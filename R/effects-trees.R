@@ -4,6 +4,9 @@
 #' that a row falls in add up to its f(x), before any offset. Single trees change from draw to draw
 #' and mean little alone.
 #'
+#' Only the first forest is listed: that of the first class in a multinomial fit, and that of the
+#' outcome in a causal one. Linear terms, group effects and a forest for the variance are left out.
+#'
 #' @inheritParams bart_scenarios
 #' @param which.draws,which.trees Vectors of whole numbers, the draws and the trees within each.
 #'   `NULL` means all.

@@ -8,7 +8,7 @@
 #' @param x The result of [pdbart()] or [pd2bart()].
 #' @inheritParams pdbart
 #' @param cols Vector of two colours, for the medians and the intervals.
-#' @param contour.color Colour of the contours.
+#' @param contour.color String, the colour of the contours.
 #' @param justmedian Logical. `FALSE` divides the page in three, to show both ends of the interval
 #'   too.
 #' @param col Vector of the image's colours, from low to high.

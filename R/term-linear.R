@@ -51,7 +51,7 @@ report_linear <- function(fit) {
 #' @param object A fit from [bart()].
 #' @param draws Logical: give every draw in place of the means?
 #' @param complete Logical: include the columns that were constant in training, as `NA`?
-#' @param parm Names or positions of the columns. The default is all.
+#' @param parm Vector of the names or positions of the columns. The default is all.
 #' @param level Number, the posterior probability within the intervals.
 #' @param ... Must be empty.
 #' @return A named vector, or a matrix of draws by columns. A multinomial fit has one more

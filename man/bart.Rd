@@ -58,8 +58,8 @@ is an error, and so is a setting that the family does not use.}
 the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
 such rows out.}
 
-\item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
-the training data counts as missing, with a message.}
+\item{x.test}{Optional matrix or data frame of rows to predict, with the columns of \code{x.train}. A
+level that was not in the training data counts as missing, with a message.}
 
 \item{sigest}{Number, a rough estimate of sigma that places its prior. \code{NA} takes the residual
 standard deviation of a (weighted) linear regression, or the standard deviation of y if that
@@ -72,9 +72,9 @@ the standard deviation of y within groups.}
 probability that sigma is below \code{sigest}.}
 
 \item{k}{Number of prior standard deviations of f(x) in half the range of y (for probit, in 3;
-for counts and hazards, in 1.5).
-Larger values shrink more. \code{NA} samples k, under the prior 2 * chi(1.5) cut off below 0.1.
-The default is 2 for regression and \code{NA} for classes, counts and hazards.}
+\code{vignette("model")} has every family). Larger values shrink more. \code{NA} samples k, under the
+prior 2 * chi(1.5) cut off below 0.1. The default is 2 for regression and \code{"aft"}, and \code{NA} for
+classes, counts and hazards.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
 \code{base / (1 + d)^power}. The defaults are 2 and 0.95. \code{NA} samples either, under a uniform
@@ -117,9 +117,9 @@ threads for each chain and over 65,000 rows, a chain's hard trees share the rows
 \code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
-fit. They are never survey weights: put the design's variables among the predictors, and weight
-the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
+times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+variables among the predictors, and weight the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
@@ -167,21 +167,23 @@ variables, since trees find interactions themselves.}
 \value{
 A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base::saveRDS()}} stores whole.\tabular{ll}{
    Component \tab Content \cr
-   \code{yhat.train}, \code{yhat.test} \tab Draws of f(x), draws by rows. \code{NULL} above 1 GB. \cr
+   \code{yhat.train}, \code{yhat.test} \tab Draws of f(x): draws by rows (by classes). \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr
-   \code{sigma}, \code{first.sigma} \tab For regression, sigma's draws, and the first chain's in burn-in. \cr
+   \code{sigma}, \code{first.sigma} \tab Sigma's draws, if it has any, and the first chain's in burn-in. \cr
    \code{parameters} \tab The draws of sigma, of a sampled k and of a family's parameters, by name. \cr
    \code{k} \tab The draws of k, if it was sampled. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
-   \code{y}, \code{x.train} \tab The training data; a binary \code{y} as 0 and 1, and more classes from 1 on. \cr
+   \code{y}, \code{x.train} \tab The training data. \cr
    \code{family}, \code{classes} \tab The model, and the response's classes; of two, the event is last. \cr
    \code{sigest}, \code{binaryOffset}, \code{call} \tab As given or estimated. \cr
 }
 
 
-For probit, f(x) is on the probit scale and includes \code{binaryOffset}. Other components are
-internal.
+f(x) is on the link scale, and includes any offset and \code{binaryOffset}. \code{y} holds two classes as 0
+and 1, more classes from 1 on, and a survival time as the two ends between which it lies.
+\code{vignette("moving")} lists the components that are worked out for scripts from the BART package.
+The others are internal.
 }
 \description{
 Samples the posterior of a sum of trees f(x), for numbers, classes, counts or survival times.
@@ -203,7 +205,9 @@ The arguments up to \code{verbose} are those of BayesTree, in its order.
 }
 
 
-\code{vignette("outcomes")} takes each through a data set.
+\code{variance} and the prior on sigma are for \code{"gaussian"}, \code{"student"} and \code{"aft"}. Counts and
+\code{"ph"} take none of \code{smooth}, \code{linear} and \code{monotone}, and \code{"multinomial"} takes no \code{monotone},
+offset or group terms. \code{vignette("outcomes")} has examples.
 }
 
 \section{Wild values}{
@@ -234,10 +238,10 @@ that are over twice as far out as 95\% of them, unless the predictors explain th
 Unused levels are dropped. Under \code{"auto"}, text that looks like numbers or identifiers is an
 error, and so are an empty class and classes that differ only in case or spaces.
 
-Weights count rows: weight 3 is that row three times. Probit and ordinal take whole numbers only.
-As in \code{\link[=glm]{glm()}}, shares of successes can come with their trials as \code{weights}. For \code{cbind()},
-predictions are probabilities and simulated responses are numbers of successes. With rare events
-among many trials, keep to the logit model with hard trees: the others then mix slowly.
+Probit and ordinal take only whole \code{weights}. As in \code{\link[=glm]{glm()}}, shares of successes can come with
+their trials as \code{weights}. For \code{cbind()}, predictions are probabilities and simulated responses
+are numbers of successes. With rare events among many trials, keep to the logit model with hard
+trees: the others then mix slowly.
 
 A multinomial model has a forest for each class and no reference class, and its f(x) is centred
 over the classes. In an ordinal model P(y <= j) is \code{pnorm(cut[j] - f(x))}, and the cut nearest
@@ -248,7 +252,7 @@ the median is held at 0.
 
 f(x) is the log of the mean count, or of the hazard over a baseline. Its prior is centred on the
 overall rate, so the units of exposure and of time change nothing. Give the exposure as
-\code{offset(log(years))}. Weights count rows: weight 3 is that row three times.
+\code{offset(log(years))}.
 
 The baseline hazard is constant in each of up to 100 bins of time that hold equal shares of the
 events, and the last bin's goes on for ever. Tied times are taken as exact, as by Breslow's
@@ -284,7 +288,8 @@ Five defaults differ. Passing BayesTree's value restores its setting.\tabular{ll
 }
 
 
-BayesTree also gives dummies to every factor, as \code{factors = "dummies"} does for unordered ones.
+BayesTree also gives dummies to every factor, as \code{factors = "dummies"} does for unordered ones,
+and keeps normal errors when some values are wild, as \code{family = "gaussian"} does.
 
 The sampler differs in three ways. Any node with two rows can split, where BayesTree almost never
 splits one with under five. The move that changes a rule includes its proposal ratio; without it,

@@ -39,9 +39,9 @@ on. \code{NULL} means all.}
 \item{subset}{Logical or index vector of the rows to use.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
-fit. They are never survey weights: put the design's variables among the predictors, and weight
-the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
+times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+variables among the predictors, and weight the predictions when you average them.}
 
 \item{na.action}{Function that deals with missing values in the response; the default is
 \code{getOption("na.action")}. A missing predictor never removes a row.}

@@ -37,9 +37,9 @@ the event is the second level, \code{TRUE} or 1. It cannot have missing values; 
 such rows out.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
-fit. They are never survey weights: put the design's variables among the predictors, and weight
-the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
+times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+variables among the predictors, and weight the predictions when you average them.}
 
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 
@@ -60,14 +60,16 @@ variables, since trees find interactions themselves.}
 \item{x}{A table from \code{bart_prior()}.}
 }
 \value{
-A data frame with a row for each \code{quantity}: the leaves in a tree, f(x), and sigma or,
-for probit, the probability of the event. \code{estimate} is the prior median, and the interval runs
-from \code{lwr} to \code{upr}. The attribute \code{"leaves"} holds the probabilities of 1, 2, ... leaves.
+A data frame with a row for each \code{quantity}: the leaves in a tree, f(x), and as the
+family has them, sigma, the probability of the event or the negative binomial's size.
+\code{estimate} is the prior median, and the interval runs from \code{lwr} to \code{upr}. The attribute
+\code{"leaves"} holds the probabilities of 1, 2, ... leaves.
 }
 \description{
 Gives the prior's tree sizes, f(x) at any one row, and sigma, computed exactly and without
-sampling. Without data, f(x) is for a response that runs from -0.5 to 0.5, and sigma is in units
-of \code{sigest}.
+sampling. Without data the family must be \code{"gaussian"} or \code{"probit"}; for the first, f(x) is for
+a response that runs from -0.5 to 0.5, and sigma is in units of \code{sigest}. \code{smooth} and \code{linear}
+are refused, since the spread of f(x) then differs from row to row.
 }
 \details{
 Tree sizes assume that every node has rows and cuts to split, so on very small data they are too

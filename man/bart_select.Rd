@@ -49,9 +49,9 @@ such rows out.}
 \item{nperm}{Whole number of permutations. The default is 99, or \code{5 / alpha - 1} if that is more.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
-fit. They are never survey weights: put the design's variables among the predictors, and weight
-the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
+times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+variables among the predictors, and weight the predictions when you average them.}
 
 \item{offset}{Numeric vector, a known addition to f(x) on the link scale.}
 

@@ -43,6 +43,10 @@ Lists the nodes of some trees, in the units of the data. In one draw, the values
 that a row falls in add up to its f(x), before any offset. Single trees change from draw to draw
 and mean little alone.
 }
+\details{
+Only the first forest is listed: that of the first class in a multinomial fit, and that of the
+outcome in a causal one. Linear terms, group effects and a forest for the variance are left out.
+}
 \examples{
 set.seed(1)
 fit <- bart(Sepal.Length ~ ., iris, ntree = 5)

@@ -18,7 +18,7 @@
 
 \item{...}{Must be empty.}
 
-\item{parm}{Names or positions of the columns. The default is all.}
+\item{parm}{Vector of the names or positions of the columns. The default is all.}
 
 \item{level}{Number, the posterior probability within the intervals.}
 }

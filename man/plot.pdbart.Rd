@@ -37,7 +37,7 @@ computed.}
 
 \item{...}{Graphical arguments such as \code{main}, \code{xlab} and \code{ylim}.}
 
-\item{contour.color}{Colour of the contours.}
+\item{contour.color}{String, the colour of the contours.}
 
 \item{justmedian}{Logical. \code{FALSE} divides the page in three, to show both ends of the interval
 too.}

@@ -26,24 +26,25 @@
 )
 }
 \arguments{
-\item{object}{A fit from \code{\link[=bart]{bart()}}.}
+\item{object}{A fit from \code{\link[=bart]{bart()}}, \code{\link[=bayes_ridge]{bayes_ridge()}} or \code{\link[=bayes_lasso]{bayes_lasso()}}.}
 
 \item{newdata}{Matrix or data frame of rows to predict. The default is the training rows.}
 
 \item{type}{String, what to give at each row.
 \itemize{
 \item \code{"response"}: the mean of y, which for classes is a probability. For survival times it is
-restricted to each of \code{times}.
+the restricted mean: the expected time lived up to each of \code{times}.
 \item \code{"link"}: f(x).
 \item \code{"class"}: the most probable class.
 \item \code{"survival"}: the probability of outliving each of \code{times}.
 \item \code{"quantile"}: the quantiles of a new observation at \code{probs}. Their draws and intervals are of
 each draw's own quantiles.
-\item \code{"sd"}: the standard deviation of the noise, or of a count.
+\item \code{"sd"}: the standard deviation of the noise, or of a count. For \code{"aft"} it is that of log
+time.
 }}
 
-\item{interval}{String. \code{"credible"} is for the mean response, and \code{"prediction"} for a new
-observation, and is whole numbers for counts.}
+\item{interval}{String. \code{"credible"} is for the value that \code{type} names. \code{"prediction"} is for a
+new observation, so for counts its ends are whole numbers.}
 
 \item{level}{Number, the probability inside the interval.}
 
@@ -55,9 +56,10 @@ observation, and is whole numbers for counts.}
 formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both
 \code{offset()} and the argument, the two are added for new rows too.}
 
-\item{weights}{Numeric vector, the precision of each row in a prediction interval. The training
-rows have their own. New rows get the formula fit's \code{weights} expression, if it can be computed
-from each row of \code{newdata}, or the training weight if all were equal. Otherwise it is needed.}
+\item{weights}{Numeric vector, the precision of each row for a prediction interval, \code{"quantile"}
+or \code{"sd"}. The training rows have their own. New rows get the formula fit's \code{weights}
+expression, if it can be computed from each row of \code{newdata}, or the training weight if all
+were equal. Otherwise a weighted fit needs it.}
 
 \item{new.levels}{String: is a level that was not in the training data an \code{"error"}, or
 \code{"missing"}?}

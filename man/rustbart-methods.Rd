@@ -40,8 +40,9 @@
 \item{...}{For \code{update()}, arguments of \code{\link[=bart]{bart()}}. \code{print()}, \code{nobs()}, \code{formula()} and \code{terms()}
 ignore what other packages pass here. Otherwise it must be empty.}
 
-\item{type}{String: \code{"response"}, or as in \code{\link[=residuals.glm]{residuals.glm()}} \code{"pearson"}, \code{"deviance"} or
-\code{"working"}. For survival times, \code{"martingale"} is the same as \code{"response"}.}
+\item{type}{String: \code{"response"}, or for normal errors, two classes and counts \code{"pearson"},
+\code{"deviance"} or \code{"working"}, as in \code{\link[=residuals.glm]{residuals.glm()}}. For survival times, \code{"martingale"} is the
+same as \code{"response"}.}
 
 \item{nsim}{Whole number of responses to simulate.}
 
@@ -63,9 +64,9 @@ These follow R's conventions for model objects.
 }
 \details{
 \itemize{
-\item \code{fitted()} gives the posterior means at the training rows; for probit, probabilities.
+\item \code{fitted()} gives the posterior means at the training rows; for classes, probabilities.
 \item \code{residuals()} gives the response less those; for survival times, martingale residuals.
-\item \code{sigma()} gives the posterior mean of sigma, which is 1 for probit.
+\item \code{sigma()} gives the posterior mean of sigma, or 1 for a family that has none.
 \item \code{nobs()} counts the rows with positive weight.
 \item \code{simulate()} draws new responses at the training rows, each column from one posterior draw.
 \item \code{update()} fits again with other arguments.

@@ -21,8 +21,8 @@
 A list of class \code{summary.rustbart}.
 \itemize{
 \item \code{description}: the lines that the fit prints.
-\item \code{in.sample}: RMSE and R-squared, weighted if the fit is; for probit, accuracy and Brier score.
-They flatter the model: use cross-validation to judge it.
+\item \code{in.sample}: RMSE and R-squared, weighted if the fit is; for classes, accuracy and Brier
+score; for survival times, concordance. They flatter the model: use \code{\link[=bart_cv]{bart_cv()}} to judge it.
 \item \code{importance}: the result of \code{\link[=bart_importance]{bart_importance()}}.
 \item \code{leaves}: the share of trees with 1, 2, ... leaves. \code{NULL} without the trees.
 \item \code{acceptance}: the share of each kind of proposal that was accepted.
