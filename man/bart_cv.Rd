@@ -70,13 +70,13 @@ gives each row's fold, for grouped or spatial data; with a formula it can be a c
 \code{data}, which a dot then leaves out. If the formula has \link[=group-terms]{group terms} with one
 grouping, random folds hold out whole groups.}
 
-\item{x.test}{Optional matrix or data frame of rows to predict, with the columns of \code{x.train}. A
-level that was not in the training data counts as missing, with a message.}
+\item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
+the training data counts as missing, with a message.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
-times. Zero leaves a row out of the fit. They are never survey weights: put the design's
-variables among the predictors, and weight the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
+fit. They are never survey weights: put the design's variables among the predictors, and weight
+the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
