@@ -37,7 +37,7 @@ test_that("the listed trees and their widths give the predictions", {
     if (is.na(node$left)) {
       return(node$value)
     }
-    t <- pmin(pmax(0.5 + 0.75 * (node$cut - pmax(new$x, 0)) / 10 / node$width, 0), 1)
+    t <- pmin(pmax(0.5 + 0.8 * (node$cut - pmax(new$x, 0)) / 10 / node$width, 0), 1)
     share <- if (node$variable == "on") new$on <= node$cut else 3 * t^2 - 2 * t^3
     share * walk(nodes, node$left) + (1 - share) * walk(nodes, node$right)
   }

@@ -60,8 +60,8 @@ impl Gate {
     }
 
     /// The share that `ramp` sends left at the positions in `source`.
-    pub fn ramp(source: Source, Ramp { start, slope, missing }: Ramp) -> Self {
-        Self(source, Test::Ramp([start, slope, missing].map(f32::to_bits)))
+    pub fn ramp(source: Source, Ramp { end, length, missing }: Ramp) -> Self {
+        Self(source, Test::Ramp([end, length, missing].map(f32::to_bits)))
     }
 }
 
@@ -215,8 +215,8 @@ impl<'a> Boxes<'a> {
                 each_row(|row| keep(&mut tile[row], holds(values[row] as u32 as usize)));
             }
             Test::Ramp(bits) => {
-                let [start, slope, missing] = bits.map(f32::from_bits);
-                let ramp = Ramp { start, slope, missing };
+                let [end, length, missing] = bits.map(f32::from_bits);
+                let ramp = Ramp { end, length, missing };
                 let (whole, sign) = if left { (0.0, 1.0) } else { (1.0, -1.0) };
                 each_row(|row| tile[row] *= whole + sign * f64::from(ramp.share(values[row])));
             }

@@ -13,8 +13,6 @@ use crate::{Error, Result, Rng, record};
 /// Residuals are exact unless one grows past twice the range of y. Rebuilding them from the terms
 /// this often clears the rounding that such a spell leaves.
 const REBUILD_EVERY: usize = 128;
-/// Rescaling costs about a third of a sweep, so it is tried once in this many.
-const RESCALE_EVERY: usize = 3;
 
 /// The state of one chain.
 pub struct Chain {
@@ -50,12 +48,11 @@ impl Chain {
             }
             predictor.trade_levels(rng);
             predictor.trade_with_groups(rng);
-            if sweeps.is_multiple_of(RESCALE_EVERY) {
-                predictor.rescale(
-                    |working, part, rng| family.propose_rescaling(working, part, rng),
-                    rng,
-                );
-            }
+            predictor.rescale(
+                *sweeps,
+                |working, part, rng| family.propose_rescaling(working, part, rng),
+                rng,
+            );
             predictor.terms.iter_mut().for_each(|term| term.update_prior(early, rng));
         }
         family.update(predictors, rng);

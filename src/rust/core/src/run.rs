@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::burn_in::BurnIn;
 use crate::chain::Chain;
 use crate::draws::{Draw, Recorder};
+use crate::kernels::LANES;
 use crate::model::Model;
 use crate::schedule::Schedule;
 use crate::value::Value;
@@ -183,11 +184,18 @@ impl<'a> FitWriter<'a> {
         if self.batch.len() < count * rows {
             return;
         }
-        for (row, remaining) in self.remaining.iter_mut().enumerate() {
-            let offset = self.offset.map_or(0.0, |offset| offset[row]);
-            let values = remaining.split_off_mut(..count).expect("all rows are at the same draw");
-            for (value, fit) in values.iter_mut().zip(self.batch.chunks_exact(rows)) {
-                *value = self.scale.apply(fit[row].into()) + offset;
+        let mut tile = [[0.0; FIT_BATCH]; LANES];
+        for (first, remaining) in (0..).step_by(LANES).zip(self.remaining.chunks_mut(LANES)) {
+            for (draw, fits) in self.batch.chunks_exact(rows).take(FIT_BATCH).enumerate() {
+                tile.iter_mut().zip(&fits[first..]).for_each(|(row, &fit)| row[draw] = fit);
+            }
+            for ((row, remaining), fits) in (first..).zip(remaining).zip(&tile) {
+                let offset = self.offset.map_or(0.0, |offset| offset[row]);
+                let values =
+                    remaining.split_off_mut(..count).expect("all rows are at the same draw");
+                for (value, &fit) in values.iter_mut().zip(fits) {
+                    *value = self.scale.apply(fit.into()) + offset;
+                }
             }
         }
         self.batch.clear();

@@ -4,6 +4,8 @@
 //! each value of each digit. Then `bin < a * base + b` is `coarse < a`, or `coarse < a + 1` and
 //! `fine < b`: three masks, out of about `2 * sqrt(cuts)` for the column.
 
+use std::ops::{BitAnd, BitOr};
+
 use rayon::prelude::*;
 
 use super::{Column, Grid, Matrix};
@@ -154,6 +156,20 @@ impl Index {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// The rows that `rule` sends left, if there is only a word of them. Bits past them are arbitrary.
+    #[inline(always)]
+    pub fn left(&self, rule: Rule, subsets: &[Page]) -> Word {
+        match &self.columns[rule.column as usize] {
+            Indexed::Ordered(digits) => {
+                let [a, b, c, d] = digits.planes(rule, 1);
+                a[0].zip(&d[0], BitOr::bitor).zip(&b[0].zip(&c[0], BitAnd::bitand), BitOr::bitor)
+            }
+            Indexed::Levels { codes, pages } => {
+                self.kernels.members(&codes[0], &subsets[rule.code as usize..][..*pages], self.rows)
+            }
+        }
     }
 
     /// Divides the rows of `parent` by `rule` into a new pair of masks. With `COUNT`, also gives

@@ -4,7 +4,6 @@ mod cuts;
 mod grid;
 mod index;
 mod point;
-mod strip;
 
 use std::ops::Range;
 
@@ -13,7 +12,6 @@ pub use grid::{Column, Grid, Kind, MAX_CUTS, MAX_LEVELS};
 pub(crate) use index::level;
 pub use index::{Index, Rule};
 pub use point::Point;
-pub use strip::{STRIP_ROWS, Strip};
 
 use crate::value::Value;
 use crate::{Error, Result};

@@ -5,9 +5,9 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::regions::Regions;
-use crate::data::{Index, Matrix, Point, STRIP_ROWS, Strip};
+use crate::data::{Index, Matrix, Point};
 use crate::draws::{Draw, Draws, Split};
-use crate::kernels::{Kernels, LANES, Line, Mask, MaskPool, Pass, Update, Values};
+use crate::kernels::{Kernels, LANES, Line, Mask, MaskPool, Pass, Update, Values, Word};
 use crate::workers::Monitor;
 use crate::working::to_step;
 use crate::{Result, memory};
@@ -20,7 +20,7 @@ const MEAN_ROWS: usize = 2048;
 const PASS_MASKS: usize = 64;
 
 impl Draws<'_> {
-    /// Adds each draw at up to [`STRIP_ROWS`] rows to `lines`, a draws by vectors matrix.
+    /// Adds each draw at up to a [`Word`] of rows to `lines`, a draws by vectors matrix.
     pub fn add_trees(
         &self,
         x: Matrix<'_>,
@@ -38,23 +38,22 @@ impl Draws<'_> {
             }
             return Ok(());
         }
-        let strip = &Strip::new(x, &self.grid, kernels);
+        let index = &Index::new(x, &self.grid, kernels, monitor)?;
         // The rows at each node of the current tree.
-        let mut at_node = vec![u128::MAX; 2 * self.most_splits + 1];
-        let mut terms = Vec::new();
+        let mut at_node = vec![Word::FULL; 2 * self.most_splits + 1];
+        let (mut masks, mut jumps, mut sums) =
+            (Vec::new(), Vec::new(), vec![[0.0; LANES]; x.rows().div_ceil(LANES)]);
         for (number, draw) in self.draws.iter().enumerate() {
             monitor.check()?;
-            terms.resize(draw.splits.len(), (0, 0.0));
-            find_terms(draw, strip, &mut at_node, &mut terms);
-            let mut add = |sums: &[Line]| {
-                for (line, sum) in lines[number..].iter_mut().step_by(self.draws.len()).zip(sums) {
-                    *line = std::array::from_fn(|lane| line[lane] + sum[lane]);
-                }
-            };
-            if x.rows() <= LANES {
-                add(&kernels.add_up::<1>(draw.base() as f32, &terms));
-            } else {
-                add(&kernels.add_up::<{ STRIP_ROWS / LANES }>(draw.base() as f32, &terms));
+            masks.resize(draw.splits.len(), Word::EMPTY);
+            jumps.resize(draw.splits.len(), 0.0);
+            kernels.vectorize(
+                #[inline(always)]
+                || find_terms(draw, index, &mut at_node, &mut masks, &mut jumps),
+            );
+            kernels.add_up(draw.base() as f32, &masks, &jumps, &mut sums);
+            for (line, sum) in lines[number..].iter_mut().step_by(self.draws.len()).zip(&sums) {
+                *line = std::array::from_fn(|lane| line[lane] + sum[lane]);
             }
         }
         Ok(())
@@ -97,15 +96,22 @@ fn follow(draw: &Draw<'_>, point: &Point) -> i64 {
 }
 
 /// For each split of `draw`, the rows that reach its left side, and its jump.
-fn find_terms(draw: &Draw<'_>, strip: &Strip, at_node: &mut [u128], terms: &mut [(u128, f32)]) {
+#[inline(always)]
+fn find_terms(
+    draw: &Draw<'_>,
+    index: &Index,
+    at_node: &mut [Word],
+    masks: &mut [Word],
+    jumps: &mut [f32],
+) {
     let mut next = 1;
-    for (record, term) in draw.splits.iter().zip(terms) {
+    for ((record, mask), jump) in draw.splits.iter().zip(masks).zip(jumps) {
         let split = Split::from(record);
         let here = at_node[split.node];
-        let left = here & strip.left(split.rule, draw.subsets);
+        let left = here.zip(&index.left(split.rule, draw.subsets), |here, left| here & left);
         next = select_unpredictable(split.node == 0, 1, next + 2);
-        (at_node[next + 1], at_node[next]) = (here ^ left, left);
-        *term = (left, split.jump as f32);
+        (at_node[next + 1], at_node[next]) = (here.zip(&left, |here, left| here ^ left), left);
+        (*mask, *jump) = (left, split.jump as f32);
     }
 }
 

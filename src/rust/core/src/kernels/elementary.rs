@@ -25,14 +25,7 @@ impl Kernels {
 
     /// Replaces each x by `ln(1 + exp(x))`, to within 1e-12.
     pub fn softplus(self, values: &mut [f64]) {
-        const ATANH: [f64; 12] = {
-            let (mut terms, mut number) = ([0.0; 12], 0);
-            while number < terms.len() {
-                terms[number] = 2.0 / (2 * number + 1) as f64;
-                number += 1;
-            }
-            terms
-        };
+        const ATANH: [f64; 12] = twice_atanh();
         const EXP: [f64; 13] = taylor(0, 1, 1.0);
         dispatch!(self.0, _ => for value in values {
             // Squaring six times gives exp(-|x|), and beyond 40 that is negligible.
@@ -46,8 +39,8 @@ impl Kernels {
     /// Turns each column of random `bits` into two standard normals, after Box and Muller (1958).
     /// They reach to 6.6, beyond which lies one in 30 billion.
     pub fn normals<const N: usize>(self, bits: &[[u32; N]; 2], normals: &mut [[f32; N]; 2]) {
-        let sine = const { taylor::<6>(1, 2, -1.0) }.map(|term| term as f32);
-        let cosine = const { taylor::<7>(0, 2, -1.0) }.map(|term| term as f32);
+        const SINE: [f32; 6] = single(taylor(1, 2, -1.0));
+        const COSINE: [f32; 7] = single(taylor(0, 2, -1.0));
         const UNIT: f32 = 1.0 / (1u64 << 31) as f32;
         dispatch!(self.0, _ => for pair in 0..N {
             let (length, turn) = (bits[0][pair], bits[1][pair]);
@@ -55,8 +48,8 @@ impl Kernels {
             // The angle covers half the circle, and the radius takes a sign.
             let radius = f32::from_bits(radius.to_bits() ^ (length << 31));
             let angle = turn as i32 as f32 * (0.5 * PI * UNIT);
-            normals[0][pair] = radius * angle * polynomial(sine, angle * angle);
-            normals[1][pair] = radius * polynomial(cosine, angle * angle);
+            normals[0][pair] = radius * angle * polynomial(SINE, angle * angle);
+            normals[1][pair] = radius * polynomial(COSINE, angle * angle);
         });
     }
 }
@@ -75,6 +68,25 @@ const fn taylor<const N: usize>(first: usize, stride: usize, sign: f64) -> [f64;
     terms
 }
 
+/// The series of `2 atanh(x) / x` in `x^2`.
+const fn twice_atanh<const N: usize>() -> [f64; N] {
+    let (mut terms, mut number) = ([0.0; N], 0);
+    while number < N {
+        terms[number] = 2.0 / (2 * number + 1) as f64;
+        number += 1;
+    }
+    terms
+}
+
+const fn single<const N: usize>(terms: [f64; N]) -> [f32; N] {
+    let (mut rounded, mut number) = ([0.0; N], 0);
+    while number < N {
+        rounded[number] = terms[number] as f32;
+        number += 1;
+    }
+    rounded
+}
+
 #[inline(always)]
 fn polynomial<T, const N: usize>(coefficients: [T; N], x: T) -> T
 where
@@ -89,19 +101,18 @@ fn exp(x: f32) -> f32 {
     // In a sum with this, the last bits are the nearest whole number.
     const ROUNDER: f32 = (3 << 22) as f32;
     // The first part of ln 2 is short enough for its multiples to be exact.
-    const LN_2: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
-    const SERIES: [f32; 8] =
-        [1.0, 1.0, 0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0];
+    const PARTS: [f32; 2] = [355.0 / 512.0, (std::f64::consts::LN_2 - 355.0 / 512.0) as f32];
+    const SERIES: [f32; 8] = single(taylor(0, 1, 1.0));
     let x = x.clamp(-REACH, REACH);
     let rounded = x * LOG2_E + ROUNDER;
-    let r = (x - (rounded - ROUNDER) * LN_2[0]) - (rounded - ROUNDER) * LN_2[1];
+    let r = (x - (rounded - ROUNDER) * PARTS[0]) - (rounded - ROUNDER) * PARTS[1];
     f32::from_bits(polynomial(SERIES, r).to_bits().wrapping_add(rounded.to_bits() << 23))
 }
 
 /// For a positive normal number `2^n m`, this is `n ln 2 + 2 atanh((m - 1) / (m + 1))`.
 #[inline(always)]
 fn ln(x: f32) -> f32 {
-    const SERIES: [f32; 5] = [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0];
+    const SERIES: [f32; 5] = single(twice_atanh());
     let power = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i32 >> 23;
     let rest = f32::from_bits(x.to_bits().wrapping_sub((power << 23) as u32));
     let ratio = (rest - 1.0) / (rest + 1.0);

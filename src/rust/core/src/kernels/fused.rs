@@ -3,36 +3,52 @@
 use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
 
 use super::pass::{MaskedSum, RUN_GROUPS, RUN_WORDS, Run};
-use super::values::{GROUP_ROWS, Group, LANES};
+use super::values::{Group, LANES, Line, VECTORS};
 use super::{Kernels, Mask, MaskPool, Update, Values, Word};
 
 /// A mask over one [`Group`]: 16 bits for each of its vectors.
-type GroupBits = [[u8; 2]; GROUP_ROWS / LANES];
+type GroupBits = [[u8; 2]; VECTORS];
 
 impl Kernels {
-    /// `V` vectors of rows that start at `start`, and gain each amount where its mask has their bit.
-    pub fn add_up<const V: usize>(self, start: f32, terms: &[(u128, f32)]) -> [[f32; LANES]; V] {
-        let mut lines = [[0.0; LANES]; V];
+    /// Sets up to a word of `lines` to `start`, plus each of `amounts` at the rows of its mask.
+    pub fn add_up(self, start: f32, masks: &[Word], amounts: &[f32], lines: &mut [Line]) {
         dispatch!(self.0, simd => {
-            let mut totals = [f32x16::splat(simd, start); V];
-            for (mask, amount) in terms {
-                let (bits, amount) = (bytemuck::cast_ref::<_, [[u8; 2]; 8]>(mask), f32x16::splat(simd, *amount));
-                for (vector, total) in totals.iter_mut().enumerate() {
-                    let part = if cfg!(target_endian = "big") { 7 - vector } else { vector };
-                    *total = add_where(simd, bits[part], *total, amount);
+            for (part, lines) in lines.chunks_mut(ADDED_VECTORS).enumerate() {
+                if lines.len() <= 2 {
+                    add_up::<_, 2>(simd, start, (masks, amounts), part, lines);
+                } else {
+                    add_up::<_, ADDED_VECTORS>(simd, start, (masks, amounts), part, lines);
                 }
             }
-            for vector in 0..V {
-                totals[vector].store_array(&mut lines[vector]);
-            }
         });
-        lines
     }
 
     /// The sum of `values` over the rows in both `a` and `b`.
     pub fn sum_both(self, values: &Values, pool: &MaskPool, a: Mask, b: Mask) -> f64 {
         dispatch!(self.0, simd => sum_both(simd, &values.groups, pool.get(a), pool.get(b)))
     }
+}
+
+/// The vectors that [`Kernels::add_up`] keeps in registers.
+const ADDED_VECTORS: usize = 8;
+
+/// For up to `V` lines, in one `part` of the word.
+#[inline(always)]
+fn add_up<S: Simd, const V: usize>(
+    simd: S,
+    start: f32,
+    (masks, amounts): (&[Word], &[f32]),
+    part: usize,
+    lines: &mut [Line],
+) {
+    let mut totals = [f32x16::splat(simd, start); V];
+    for (mask, &amount) in masks.iter().zip(amounts) {
+        let bits = &mask.0.as_chunks().0[part * ADDED_VECTORS..][..V];
+        for (total, &bits) in totals.iter_mut().zip(bits) {
+            *total = add_where(simd, bits, *total, f32x16::splat(simd, amount));
+        }
+    }
+    totals.into_iter().zip(lines).for_each(|(total, line)| total.store_array(line));
 }
 
 /// Applies the updates to the rows of `run`, and adds to the sums. With `PRODUCTS`, an update
@@ -65,7 +81,7 @@ pub(super) fn fused<
     // With few sums each addition would wait for the last, so two running sums take turns.
     let in_turns = N <= 2 && !WEIGHTED;
     for group in 0..groups.len() {
-        for vector in 0..GROUP_ROWS / LANES {
+        for vector in 0..VECTORS {
             let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
             for u in 0..U {
                 let bits = changed[u][group][vector];
@@ -113,7 +129,7 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
         let mut totals = [f32x16::splat(simd, 0.0); 4];
         let (a, b) = (&group_bits(a)[..groups.len()], &group_bits(b)[..groups.len()]);
         for group in 0..groups.len() {
-            for vector in 0..GROUP_ROWS / LANES {
+            for vector in 0..VECTORS {
                 let rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
                 let both =
                     u16::from_le_bytes(a[group][vector]) & u16::from_le_bytes(b[group][vector]);

@@ -1,20 +1,25 @@
 //! The pass of soft trees: share each row out between nodes, add fits to the rows, and take sums.
 //!
 //! A [`Program`] lists the steps, and each acts on every row. Plainly, each step is one loop over
-//! all rows. Here 512 rows meet all the steps at once, so a node's shares live in a slot of the
-//! first-level cache and never reach memory. A product is fused with a sum only where it is exact,
-//! since levels would round the others differently.
+//! all rows. Here a block of rows meets all the steps at once, so a node's shares live in a slot of the
+//! first-level cache and never reach memory. Products are fused with sums at every level, by emulation
+//! if need be, so that all round alike.
 
 use bytemuck::Zeroable;
-use fearless_simd::{dispatch, f32x16, f64x8, mask32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, i32x16, mask32x16, prelude::*};
 
-use super::pass::RUN_WORDS;
+use super::dots::{Factors, dots, load};
+use super::pass::RUN_GROUPS;
 use super::program::{Fork, Gate, GateColumn, Program, Ramp, Step};
-use super::values::{GROUP_ROWS, Group, LANES, Line, widen};
-use super::{Kernels, Page, Values, WORD_ROWS, masks};
+use super::values::{GROUP_ROWS, Group, LANES, Line, VECTORS};
+use super::{Kernels, Page, Values, WORD_ROWS, Word, masks};
 
-const VECTORS: usize = GROUP_ROWS / LANES;
-const BLOCK_GROUPS: usize = WORD_ROWS / GROUP_ROWS;
+/// The rows that share the slots. With no more rows than this, the slots outlast a pass.
+pub const BLOCK_ROWS: usize = 2 * WORD_ROWS;
+const BLOCK_GROUPS: usize = BLOCK_ROWS / GROUP_ROWS;
+
+/// The groups whose fits are added up in registers.
+const ADDED_GROUPS: usize = 2;
 
 /// One node's share of each row in a block.
 type Slot = [Group; BLOCK_GROUPS];
@@ -69,14 +74,14 @@ impl Kernels {
         let count = values.len();
         dispatch!(self.0, simd => {
             for (block, values) in values.groups.chunks_mut(BLOCK_GROUPS).enumerate() {
-                let present = (count - block * WORD_ROWS).min(WORD_ROWS);
+                let present = (count - block * BLOCK_ROWS).min(BLOCK_ROWS);
                 if std::mem::replace(&mut slots.present, present) != present {
                     let ones: &mut [f32] = bytemuck::cast_slice_mut(&mut slots.slots[0]);
                     ones[..present].fill(1.0);
                     ones[present..].fill(0.0);
                 }
                 run_block(simd, program, rows, block, values, slots);
-                if (block + 1).is_multiple_of(RUN_WORDS) || (block + 1) * WORD_ROWS >= count {
+                if (block + 1).is_multiple_of(RUN_GROUPS / BLOCK_GROUPS) || (block + 1) * BLOCK_ROWS >= count {
                     for (sum, lanes) in slots.sums.iter_mut().zip(&mut slots.lanes) {
                         *sum += f64::from(f32x16::load_array(simd, std::mem::take(lanes)).reduce_sum());
                     }
@@ -93,31 +98,35 @@ fn run_block<S: Simd>(
     rows: GateRows<'_>,
     block: usize,
     values: &mut [Group],
-    Slots { slots, present, sums, lanes }: &mut Slots,
+    Slots { slots, sums, lanes, .. }: &mut Slots,
 ) {
     let (mut jumps, mut sum, count) = (&program.jumps[..], 0, values.len());
     for step in &program.steps {
-        let (a, b) = match *step {
-            Step::Fork(ref fork) => {
-                run_fork(simd, fork, rows, block, (count, *present == WORD_ROWS), slots);
-                continue;
-            }
+        match *step {
+            Step::Fork(ref fork) => run_fork(simd, fork, rows, block, count, slots),
             Step::Add(base, own) => {
                 add(simd, base, &jumps[..own as usize], slots, values);
                 jumps = &jumps[own as usize..];
-                continue;
             }
-            Step::Total(slot) => (&slots[slot as usize][..count], &*values),
-            Step::Product(a, b) => (&slots[a as usize][..count], &slots[b as usize][..count]),
-        };
-        let weights = rows.weighting.weights.map(|weights| part(weights, block, count));
-        match (rows.weighting.double, weights) {
-            (false, None) => dot::<_, false>(simd, [a, b, a], &mut lanes[sum]),
-            (false, Some(weights)) => dot::<_, true>(simd, [a, b, weights], &mut lanes[sum]),
-            (true, None) => sums[sum] += double_dot::<_, false>(simd, [a, b, a]),
-            (true, Some(weights)) => sums[sum] += double_dot::<_, true>(simd, [a, b, weights]),
+            Step::Sums(common, own, others) => {
+                let factor =
+                    |slot: u32| slots.get(slot as usize).map_or(&*values, |slot| &slot[..count]);
+                let factors = Factors {
+                    common: factor(common),
+                    others: [
+                        factor(others[0]),
+                        factor(others[1]),
+                        factor(others[2]),
+                        factor(others[3]),
+                    ],
+                    weights: rows.weighting.weights.map(|weights| part(weights, block, count)),
+                    double: rows.weighting.double,
+                };
+                let own = sum..sum + own as usize;
+                sum = own.end;
+                dots(simd, &factors, &mut lanes[own.clone()], &mut sums[own]);
+            }
         }
-        sum += 1;
     }
 }
 
@@ -127,17 +136,12 @@ fn part(values: &Values, block: usize, count: usize) -> &[Group] {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, group: &Group, vector: usize) -> f32x16<S> {
-    f32x16::load_array_ref(simd, &group.0[vector])
-}
-
-#[inline(always)]
 fn run_fork<S: Simd>(
     simd: S,
     fork: &Fork,
     rows: GateRows<'_>,
     block: usize,
-    (count, is_full): (usize, bool),
+    count: usize,
     slots: &mut [Slot],
 ) {
     let (above, below) = slots.split_at_mut(fork.left as usize);
@@ -147,22 +151,30 @@ fn run_fork<S: Simd>(
     match (fork.gate, &rows.columns[fork.column as usize]) {
         (Gate::Ramp(ramp), GateColumn::Positions(positions, missing)) => {
             let positions = part(positions, block, count);
-            match (missing, fork.parent == 0 && is_full) {
-                (true, _) => slide::<_, true, false>(simd, ramp, positions, parent, left),
-                (false, true) => slide::<_, false, true>(simd, ramp, positions, parent, left),
-                (false, false) => slide::<_, false, false>(simd, ramp, positions, parent, left),
-            }
+            let sides = [left, right];
+            return match (missing, fork.parent, fork.both) {
+                (true, _, _) => slide::<_, true, false, true>(simd, ramp, positions, parent, sides),
+                (false, 0, false) => {
+                    slide::<_, false, true, false>(simd, ramp, positions, parent, sides)
+                }
+                (false, 0, true) => {
+                    slide::<_, false, true, true>(simd, ramp, positions, parent, sides)
+                }
+                (false, _, false) => {
+                    slide::<_, false, false, false>(simd, ramp, positions, parent, sides)
+                }
+                (false, _, true) => {
+                    slide::<_, false, false, true>(simd, ramp, positions, parent, sides)
+                }
+            };
         }
         (Gate::Subset(page), GateColumn::Levels(codes, pages)) => {
             let subset = &rows.subsets[page as usize..][..*pages];
-            let word = masks::members(simd, &codes[block], subset, count * GROUP_ROWS);
-            for ((parent, left), bits) in parent.iter().zip(&mut *left).zip(word.0.as_chunks().0) {
-                for vector in 0..VECTORS {
-                    let bits = u64::from_le_bytes(*bits) >> (LANES * vector) & 0xffff;
-                    mask32x16::from_bitmask(simd, bits)
-                        .select(load(simd, parent, vector), f32x16::splat(simd, 0.0))
-                        .store_array(&mut left.0[vector]);
-                }
+            let words =
+                parent.chunks(WORD_ROWS / GROUP_ROWS).zip(left.chunks_mut(WORD_ROWS / GROUP_ROWS));
+            for ((parent, left), codes) in words.zip(&codes[block * BLOCK_ROWS / WORD_ROWS..]) {
+                let word = masks::members(simd, codes, subset, parent.len() * GROUP_ROWS);
+                keep(simd, &word, parent, left);
             }
         }
         (Gate::Open, _) => {
@@ -181,77 +193,84 @@ fn run_fork<S: Simd>(
     }
 }
 
-/// `WHOLE` says that the parent holds all of every row.
+/// Sends left the rows in `word`.
 #[inline(always)]
-fn slide<S: Simd, const MISSING: bool, const WHOLE: bool>(
+fn keep<S: Simd>(simd: S, word: &Word, parent: &[Group], left: &mut [Group]) {
+    for ((parent, left), bits) in parent.iter().zip(left).zip(word.0.as_chunks().0) {
+        for vector in 0..VECTORS {
+            let bits = u64::from_le_bytes(*bits) >> (LANES * vector) & 0xffff;
+            mask32x16::from_bitmask(simd, bits)
+                .select(load(simd, parent, vector), f32x16::splat(simd, 0.0))
+                .store_array(&mut left.0[vector]);
+        }
+    }
+}
+
+/// `ROOT` says that the parent holds all of every row, and `BOTH` that the right side is wanted.
+#[inline(always)]
+fn slide<S: Simd, const MISSING: bool, const ROOT: bool, const BOTH: bool>(
     simd: S,
-    ramp: Ramp,
+    Ramp { end, length, missing }: Ramp,
     positions: &[Group],
     parent: &[Group],
-    left: &mut Slot,
+    [left, right]: [&mut Slot; 2],
 ) {
-    let (start, slope) = (f32x16::splat(simd, ramp.start), f32x16::splat(simd, ramp.slope));
-    let (missing, three) = (f32x16::splat(simd, ramp.missing), f32x16::splat(simd, 3.0));
-    for ((positions, parent), left) in positions.iter().zip(parent).zip(left) {
+    let (end, missing) = (f32x16::splat(simd, end), f32x16::splat(simd, missing));
+    let [square, cube] = [3.0 * length.recip().powi(2), -2.0 * length.recip().powi(3)];
+    for (((positions, parent), left), right) in positions.iter().zip(parent).zip(left).zip(right) {
         for vector in 0..VECTORS {
-            let mut position = load(simd, positions, vector);
+            let (mut position, parent) =
+                (load(simd, positions, vector), load(simd, parent, vector));
             if MISSING {
                 position = position.simd_eq(position).select(position, missing);
             }
-            let t = (start - slope * position).max(0.0).min(1.0);
-            let share = (t * t) * t.mul_add(-2.0, three);
-            let share = if WHOLE { share } else { share * load(simd, parent, vector) };
+            // The bits of numbers that are not negative have their order, and more units take integers.
+            let bits: i32x16<S> = (end - position).bitcast();
+            let t: f32x16<S> = bits.max(0).min(length.to_bits() as i32).bitcast();
+            let share = (t * t) * t.mul_add(cube, square);
+            let share = if ROOT { share } else { share * parent };
             share.store_array(&mut left.0[vector]);
+            if BOTH {
+                (parent - share).store_array(&mut right.0[vector]);
+            }
         }
     }
 }
 
 #[inline(always)]
 fn add<S: Simd>(simd: S, base: f32, jumps: &[(u32, f32)], slots: &[Slot], values: &mut [Group]) {
-    for (group, (values, ones)) in values.iter_mut().zip(&slots[0]).enumerate() {
-        let mut fits = [f32x16::splat(simd, 0.0); VECTORS];
-        for &(slot, jump) in jumps {
-            let shares = &slots[slot as usize][group];
+    let (parts, rest) = values.as_chunks_mut::<ADDED_GROUPS>();
+    for (number, values) in parts.iter_mut().enumerate() {
+        add_to(simd, base, jumps, slots, number * ADDED_GROUPS, values);
+    }
+    for (number, values) in rest.iter_mut().enumerate() {
+        let first = parts.len() * ADDED_GROUPS + number;
+        add_to(simd, base, jumps, slots, first, std::array::from_mut(values));
+    }
+}
+
+/// Adds a fit to the groups of a block from `first` on.
+#[inline(always)]
+fn add_to<S: Simd, const G: usize>(
+    simd: S,
+    base: f32,
+    jumps: &[(u32, f32)],
+    slots: &[Slot],
+    first: usize,
+    values: &mut [Group; G],
+) {
+    let mut fits = [[f32x16::splat(simd, 0.0); VECTORS]; G];
+    for &(slot, jump) in jumps {
+        for (fits, shares) in fits.iter_mut().zip(&slots[slot as usize][first..][..G]) {
             for (vector, fit) in fits.iter_mut().enumerate() {
-                *fit += load(simd, shares, vector) * jump;
+                *fit = load(simd, shares, vector).mul_add_precise(jump, *fit);
             }
         }
-        for (vector, fit) in fits.into_iter().enumerate() {
+    }
+    for ((fits, ones), values) in fits.iter().zip(&slots[0][first..][..G]).zip(values) {
+        for (vector, fit) in fits.iter().enumerate() {
             let fit = load(simd, ones, vector).mul_add(base, fit.round_ties_even());
             (load(simd, values, vector) + fit).store_array(&mut values.0[vector]);
         }
     }
-}
-
-#[inline(always)]
-fn dot<S: Simd, const WEIGHTED: bool>(simd: S, [a, b, weights]: [&[Group]; 3], lanes: &mut Line) {
-    // With one running sum, each addition would wait for the last.
-    let mut sums = [f32x16::splat(simd, 0.0); VECTORS];
-    for ((a, b), weights) in a.iter().zip(b).zip(weights) {
-        for (vector, sum) in sums.iter_mut().enumerate() {
-            let product = load(simd, a, vector) * load(simd, b, vector);
-            *sum += if WEIGHTED { product * load(simd, weights, vector) } else { product };
-        }
-    }
-    (f32x16::load_array_ref(simd, lanes) + ((sums[0] + sums[1]) + (sums[2] + sums[3])))
-        .store_array(lanes);
-}
-
-#[inline(always)]
-fn double_dot<S: Simd, const WEIGHTED: bool>(simd: S, [a, b, weights]: [&[Group]; 3]) -> f64 {
-    let mut sums = [[f64x8::splat(simd, 0.0); 2]; 2];
-    for ((a, b), weights) in a.iter().zip(b).zip(weights) {
-        for vector in 0..VECTORS {
-            let (a, b) = (widen(simd, &a.0[vector]), widen(simd, &b.0[vector]));
-            let (weights, sums) = (widen(simd, &weights.0[vector]), &mut sums[vector % 2]);
-            for half in 0..2 {
-                sums[half] = if WEIGHTED {
-                    a[half] * b[half] * weights[half] + sums[half]
-                } else {
-                    a[half].mul_add(b[half], sums[half])
-                };
-            }
-        }
-    }
-    ((sums[0][0] + sums[0][1]) + (sums[1][0] + sums[1][1])).reduce_sum()
 }

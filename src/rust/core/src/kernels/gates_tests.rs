@@ -32,9 +32,7 @@ impl Table {
     }
 
     fn columns(&self) -> [GateColumn; 3] {
-        let ordered = |at: usize| {
-            GateColumn::Positions(Values::new(self.positions[at].iter().copied()), at == 1)
-        };
+        let ordered = |at: usize| GateColumn::positions(self.positions[at].iter().copied());
         let codes = self.levels.chunks(WORD_ROWS).map(|word| LevelCodes::new(word.iter().copied()));
         [ordered(0), ordered(1), GateColumn::Levels(codes.collect(), 2)]
     }
@@ -60,12 +58,15 @@ impl Table {
                 }
                 Step::Add(base, count) => {
                     let own = jumps.by_ref().take(count as usize);
-                    let fit = own.fold(0.0, |fit, &(slot, jump)| fit + slots[slot as usize] * jump);
+                    let fit =
+                        own.fold(0.0, |fit, &(slot, jump)| slots[slot as usize].mul_add(jump, fit));
                     value += fit.round_ties_even() + base;
                 }
-                Step::Total(slot) => sums.push(f64::from(slots[slot as usize]) * f64::from(value)),
-                Step::Product(a, b) => {
-                    sums.push(f64::from(slots[a as usize]) * f64::from(slots[b as usize]))
+                Step::Sums(common, count, others) => {
+                    let factor = |slot: u32| f64::from(*slots.get(slot as usize).unwrap_or(&value));
+                    sums.extend(
+                        others[..count as usize].iter().map(|&at| factor(common) * factor(at)),
+                    );
                 }
             }
         }
@@ -77,8 +78,8 @@ fn random_program(rng: &mut Rng) -> Program {
     let mut program = Program::default();
     for split in 0..rng.random_range(1..7) {
         let (column, left) = (rng.random_range(0..3), 2 * split + 1);
-        let slope = rng.random_range(0.2..30.0);
-        let ramp = Ramp { start: 0.5 + slope * rng.random::<f32>(), slope, missing: rng.random() };
+        let length = 2f32.powi(rng.random_range(-5..3));
+        let ramp = Ramp { end: 0.5 * length + rng.random::<f32>(), length, missing: rng.random() };
         let gate = match column {
             _ if rng.random_bool(0.1) => Gate::Open,
             2 => Gate::Subset(2 * rng.random_range(0..2)),
@@ -86,8 +87,11 @@ fn random_program(rng: &mut Rng) -> Program {
         };
         program.fork(Fork { column, gate, parent: rng.random_range(0..left), left, both: true });
         program.add(7.0, (0..split + 1).map(|s| (2 * s + 1, rng.random_range(-999..999) as f32)));
-        program.total(rng.random_range(0..left + 2));
-        program.product(left, rng.random_range(0..left + 2));
+        for common in [Program::VALUES, left] {
+            (0..rng.random_range(1..7))
+                .for_each(|_| program.sum(common, rng.random_range(0..left + 2)));
+        }
+        program.sum(left, Program::VALUES);
     }
     program
 }
@@ -95,7 +99,9 @@ fn random_program(rng: &mut Rng) -> Program {
 #[test]
 fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
     let (rng, mut slots) = (&mut Rng::seed_from_u64(1), Slots::default());
-    for (case, rows) in [1, 15, 64, 65, 512, 513, 1500].repeat(6).into_iter().enumerate() {
+    for (case, rows) in
+        [1, 15, 64, 65, 513, 1024, 1025, 1700, 9000].repeat(4).into_iter().enumerate()
+    {
         let (table, program) = (Table::new(rows, rng), random_program(rng));
         let start = Values::new((0..rows).map(|_| rng.random_range(-9999..9999) as f32));
         let weights =

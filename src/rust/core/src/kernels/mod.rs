@@ -3,6 +3,7 @@
 //! Each loop is written once and compiled for every instruction level. Floating-point sums always
 //! run over the same 16 lanes in the same order, so all levels give identical bits.
 
+mod dots;
 mod elementary;
 mod fused;
 mod gates;
@@ -18,7 +19,7 @@ mod values;
 
 use fearless_simd::Level;
 
-pub use gates::{GateRows, Slots, Weighting};
+pub use gates::{BLOCK_ROWS, GateRows, Slots, Weighting};
 pub use masks::{LevelCodes, PAGE_LEVELS, Page, Planes};
 pub use pass::{Pass, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};

@@ -13,6 +13,15 @@ pub struct Word(pub [u8; 64]);
 impl Word {
     /// No row.
     pub const EMPTY: Self = Self([0; 64]);
+    /// Every row.
+    pub const FULL: Self = Self([u8::MAX; 64]);
+
+    /// Applies `join` to the bits of two words.
+    #[inline(always)]
+    pub fn zip(&self, other: &Self, join: impl Fn(u64, u64) -> u64) -> Self {
+        let [a, b]: [&[u64; 8]; 2] = [bytemuck::cast_ref(self), bytemuck::cast_ref(other)];
+        bytemuck::cast::<[u64; 8], _>(std::array::from_fn(|at| join(a[at], b[at])))
+    }
 }
 
 /// A set of rows in a [`MaskPool`]: the position of its first word.

@@ -3,13 +3,13 @@
 use super::{LevelCodes, Values};
 use crate::memory;
 
-/// Sends the share `3t^2 - 2t^3` of a row left, where `t = start - slope * position`, within 0 and 1.
+/// Sends the share `3t^2 - 2t^3` of a row left, where `t = (end - position) / length`, within 0 and 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Ramp {
-    /// `t` at position 0.
-    pub start: f32,
-    /// How fast `t` falls.
-    pub slope: f32,
+    /// The position from which nothing goes left.
+    pub end: f32,
+    /// A power of two, so that dividing by it is exact and can wait for the cubic's coefficients.
+    pub length: f32,
     /// The position of a missing value.
     pub missing: f32,
 }
@@ -19,7 +19,7 @@ impl Ramp {
     #[inline(always)]
     pub fn share(self, position: f32) -> f32 {
         let position = if position.is_nan() { self.missing } else { position };
-        let t = (self.start - self.slope * position).clamp(0.0, 1.0);
+        let t = ((self.end - position) * self.length.recip()).clamp(0.0, 1.0);
         (t * t) * (3.0 - (t + t))
     }
 }
@@ -45,6 +45,16 @@ pub enum GateColumn {
     Unused,
 }
 
+impl GateColumn {
+    /// The column of these positions. Its padding lies where nothing goes left.
+    pub fn positions(positions: impl ExactSizeIterator<Item = f32>) -> Self {
+        let mut values = Values::new(positions);
+        let (rows, missing) = (values.len(), values.iter().any(|position| position.is_nan()));
+        bytemuck::cast_slice_mut(&mut values.groups)[rows..].fill(f32::MAX);
+        Self::Positions(values, missing)
+    }
+}
+
 /// Divides the shares in the slot `parent`. Slot 0 holds 1 for every row.
 #[derive(Clone, Copy, Debug)]
 pub struct Fork {
@@ -65,9 +75,12 @@ pub(super) enum Step {
     Fork(Fork),
     /// A base, and the number of jumps that go with it.
     Add(f32, u32),
-    Total(u32),
-    Product(u32, u32),
+    /// The sums of one factor times each of the first so many others.
+    Sums(u32, u32, [u32; SHARED_SUMS]),
 }
+
+/// The most sums that load their common factor together.
+pub(super) const SHARED_SUMS: usize = 4;
 
 /// The steps of one pass.
 #[derive(Default)]
@@ -79,6 +92,9 @@ pub struct Program {
 }
 
 impl Program {
+    /// Stands for the values, as a factor of a sum.
+    pub const VALUES: u32 = u32::MAX;
+
     /// Forgets every step.
     #[inline]
     pub fn clear(&mut self) {
@@ -109,17 +125,18 @@ impl Program {
         memory::extend(&mut self.jumps, jumps);
     }
 
-    /// Asks for the weighted sum of a slot times the values.
+    /// Asks for the weighted sum of one slot times another. Sums in a row are faster if their `common`
+    /// factor is the same.
     #[inline]
-    pub fn total(&mut self, slot: u32) {
+    pub fn sum(&mut self, common: u32, other: u32) {
         self.sums += 1;
-        self.push(Step::Total(slot));
-    }
-
-    /// Asks for the weighted sum of one slot times another.
-    #[inline]
-    pub fn product(&mut self, a: u32, b: u32) {
-        self.sums += 1;
-        self.push(Step::Product(a, b));
+        if let Some(Step::Sums(first, count, others)) = self.steps.last_mut()
+            && *first == common
+            && let Some(free) = others.get_mut(*count as usize)
+        {
+            (*free, *count) = (other, *count + 1);
+        } else {
+            self.push(Step::Sums(common, 1, [other; SHARED_SUMS]));
+        }
     }
 }

@@ -180,15 +180,21 @@ fn members_are_the_rows_whose_level_is_in_the_subset() {
 fn amounts_add_up_at_the_rows_of_their_masks() {
     at_every_level(|kernels, count, rng| {
         let start = random_steps(rng);
-        let terms: Vec<(u128, f32)> =
-            (0..count % 15).map(|_| (rng.random(), random_steps(rng))).collect();
+        let flags: Vec<_> = (0..count % 15).map(|_| random_flags(WORD_ROWS, rng)).collect();
+        let amounts: Vec<f32> = flags.iter().map(|_| random_steps(rng)).collect();
         let plain = |row: usize| {
             start
-                + terms.iter().filter(|term| term.0 >> row & 1 == 1).map(|term| term.1).sum::<f32>()
+                + flags
+                    .iter()
+                    .zip(&amounts)
+                    .filter(|term| term.0[row])
+                    .map(|term| term.1)
+                    .sum::<f32>()
         };
-        let plain: Vec<f32> = (0..128).map(plain).collect();
-        assert_eq!(kernels.add_up::<8>(start, &terms).as_flattened(), plain);
-        assert_eq!(kernels.add_up::<1>(start, &terms).as_flattened(), &plain[..LANES]);
+        let masks: Vec<Word> = flags.iter().flat_map(|flags| pack(flags)).collect();
+        let mut lines = vec![[0.0; LANES]; 1 + count % (WORD_ROWS / LANES)];
+        kernels.add_up(start, &masks, &amounts, &mut lines);
+        assert!(lines.as_flattened().iter().enumerate().all(|(row, &found)| found == plain(row)));
         Vec::new()
     });
 }

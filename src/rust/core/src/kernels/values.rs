@@ -10,12 +10,14 @@ use crate::memory;
 pub const LANES: usize = 16;
 /// One vector of rows.
 pub type Line = [f32; LANES];
-/// The rows in one turn of a pass's loop.
-pub(super) const GROUP_ROWS: usize = 4 * LANES;
+/// The vectors in one turn of a pass's loop,
+pub(super) const VECTORS: usize = 4;
+/// and their rows.
+pub(super) const GROUP_ROWS: usize = VECTORS * LANES;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Group(pub [[f32; LANES]; GROUP_ROWS / LANES]);
+pub(super) struct Group(pub [Line; VECTORS]);
 
 /// A number per row, padded with zeros to whole groups.
 pub struct Values {

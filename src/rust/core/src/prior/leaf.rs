@@ -128,6 +128,16 @@ impl Evidence {
     /// The likelihood ratio of no change.
     pub const EVEN: Self = Self { shrink: 1.0, exponent: 0.0 };
 
+    /// The product with a further coefficient's part. Two such can be divided without overflow.
+    #[inline]
+    pub fn and(self, shrink: f64, exponent: f64) -> Self {
+        let product = self * Self { shrink, exponent };
+        if product.shrink < 1e-100 {
+            return Self { shrink: 1.0, exponent: product.exponent + product.shrink.ln() / 2.0 };
+        }
+        product
+    }
+
     /// Whether to accept a proposal whose Metropolis-Hastings ratio is this times `odds`.
     ///
     /// For a uniform u, that is `2 exponent > ln(u^2) - ln(odds^2 shrink)`. The bits of a number are

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Stored;
-use crate::data::{Grid, STRIP_ROWS};
+use crate::data::Grid;
 use crate::forest::Focus;
-use crate::kernels::{LANES, Line};
+use crate::kernels::{LANES, Line, WORD_ROWS};
 use crate::summary::DrawSource;
 use crate::term::{self, Evaluate, NewRows};
 use crate::workers::Monitor;
@@ -46,7 +46,7 @@ impl<'a> Predictions<'a> {
         self.terms.iter().filter(move |term| term.0 == predictor).map(|term| &*term.1)
     }
 
-    /// The sum of `terms` at a strip of rows, as a draws by vectors matrix.
+    /// The sum of `terms` at a block of rows, as a draws by vectors matrix.
     pub(crate) fn lines<'t>(
         &self,
         mut terms: impl Iterator<Item = &'t dyn Evaluate>,
@@ -108,7 +108,8 @@ impl DrawSource for Predictions<'_> {
     }
 
     fn block_rows(&self) -> usize {
-        if self.draws * self.scales.len() * STRIP_ROWS > BLOCK_VALUES { LANES } else { STRIP_ROWS }
+        (BLOCK_VALUES / (self.draws * self.scales.len()).max(1)).clamp(LANES, WORD_ROWS) / LANES
+            * LANES
     }
 
     fn each_row(

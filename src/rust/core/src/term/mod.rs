@@ -25,6 +25,9 @@ use crate::workers::Monitor;
 use crate::working::{Rescaling, Scale, Working};
 use crate::{Error, Result, Rng};
 
+/// Rescaling costs most terms about a third of a sweep, so it is tried once in this many.
+const RESCALING_PERIOD: usize = 3;
+
 /// Every kind of term, by the `name` in its description.
 const KINDS: &[Kind] = &[
     Kind { name: "hard", prepare: hard::prepare, open: hard::open },
@@ -103,9 +106,9 @@ pub trait Term: Send {
     /// Takes its fit at each row, in whole steps, from `values`.
     fn subtract(&mut self, values: &mut Values);
 
-    /// Whether its prior has a scale to learn, which [`Self::rescale`] moves.
-    fn learns_scale(&self) -> bool {
-        false
+    /// If its prior has a scale to learn, [`Self::rescale`] is tried once in this many sweeps.
+    fn rescaling_period(&self) -> Option<usize> {
+        None
     }
 
     /// Accepts or rejects multiplying the term and the scale of its prior.

@@ -54,11 +54,15 @@ impl Predictor {
     /// follow it slowly. This scales both by one factor, which `propose` draws for a term's fit.
     pub(crate) fn rescale(
         &mut self,
+        sweep: usize,
         propose: impl Fn(&Working, &Values, &mut Rng) -> Rescaling,
         rng: &mut Rng,
     ) {
         for position in 0..self.terms.len() {
-            if self.terms[position].learns_scale() {
+            if self.terms[position]
+                .rescaling_period()
+                .is_some_and(|every| sweep.is_multiple_of(every))
+            {
                 let mut part = Values::new(self.working.fit());
                 let others = self.terms.iter_mut().enumerate().filter(|other| other.0 != position);
                 others.for_each(|(_, other)| other.subtract(&mut part));

@@ -163,8 +163,8 @@ impl Term for Groups {
         self.design.replace(&memory::filled(0.0, self.effects.len()), &self.effects, values);
     }
 
-    fn learns_scale(&self) -> bool {
-        self.rescales
+    fn rescaling_period(&self) -> Option<usize> {
+        self.rescales.then_some(super::RESCALING_PERIOD)
     }
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {

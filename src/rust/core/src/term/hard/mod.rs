@@ -112,8 +112,8 @@ impl Term for HardForest {
         self.residuals.apply_pending(values);
     }
 
-    fn learns_scale(&self) -> bool {
-        self.leaf_prior.learned
+    fn rescaling_period(&self) -> Option<usize> {
+        self.leaf_prior.learned.then_some(super::RESCALING_PERIOD)
     }
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {

@@ -119,8 +119,8 @@ impl Term for Product {
         values.iter_mut().zip(self.negated_product()).for_each(|(value, fit)| *value += fit);
     }
 
-    fn learns_scale(&self) -> bool {
-        self.inner.learns_scale()
+    fn rescaling_period(&self) -> Option<usize> {
+        self.inner.rescaling_period()
     }
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {

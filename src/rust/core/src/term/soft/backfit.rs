@@ -10,10 +10,10 @@ use super::regression::{Noise, Regression, entry};
 use crate::Rng;
 use crate::data::Rule;
 use crate::kernels::{
-    Fork, GateColumn, GateRows, Kernels, Page, Program, Slots, Values, Weighting,
+    BLOCK_ROWS, Fork, GateColumn, GateRows, Kernels, Page, Program, Slots, Values, Weighting,
 };
 use crate::moves::{Edit, Proposal};
-use crate::stats::accepts;
+use crate::prior::Evidence;
 use crate::tree::Tree;
 
 /// The prior is conditioned on no tree having more splits, whose cost grows with their square.
@@ -146,7 +146,7 @@ impl Backfit<'_> {
     ) -> bool {
         let ratio = self.compare(tree, proposal.map(|(width, _)| width), subsets);
         let Some(((width, odds), ratio)) = proposal.zip(ratio) else { return false };
-        let accepted = accepts(odds * ratio, rng);
+        let accepted = ratio.accepts(odds, rng);
         if accepted {
             std::mem::swap(&mut self.room.current, &mut self.room.proposed);
             self.width = width;
@@ -154,12 +154,15 @@ impl Backfit<'_> {
         accepted
     }
 
-    /// Draws the leaves. The next pass takes their fit from the residuals.
-    pub fn draw(&mut self, tree: &mut Tree<NodeFit>, rng: &mut Rng) {
+    /// Draws the leaves of a tree that may have `changed`. The next pass takes their fit from the
+    /// residuals.
+    pub fn draw(&mut self, tree: &mut Tree<NodeFit>, changed: bool, rng: &mut Rng) {
         let Workspace { program, current, .. } = self.room;
         let drawn = current.draw(self.noise, rng);
         assign(tree, |number, _| drawn[number]);
-        share_out(program, self.gates, tree, self.width, 0);
+        if changed || self.residual.len() > BLOCK_ROWS {
+            share_out(program, self.gates, tree, self.width, 0);
+        }
         add_fit(program, tree, -1.0);
         self.products.clear();
         if self.weighting.weights.is_none() {
@@ -179,13 +182,13 @@ impl Backfit<'_> {
         regressors.clear();
         regressors.push(0);
         regressors.extend(tree.lefts().map(|left| left as u32));
-        regressors.iter().for_each(|&slot| program.total(slot));
+        regressors.iter().for_each(|&slot| program.sum(Program::VALUES, slot));
         if self.weighting.weights.is_some() {
             self.products.clear();
         }
         if self.products.is_empty() {
             for (a, &slot) in regressors.iter().enumerate() {
-                regressors[..=a].iter().for_each(|&other| program.product(slot, other));
+                regressors[..=a].iter().for_each(|&other| program.sum(slot, other));
             }
         }
     }
@@ -232,16 +235,16 @@ impl Backfit<'_> {
         tree: &Tree<NodeFit>,
         width: Option<f32>,
         subsets: &[Page],
-    ) -> Option<f64> {
+    ) -> Option<Evidence> {
         let Workspace { program, slots, current, proposed, regressors, .. } = self.room;
         // A regressor's number in the current tree, if it is there.
         let kept = |slot: u32| (slot < tree.len() as u32).then_some(slot.div_ceil(2) as usize);
         for (a, &slot) in regressors.iter().enumerate() {
             if kept(slot).is_none() {
-                program.total(slot);
+                program.sum(slot, Program::VALUES);
             }
             let unknown = |other: &&u32| kept(slot).and(kept(**other)).is_none();
-            regressors[..=a].iter().filter(unknown).for_each(|&other| program.product(slot, other));
+            regressors[..=a].iter().filter(unknown).for_each(|&other| program.sum(slot, other));
         }
         let rows = GateRows { columns: self.columns, subsets, weighting: self.weighting };
         self.kernels.run_gates(program, rows, self.residual, slots);
@@ -266,6 +269,6 @@ impl Backfit<'_> {
             }));
         }
         proposed.solve(new);
-        Some((proposed.log_evidence(new) - current.log_evidence(old)).exp())
+        Some(proposed.evidence(new) / current.evidence(old))
     }
 }

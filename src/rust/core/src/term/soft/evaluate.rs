@@ -152,7 +152,7 @@ impl Averaging<'_> {
         for (number, (split, &gate)) in splits.iter().zip(gates).enumerate() {
             let held = focus.is_some_and(|focus| focus.position(split.rule).is_some());
             self.program.fork(stored_fork(splits, number, if held { Gate::Open } else { gate }));
-            self.program.product(2 * number as u32 + 1, 0);
+            self.program.sum(2 * number as u32 + 1, 0);
         }
         let (rows, count) = (trees.rows(draw, self.columns), self.values.len() as f64);
         trees.new.kernels.run_gates(&self.program, rows, &mut self.values, &mut self.slots);

@@ -3,14 +3,14 @@
 use super::axis::Axis;
 use crate::data::{Column, Grid, Matrix, Rule, level};
 use crate::draws::Split;
-use crate::kernels::{Fork, Gate, GateColumn, LevelCodes, Page, Ramp, Values, WORD_ROWS};
+use crate::kernels::{Fork, Gate, GateColumn, LevelCodes, Page, Ramp, WORD_ROWS};
 use crate::value::Value;
 use crate::{Error, Result, memory, record};
 
-/// A gate goes from open to shut over its width divided by this.
-const SLOPE: f32 = 0.75;
-/// Steep enough that no two positions lie on the ramp.
-const HARD_SLOPE: f32 = 1e9;
+/// A gate goes from open to shut over its width divided by this, which gives a power of two.
+const SLOPE: f32 = 0.8;
+/// Short enough that no position lies on the ramp.
+const HARD_LENGTH: f32 = 1.0 / (1 << 30) as f32;
 /// Missing values lie this far out, where every gate is open or shut.
 const FAR: f32 = 1000.0;
 
@@ -93,10 +93,10 @@ impl Gates {
         let cut = self.cuts[column][rule.bins_left() as usize];
         let soft =
             (0.0..=1.0).contains(&cut) && self.axes[column].as_ref().is_some_and(|a| !a.hard);
-        let slope = if soft { SLOPE / width } else { HARD_SLOPE };
+        let length = if soft { width / SLOPE } else { HARD_LENGTH };
         let side = if rule.missing_left() { -FAR } else { FAR };
         let missing = donor.map_or(side, |donor| self.position(column, donor));
-        Gate::Ramp(Ramp { start: 0.5 + slope * cut, slope, missing })
+        Gate::Ramp(Ramp { end: cut + 0.5 * length, length, missing })
     }
 
     /// The share of a row with `value` in the column of `rule` that its `gate` sends left.
@@ -111,10 +111,9 @@ impl Gates {
     pub fn columns(&self, x: Matrix<'_>) -> Vec<GateColumn> {
         let read = |(j, column): (usize, &Column)| match *column {
             _ if self.axes[j].is_none() => GateColumn::Unused,
-            Column::Ordered { .. } => GateColumn::Positions(
-                Values::new(x.column(j).iter().map(|&value| self.position(j, value))),
-                x.column(j).iter().any(|value| value.is_nan()),
-            ),
+            Column::Ordered { .. } => {
+                GateColumn::positions(x.column(j).iter().map(|&value| self.position(j, value)))
+            }
             Column::Levels { count, .. } => {
                 let codes = |word: &[f64]| LevelCodes::new(word.iter().map(|&v| level(v, count)));
                 let codes = memory::collect(x.column(j).chunks(WORD_ROWS).map(codes));

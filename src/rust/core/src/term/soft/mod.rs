@@ -36,6 +36,8 @@ use width::{FIRST_WIDTHS, WidthPrior, leaf_spread};
 
 /// The share of updates that propose a width instead of an edit.
 const WIDTH_SHARE: f64 = 0.15;
+/// Few leaves do not hold the scale of their prior as tightly as a hard forest's do.
+const RESCALING_PERIOD: usize = 9;
 /// A shift has to be a fair part of the width to change the fit.
 const STRIDE: f32 = 0.1;
 /// A tree's sums hold its whole fit, so their rounding counts beside the prior and not beside the data.
@@ -135,16 +137,18 @@ impl Term for SoftForest {
                 width: *width,
                 products,
             };
-            if let Some(proposal) = new_width {
+            let accepted = if let Some(proposal) = new_width {
                 let accepted = backfit.try_width(tree, proposal, &structure.subsets, rng);
                 self.width_tally =
                     [self.width_tally[0] + 1, self.width_tally[1] + u64::from(accepted)];
+                accepted
             } else {
                 let proposal = structure.propose(tree, STRIDE * *width, rng);
                 let accepted = backfit.try_edit(tree, proposal, &structure.subsets, rng);
                 structure.tally.add(proposal.kind, accepted);
-            }
-            backfit.draw(tree, rng);
+                accepted
+            };
+            backfit.draw(tree, accepted, rng);
             *width = backfit.width;
         }
         self.apply_pending(&mut working.residual);
@@ -166,8 +170,8 @@ impl Term for SoftForest {
         self.apply_pending(values);
     }
 
-    fn learns_scale(&self) -> bool {
-        self.leaf_prior.learned
+    fn rescaling_period(&self) -> Option<usize> {
+        self.leaf_prior.learned.then_some(RESCALING_PERIOD)
     }
 
     fn rescale(&mut self, proposal: Rescaling, working: &mut Working, rng: &mut Rng) {

@@ -10,6 +10,7 @@ use rand_distr::StandardNormal;
 
 use super::width::leaf_spread;
 use crate::Rng;
+use crate::prior::Evidence;
 use crate::working::to_step;
 
 /// Each diagonal entry gains this share, which is more than sums in double precision can be off by. So
@@ -97,20 +98,14 @@ impl Regression {
         }
     }
 
-    /// The log of the likelihood. Leaves out the sum of squared residuals, which no move changes.
+    /// The likelihood. Leaves out the sum of squared residuals, which no move changes.
     #[inline]
-    pub fn log_evidence(&self, noise: Noise) -> f64 {
-        let (mut shrink, mut sum) = (1.0, 0.0);
-        for (a, solved) in self.solved.iter().enumerate() {
+    pub fn evidence(&self, noise: Noise) -> Evidence {
+        let half_precision = 0.5 / noise.variance;
+        self.solved.iter().enumerate().fold(Evidence::EVEN, |evidence, (a, solved)| {
             let inverse = self.factor[entry(a, a)];
-            shrink *= noise.prior_weight * inverse;
-            sum += solved * solved * inverse / noise.variance;
-            // A logarithm for every coefficient would cost as much as the rest.
-            if shrink < 1e-200 {
-                sum += std::mem::replace(&mut shrink, 1.0).ln();
-            }
-        }
-        (sum + shrink.ln()) / 2.0
+            evidence.and(noise.prior_weight * inverse, solved * solved * inverse * half_precision)
+        })
     }
 
     /// Draws the coefficients from their posterior, each to the nearest step.

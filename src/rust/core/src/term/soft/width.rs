@@ -5,6 +5,7 @@
 //! shape are uniform over [`RANGES`]. So a forest learns whether its function is smooth, rough, or
 //! some of each.
 
+use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use rand::RngExt;
@@ -28,6 +29,11 @@ pub(super) struct WidthPrior(pub [f64; 2]);
 
 fn ladder() -> impl Iterator<Item = f32> {
     (0..RUNGS).map(|rung| WIDEST / (1 << rung) as f32)
+}
+
+/// The log of a rung, up to a constant: rungs differ only in their exponents.
+fn log_width(width: f32) -> f64 {
+    f64::from(((width / WIDEST).to_bits() >> 23) as i32 - 127) * LN_2
 }
 
 fn is_rung(width: f32) -> bool {
@@ -55,19 +61,18 @@ impl WidthPrior {
     /// A width one or two rungs away with its prior ratio, unless that is off the ladder.
     pub fn propose(self, width: f32, rng: &mut Rng) -> Option<(f32, f64)> {
         let rungs = [-2, -1, -1, 1, 1, 2][rng.random_range(0..6u32) as usize];
-        let new = width * 2f32.powi(rungs);
-        let log_ratio = self.log_weight((new - width).into(), f64::from(rungs) * 2f64.ln());
+        let new = width * (1 << (rungs + 2)) as f32 / 4.0;
+        let log_ratio = self.log_weight((new - width).into(), f64::from(rungs) * LN_2);
         is_rung(new).then(|| (new, log_ratio.exp()))
     }
 
     /// A random-walk step on the logs of both numbers.
     pub fn update(&mut self, widths: &[f32], rng: &mut Rng) {
-        let sums = |width: f32| [f64::from(width), f64::from(width.ln())];
-        let add = |all: [f64; 2], one: [f64; 2]| [all[0] + one[0], all[1] + one[1]];
-        let [total, logs] = widths.iter().copied().map(sums).fold([0.0; 2], add);
-        let count = widths.len() as f64;
+        let total = widths.iter().map(|&width| f64::from(width)).sum();
+        let (logs, count) = (widths.iter().copied().map(log_width).sum(), widths.len() as f64);
         let log_density = |prior: Self| {
-            let weights = ladder().map(sums).map(|[width, log]| prior.log_weight(width, log).exp());
+            let weights =
+                ladder().map(|width| prior.log_weight(width.into(), log_width(width)).exp());
             prior.log_weight(total, logs) - count * weights.sum::<f64>().ln()
         };
         let step = |at: usize| (STEPS[at] * rng.random_range(-1.0..1.0) / count.sqrt()).exp();

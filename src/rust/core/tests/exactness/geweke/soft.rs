@@ -31,7 +31,7 @@ fn left_share(design: &Design, question: Question, width: f64, row: usize) -> f6
     match *axis {
         Axis::Ordered(top) if top > 2 && code > 0 && bins_left > 0 => {
             let distance = (f64::from(bins_left) + 0.5 - f64::from(code)) / f64::from(top - 1);
-            let t = (0.5 + 0.75 * distance / width).clamp(0.0, 1.0);
+            let t = (0.5 + 0.8 * distance / width).clamp(0.0, 1.0);
             3.0 * t.powi(2) - 2.0 * t.powi(3)
         }
         _ => f64::from(question.left >> code & 1),
