@@ -11,11 +11,11 @@ tunable <- c(
 default_grid <- function(given) {
   grid <- data.frame(
     smooth = c(FALSE, FALSE, FALSE, FALSE, TRUE),
-    linear = c(FALSE, FALSE, FALSE, TRUE, TRUE),
+    linear = c(FALSE, FALSE, TRUE, TRUE, TRUE),
     k = c(2, 3, 2, NA, find_family(given$family)$defaults$k),
     power = c(2, 2, 0.7, NA, NA),
     base = c(0.95, 0.95, 0.95, NA, NA),
-    sparse = c(FALSE, FALSE, FALSE, TRUE, TRUE)
+    sparse = c(FALSE, FALSE, TRUE, TRUE, TRUE)
   )
   allowed <- if ("smooth" %in% find_family(given$family)$settings && !length(given[["monotone"]])) {
     if (is.null(given[["smooth"]])) c(FALSE, TRUE) else check_flag(given$smooth, name = "smooth")
@@ -84,7 +84,7 @@ shorten_run <- function(settings, given, nskip = NULL) {
 }
 
 # Chains settle on different forests, so pooling more of them gains as much as mixing the best
-# models would, and leaves one model to read.
-refit_settings <- function(given) {
-  if (is.null(given[["nchain"]]) && is.null(given[["ndpost"]])) list(nchain = 12)
+# models would, and leaves one model to read. On large tables each chain takes minutes.
+refit_settings <- function(given, rows) {
+  if (is.null(given[["nchain"]]) && is.null(given[["ndpost"]]) && rows <= 20000) list(nchain = 12)
 }

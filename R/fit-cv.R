@@ -15,8 +15,8 @@
 #' |---|---|---|--:|--:|--:|---|
 #' | Hard | `FALSE` | `FALSE` | 2 | 2 | 0.95 | `FALSE` |
 #' | Shrunk further | `FALSE` | `FALSE` | 3 | 2 | 0.95 | `FALSE` |
-#' | Deeper | `FALSE` | `FALSE` | 2 | 0.7 | 0.95 | `FALSE` |
-#' | With a linear term | `FALSE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
+#' | Deeper | `FALSE` | `TRUE` | 2 | 0.7 | 0.95 | `TRUE` |
+#' | Learned | `FALSE` | `TRUE` | `NA` | `NA` | `NA` | `TRUE` |
 #' | Soft | `TRUE` | `TRUE` | 2 for regression, else `NA` | `NA` | `NA` | `TRUE` |
 #'
 #' `grid = "authors"` crosses the authors' values: `sigdf` and `sigquant` of (3, 0.90), (3, 0.99)
@@ -34,8 +34,8 @@
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-#'   Unless you give `ndpost` or `nchain`, they have 2 chains and the final fit has 12. For the
-#'   methods, arguments of [predict.bart()] or graphical ones.
+#'   Unless you give `ndpost` or `nchain`, they have 2 chains, and the final fit has 12 up to 20,000
+#'   rows. For the methods, arguments of [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
 #' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,
@@ -81,7 +81,7 @@ bart_cv.default <- function(
   given$family <- response$family
   nskip <- if (is.null(grid)) kinds_burn_in
   grid <- check_grid(grid, given)
-  candidates <- grid_settings(grid, c(given, refit_settings(given)))
+  candidates <- grid_settings(grid, c(given, refit_settings(given, NROW(response$y))))
   lapply(candidates, check_family_settings, response$family)
   model <- new_model(training, response, candidates[[1]])
   folds <- assign_folds(folds, training, response, held_out_groups(model, folds))
@@ -176,7 +176,8 @@ with_cv_call <- function(result, call) {
   result$call <- tidy_call(call, "bart_cv")
   refit <- as.list(tidy_call(call, "bart"))
   refit[c("grid", "folds", "level")] <- NULL
-  result$fit$call <- as.call(c(refit, as.list(result$best), refit_settings(refit)))
+  more <- refit_settings(refit, NROW(result$fit$y))
+  result$fit$call <- as.call(c(refit, as.list(result$best), more))
   result
 }
 

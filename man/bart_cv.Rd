@@ -54,8 +54,8 @@ values, factors, text, dates, times or durations, and can have units and missing
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
 fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-Unless you give \code{ndpost} or \code{nchain}, they have 2 chains and the final fit has 12. For the
-methods, arguments of \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
+Unless you give \code{ndpost} or \code{nchain}, they have 2 chains, and the final fit has 12 up to 20,000
+rows. For the methods, arguments of \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
 \item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
 the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
@@ -70,13 +70,13 @@ gives each row's fold, for grouped or spatial data; with a formula it can be a c
 \code{data}, which a dot then leaves out. If the formula has \link[=group-terms]{group terms} with one
 grouping, random folds hold out whole groups.}
 
-\item{x.test}{Optional rows to predict, with the columns of \code{x.train}. A level that was not in
-the training data counts as missing, with a message.}
+\item{x.test}{Optional matrix or data frame of rows to predict, with the columns of \code{x.train}. A
+level that was not in the training data counts as missing, with a message.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
-i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows. Zero leaves a row out of the
-fit. They are never survey weights: put the design's variables among the predictors, and weight
-the predictions when you average them.}
+i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
+times. Zero leaves a row out of the fit. They are never survey weights: put the design's
+variables among the predictors, and weight the predictions when you average them.}
 
 \item{offset, offset.test}{Numeric vectors: known additions to f(x) on the link scale, for the
 training and the test rows. Fitted and predicted values include them.}
@@ -126,8 +126,8 @@ The default grid has five kinds of model. \code{NA} is sampled.\tabular{lllrrrl}
    Trees \tab \code{smooth} \tab \code{linear} \tab \code{k} \tab \code{power} \tab \code{base} \tab \code{sparse} \cr
    Hard \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 2 \tab 0.95 \tab \code{FALSE} \cr
    Shrunk further \tab \code{FALSE} \tab \code{FALSE} \tab 3 \tab 2 \tab 0.95 \tab \code{FALSE} \cr
-   Deeper \tab \code{FALSE} \tab \code{FALSE} \tab 2 \tab 0.7 \tab 0.95 \tab \code{FALSE} \cr
-   With a linear term \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
+   Deeper \tab \code{FALSE} \tab \code{TRUE} \tab 2 \tab 0.7 \tab 0.95 \tab \code{TRUE} \cr
+   Learned \tab \code{FALSE} \tab \code{TRUE} \tab \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
    Soft \tab \code{TRUE} \tab \code{TRUE} \tab 2 for regression, else \code{NA} \tab \code{NA} \tab \code{NA} \tab \code{TRUE} \cr
 }
 
