@@ -63,11 +63,11 @@ link_width <- function(fit) max(length(family_of(fit)$value_names(fit, "link", N
 # `fits`.
 sample_chains <- function(fit, data, plans, keep_fits, progress = NULL) {
   settings <- fit$settings
-  keep_fits <- keep_fits && nrow(data$x) == NROW(fit$y) && link_width(fit) == 1 && !has_cluster()
+  keep_fits <- keep_fits && nrow(data$x) == NROW(fit$y) && !has_cluster()
   args <- c(
     data[c("x", "z", "grid", "offset")],
     describe_model(fit, data),
-    list(earlier = fit$trees, keep_fits = keep_fits, nthread = settings$nthread)
+    list(earlier = fit$trees, kept_fits = keep_fits * link_width(fit), nthread = settings$nthread)
   )
   if (settings$nskip.grows && is.null(fit$trees)) {
     args$gauge <- list(
@@ -137,6 +137,10 @@ add_fits <- function(fit, keep, fits) {
     )
   }
   train <- training_rows(fit)
+  if (!is.null(fits) && !is.null(link$labels)) {
+    shape <- c(nrow(fits), NROW(fit$y), length(link$labels))
+    attributes(fits) <- list(dim = shape, dimnames = list(NULL, NULL, link$labels))
+  }
   fit["yhat.train"] <- list(fits %||% if (keep[["train"]]) on_link_scale(train, "draws"))
   fit["yhat.test"] <- list(
     if (!is.null(fit$test) && keep[["test"]]) on_link_scale(fit$test, "draws")

@@ -4,18 +4,22 @@ use extendr_api::prelude::*;
 use rustbart_core::data::{Grid, Kind, Spacing};
 use rustbart_core::model::{Data, Model};
 use rustbart_core::prior::LeafPrior;
-use rustbart_core::run::{self, Plan, TrainingFits};
+use rustbart_core::run::{self, Plan};
 use rustbart_core::schedule::Schedule;
 use rustbart_core::stored::Stored;
+use rustbart_core::training_fits::TrainingFits;
 use rustbart_core::value::Value;
 use rustbart_core::{Error, Result, record, validation};
 
 use crate::session::{Session, kernels};
 use crate::{convert, stored};
 
+/// Up to this many values have their cuts found in a millisecond.
+const BRIEF_VALUES: usize = 20_000;
+
 #[extendr]
 fn rust_grid(args: Robj, poll: Robj) -> Robj {
-    Session::compute(args, poll, |args, monitor| {
+    Session::answer(args, poll, |session @ &Session { args, .. }| {
         let spacing = match args.text("spacing")? {
             "even" => Spacing::Even,
             "rank" => Spacing::Rank,
@@ -27,25 +31,31 @@ fn rust_grid(args: Robj, poll: Robj) -> Robj {
         };
         let kinds: Vec<Kind> =
             args.integers("numcut")?.iter().zip(args.integers("levels")?).map(kind).collect();
-        Ok(Grid::learn(args.matrix("x")?, &kinds, monitor)?.write())
+        let x = args.matrix("x")?;
+        let learn = |monitor: &_| Grid::learn(x, &kinds, monitor);
+        convert::write(&session.run_if_long(x.rows() * x.columns() > BRIEF_VALUES, learn)?.write())
     })
 }
 
-// A list of two: the `layout` and the `chains`, then the draws at the training rows.
+// A list of two: the `layout` and the `chains`, then the draws at the training rows of as many
+// predictors as `kept_fits` says.
 #[extendr]
 fn rust_sample(args: Robj, poll: Robj) -> Robj {
     Session::answer(args, poll, |session @ &Session { args, .. }| {
         let earlier = args.find("earlier").map(stored::open).transpose()?;
         let read = |plan| read_plan(plan, earlier.as_ref());
         let plans = args.get("plans")?.elements().map(read).collect::<Result<Vec<_>>>()?;
-        let (keep, offset) = (args.flag("keep_fits"), args.optional("offset", Value::doubles)?);
+        let (predictors, offset) = (
+            args.optional("kept_fits", Value::count)?.unwrap_or(0),
+            args.optional("offset", Value::doubles)?,
+        );
         let draws = plans.iter().map(|plan| plan.schedule.draws).sum();
-        let shape = if keep { [draws, args.matrix("x")?.rows()] } else { [0, 0] };
+        let shape = [draws, args.matrix("x")?.rows() * predictors];
         let kernels = kernels()?.with_threads(session.threads()? / plans.len().max(1));
-        let (fits, result) = convert::with_matrix(shape, |matrix| {
+        let (fits, result) = convert::with_matrix(shape, |array| {
             session.run(|monitor| {
                 let model = Model::read(args, &Data::read(args, kernels, monitor)?)?;
-                let fits = keep.then_some(TrainingFits { matrix, offset });
+                let fits = (predictors > 0).then_some(TrainingFits { array, predictors, offset });
                 let chains = Value::list(run::chains(&model, &plans, fits, monitor)?);
                 Ok(record!(layout = model.layout().into_exact(), chains = chains))
             })

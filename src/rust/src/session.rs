@@ -54,6 +54,15 @@ impl Session<'_> {
         workers::run(self.threads()?, keep_going, work)
     }
 
+    /// The same if the work `is_long`. Brief work takes less time than a thread does to start.
+    pub fn run_if_long<T: Send>(
+        &self,
+        is_long: bool,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send,
+    ) -> Result<T> {
+        if is_long { self.run(work) } else { workers::run_here(work) }
+    }
+
     /// The call's `nthread`.
     pub fn threads(&self) -> Result<usize> {
         Ok(self.args.optional("nthread", Value::count)?.unwrap_or(1))

@@ -28,10 +28,10 @@ pub fn open_chosen<'a>(args: &'a Value<'a>) -> Result<Stored<'a>> {
 // Gives newly assembled trees their checksum, and counts their splits.
 #[extendr]
 fn rust_seal(args: Robj, poll: Robj) -> Robj {
-    Session::compute(args, poll, |args, _| {
+    Session::answer(args, poll, |&Session { args, .. }| {
         let trees = args.get("trees")?;
         let counts = read(trees)?.count_splits();
-        Ok(record!(checksum = stored::checksum(trees)?, varcount = counts))
+        convert::write(&record!(checksum = stored::checksum(trees)?, varcount = counts))
     })
 }
 

@@ -8,6 +8,9 @@ use rustbart_core::summary::{DrawSource, Summary};
 use crate::session::{Session, kernels};
 use crate::{convert, stored};
 
+/// Up to this many values for each draw take little longer than reading the draws.
+const BRIEF_VALUES: usize = 32;
+
 #[extendr]
 fn rust_predict(args: Robj, poll: Robj) -> Robj {
     Session::answer(args, poll, |session @ &Session { args, .. }| {
@@ -37,7 +40,9 @@ fn rust_shapley(args: Robj, poll: Robj) -> Robj {
 pub fn summarise(session: &Session<'_>, source: &dyn DrawSource) -> Result<Robj> {
     let summary = Summary::read(session.args, source)?;
     let [numbers, values, rows] = summary.shape();
-    let fill = |out: &mut [f64]| session.run(|monitor| summary.write(out, monitor));
+    let is_long = source.rows() * values > BRIEF_VALUES;
+    let fill =
+        |out: &mut [f64]| session.run_if_long(is_long, |monitor| summary.write(out, monitor));
     Ok(convert::with_matrix([numbers * values, rows], fill)?.0)
 }
 

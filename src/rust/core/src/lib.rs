@@ -35,6 +35,7 @@ pub mod stats;
 pub mod stored;
 pub mod summary;
 pub mod term;
+pub mod training_fits;
 pub mod tree;
 pub mod validation;
 pub mod value;

@@ -5,16 +5,13 @@ use rayon::prelude::*;
 use crate::burn_in::BurnIn;
 use crate::chain::Chain;
 use crate::draws::{Draw, Recorder};
-use crate::kernels::LANES;
 use crate::model::Model;
 use crate::schedule::Schedule;
+use crate::training_fits::{FitWriter, TrainingFits};
 use crate::value::Value;
 use crate::workers::Monitor;
 use crate::working::Scale;
-use crate::{Error, Result, memory, record};
-
-/// Draws of the training fit are written this many at a time, to fill whole cache lines.
-const FIT_BATCH: usize = 32;
+use crate::{Result, memory, record};
 
 /// One chain to run.
 pub struct Plan<'a> {
@@ -22,14 +19,6 @@ pub struct Plan<'a> {
     pub schedule: Schedule,
     /// Where an earlier run ended: each term's last draw, and what [`Chain::save`] gave.
     pub start: Option<(Vec<Draw<'a>>, &'a Value<'a>)>,
-}
-
-/// Where the draws of the first predictor at the training rows go.
-pub struct TrainingFits<'a> {
-    /// A draws by rows matrix, with the chains' draws one after another.
-    pub matrix: &'a mut [f64],
-    /// A known addition for each row.
-    pub offset: Option<&'a [f64]>,
 }
 
 /// Runs a chain for each of `plans`. Each gives a list:
@@ -47,19 +36,22 @@ pub struct TrainingFits<'a> {
 pub fn chains(
     model: &Model<'_>,
     plans: &[Plan<'_>],
-    fits: Option<TrainingFits<'_>>,
+    mut fits: Option<TrainingFits<'_>>,
     monitor: &Monitor,
 ) -> Result<Vec<Value<'static>>> {
-    let writers = match fits {
-        Some(fits) => FitWriter::share(fits, model, plans)?.into_iter().map(Some).collect(),
+    let writers = match &mut fits {
+        Some(fits) => {
+            let draws: Vec<usize> = plans.iter().map(|plan| plan.schedule.draws).collect();
+            fits.writers(model, &draws)?.into_iter().map(Some).collect()
+        }
         None => plans.iter().map(|_| None).collect::<Vec<_>>(),
     };
-    plans
-        .par_iter()
-        .zip(writers)
-        .with_max_len(1)
+    let chains = plans.par_iter().zip(writers).with_max_len(1);
+    let chains = chains
         .map(|(plan, writer)| run_chain(model, plan, writer, monitor))
-        .collect()
+        .collect::<Result<_>>()?;
+    fits.into_iter().for_each(TrainingFits::centre);
+    Ok(chains)
 }
 
 fn run_chain(
@@ -87,7 +79,7 @@ fn run_chain(
         chain.sweep(false, monitor)?;
         if keep {
             kept.add(&chain);
-            writer.iter_mut().for_each(|writer| writer.add(chain.fit(0)));
+            writer.iter_mut().for_each(|writer| writer.add(&chain));
         }
         Ok(())
     })?;
@@ -140,64 +132,5 @@ impl Kept {
             accepted = counts(1),
             state = chain.save()
         ))
-    }
-}
-
-/// Writes one chain's part of [`TrainingFits`].
-struct FitWriter<'a> {
-    /// For each row, the draws still to be written.
-    remaining: Vec<&'a mut [f64]>,
-    /// The draws that are waiting, one after another.
-    batch: Vec<f32>,
-    offset: Option<&'a [f64]>,
-    scale: Scale,
-}
-
-impl<'a> FitWriter<'a> {
-    fn share(fits: TrainingFits<'a>, model: &Model<'_>, plans: &[Plan<'_>]) -> Result<Vec<Self>> {
-        let (rows, draws) =
-            (model.rows, plans.iter().map(|plan| plan.schedule.draws).sum::<usize>());
-        Error::require(
-            draws > 0 && fits.matrix.len() == rows * draws,
-            "the fits have room for each draw",
-        )?;
-        Error::require(
-            fits.offset.is_none_or(|offset| offset.len() == rows),
-            "each row has one offset",
-        )?;
-        let mut rest: Vec<&mut [f64]> = memory::collect(fits.matrix.chunks_mut(draws));
-        let writer = |plan: &Plan<'_>| {
-            let part = |row: &mut &'a mut [f64]| {
-                row.split_off_mut(..plan.schedule.draws).expect("the draws add up")
-            };
-            let remaining = memory::collect(rest.iter_mut().map(part));
-            Self { remaining, batch: Vec::new(), offset: fits.offset, scale: model.scales[0] }
-        };
-        Ok(plans.iter().map(writer).collect())
-    }
-
-    fn add(&mut self, fit: impl Iterator<Item = f32>) {
-        let rows = self.remaining.len();
-        let count = FIT_BATCH.min(self.remaining[0].len());
-        memory::require(self.batch.try_reserve_exact(count * rows - self.batch.len()));
-        self.batch.extend(fit);
-        if self.batch.len() < count * rows {
-            return;
-        }
-        let mut tile = [[0.0; FIT_BATCH]; LANES];
-        for (first, remaining) in (0..).step_by(LANES).zip(self.remaining.chunks_mut(LANES)) {
-            for (draw, fits) in self.batch.chunks_exact(rows).take(FIT_BATCH).enumerate() {
-                tile.iter_mut().zip(&fits[first..]).for_each(|(row, &fit)| row[draw] = fit);
-            }
-            for ((row, remaining), fits) in (first..).zip(remaining).zip(&tile) {
-                let offset = self.offset.map_or(0.0, |offset| offset[row]);
-                let values =
-                    remaining.split_off_mut(..count).expect("all rows are at the same draw");
-                for (value, &fit) in values.iter_mut().zip(fits) {
-                    *value = self.scale.apply(fit.into()) + offset;
-                }
-            }
-        }
-        self.batch.clear();
     }
 }

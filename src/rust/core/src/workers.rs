@@ -33,6 +33,18 @@ impl Monitor {
     }
 }
 
+/// Runs `work` on the calling thread, to its end.
+///
+/// The thread joins a pool of one for good, so that parallel loops cannot start rayon's global pool.
+pub fn run_here<T>(work: impl FnOnce(&Monitor) -> Result<T>) -> Result<T> {
+    if rayon::current_thread_index().is_none() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+        std::mem::forget(pool.map_err(|cause| Error::Threads(cause.to_string()))?);
+    }
+    let monitor = Monitor::default();
+    work(&monitor).and_then(|result| monitor.check().map(|()| result))
+}
+
 /// Runs `work` on a pool of its own. Ten times a second, `keep_going` gets the number of finished
 /// steps on the calling thread, and can stop the work by returning `false`.
 ///

@@ -5,10 +5,11 @@ use rand_distr::StandardNormal;
 use rustbart_core::data::{Grid, Kind, Matrix, Spacing};
 use rustbart_core::kernels::Kernels;
 use rustbart_core::model::{Data, Model};
-use rustbart_core::run::{self, Plan, TrainingFits};
+use rustbart_core::run::{self, Plan};
 use rustbart_core::schedule::Schedule;
 use rustbart_core::stored::Stored;
 use rustbart_core::summary::Summary;
+use rustbart_core::training_fits::TrainingFits;
 use rustbart_core::value::Value;
 use rustbart_core::workers::Monitor;
 use rustbart_core::working::Scale;
@@ -123,7 +124,7 @@ impl Simulated {
         let plans: Vec<_> =
             seeds.map(|seed| Plan { schedule: schedule(seed), start: None }).collect();
         let mut training_fits = vec![0.0; plans.len() * draws * self.y.len()];
-        let fits = TrainingFits { matrix: &mut training_fits, offset: None };
+        let fits = TrainingFits { array: &mut training_fits, predictors: 1, offset: None };
         let chains = run::chains(&model, &plans, Some(fits), monitor)?;
         Ok(Fitted { layout: model.layout(), scale: model.scales[0], chains, training_fits })
     }

@@ -4,10 +4,11 @@
 use rustbart_core::forest::Focus;
 use rustbart_core::kernels::Kernels;
 use rustbart_core::model::{Data, Model};
-use rustbart_core::run::{self, Plan, TrainingFits};
+use rustbart_core::run::{self, Plan};
 use rustbart_core::schedule::Schedule;
 use rustbart_core::stored::Stored;
 use rustbart_core::summary::DrawSource;
+use rustbart_core::training_fits::TrainingFits;
 use rustbart_core::value::Value;
 use rustbart_core::workers::{self, Monitor};
 use rustbart_core::{Result, record};
@@ -40,7 +41,7 @@ fn fit(description: &Value<'_>, threads: usize, kernels: Kernels) -> Fit {
         let schedule = |seed| Schedule { seed, burn_in: 60, sweeps: 60, draws: DRAWS / 2 };
         let plans = [1, 2].map(|seed| Plan { schedule: schedule(seed), start: None });
         let mut training = vec![0.0; DRAWS * ROWS];
-        let fits = TrainingFits { matrix: &mut training, offset: None };
+        let fits = TrainingFits { array: &mut training, predictors: 1, offset: None };
         let chains = run::chains(&model, &plans, Some(fits), monitor)?;
         let segments = chains.iter().filter_map(|chain| chain.find("segment")).cloned().collect();
         Ok(Fit { layout: model.layout(), segments, training })

@@ -91,11 +91,11 @@ impl Monotone {
         &mut self,
         tree: &Tree<NodeFit>,
         plan: &Plan<'_>,
+        exchange @ [loses, gains]: [Option<usize>; 2],
         subsets: &[Page],
         mut draw: impl FnMut(&NodeFit) -> f64,
     ) -> f64 {
         let Some(edit) = plan.edit else { return 0.0 };
-        let exchange @ [loses, gains] = self.exchange(tree, edit);
         if gains.is_none() && self.order.cuts(tree).count() == usize::from(loses.is_some()) {
             return self.count_odds(exchange);
         }
@@ -153,7 +153,7 @@ impl HardForest {
                 |tree, mut plan, residuals| {
                     let evidence = backfit::weigh(tree, &mut plan, working, residuals, model);
                     let draw = |leaf: &NodeFit| model.value(leaf.sums, normals.draw(rng));
-                    let odds = odds * monotone.propose_leaves(tree, &plan, subsets, draw);
+                    let odds = odds * monotone.propose_leaves(tree, &plan, exchange, subsets, draw);
                     plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
                 },
             );

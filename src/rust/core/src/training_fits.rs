@@ -1,0 +1,106 @@
+//! Writes the draws at the training rows into the caller's array, while the chains run.
+
+use crate::chain::Chain;
+use crate::kernels::LANES;
+use crate::model::Model;
+use crate::working::Scale;
+use crate::{Error, Result, memory};
+
+/// Draws are written this many at a time, to fill whole cache lines.
+const BATCH: usize = 32;
+
+/// Where the draws at the training rows go.
+pub struct TrainingFits<'a> {
+    /// A draws by rows by predictors array, with the chains' draws one after another.
+    pub array: &'a mut [f64],
+    /// How many predictors it holds. Several are those of classes, and are given less their mean.
+    pub predictors: usize,
+    /// A known addition for each row.
+    pub offset: Option<&'a [f64]>,
+}
+
+impl TrainingFits<'_> {
+    /// A writer for each chain, given their numbers of `draws`.
+    pub(crate) fn writers<'a>(
+        &'a mut self,
+        model: &'a Model<'_>,
+        draws: &[usize],
+    ) -> Result<Vec<FitWriter<'a>>> {
+        let (total, offset) = (draws.iter().sum::<usize>(), self.offset);
+        let has_room = total > 0 && self.array.len() == total * model.rows * self.predictors;
+        Error::require(has_room, "the fits have room for each draw")?;
+        Error::require(
+            offset.is_none_or(|offset| offset.len() == model.rows),
+            "each row has one offset",
+        )?;
+        let scales =
+            model.scales.get(..self.predictors).ok_or(Error::Invalid("the predictors exist"))?;
+        let mut rest: Vec<&mut [f64]> = memory::collect(self.array.chunks_mut(total));
+        let writer = |&draws: &usize| {
+            let part =
+                |row: &mut &'a mut [f64]| row.split_off_mut(..draws).expect("the draws add up");
+            let remaining = memory::collect(rest.iter_mut().map(part));
+            FitWriter { remaining, batch: Vec::new(), offset, scales }
+        };
+        Ok(draws.iter().map(writer).collect())
+    }
+
+    /// Takes from several predictors their mean, which the data say nothing about.
+    pub(crate) fn centre(self) {
+        let length = self.array.len() / self.predictors;
+        for first in (0..length).step_by(BATCH).filter(|_| self.predictors > 1) {
+            let mut sums = [0.0; BATCH];
+            for values in self.array.chunks(length) {
+                sums.iter_mut().zip(&values[first..]).for_each(|(sum, value)| *sum += value);
+            }
+            let means = sums.map(|sum| sum / self.predictors as f64);
+            for values in self.array.chunks_mut(length) {
+                values[first..].iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
+            }
+        }
+    }
+}
+
+/// Writes one chain's part of [`TrainingFits`].
+pub(crate) struct FitWriter<'a> {
+    /// For each row of each predictor, the draws still to be written.
+    remaining: Vec<&'a mut [f64]>,
+    /// The draws that are waiting, one after another.
+    batch: Vec<f32>,
+    offset: Option<&'a [f64]>,
+    scales: &'a [Scale],
+}
+
+impl FitWriter<'_> {
+    /// Takes the chain's current draw.
+    pub fn add(&mut self, chain: &Chain) {
+        let (width, count) = (self.remaining.len(), BATCH.min(self.remaining[0].len()));
+        memory::require(self.batch.try_reserve_exact(count * width - self.batch.len()));
+        (0..self.scales.len()).for_each(|predictor| self.batch.extend(chain.fit(predictor)));
+        if self.batch.len() == count * width {
+            (0..self.scales.len()).for_each(|predictor| self.write(predictor, count));
+            self.batch.clear();
+        }
+    }
+
+    /// Turns a few rows around at a time, so that the writes to all of them can wait for memory together.
+    fn write(&mut self, predictor: usize, count: usize) {
+        let (width, scale) = (self.remaining.len(), self.scales[predictor]);
+        let (rows, mut tile) = (width / self.scales.len(), [[0.0; BATCH]; LANES]);
+        let parts = self.remaining[predictor * rows..][..rows].chunks_mut(LANES);
+        for (first, remaining) in (0..).step_by(LANES).zip(parts) {
+            for (draw, fits) in self.batch.chunks_exact(width).take(BATCH).enumerate() {
+                let fits = &fits[predictor * rows + first..];
+                tile.iter_mut().zip(fits).for_each(|(row, &fit)| row[draw] = fit);
+            }
+            for ((row, remaining), fits) in (first..).zip(remaining).zip(&tile) {
+                let offset = self.offset.map_or(0.0, |offset| offset[row]);
+                let values =
+                    remaining.split_off_mut(..count).expect("all rows are at the same draw");
+                for (value, &fit) in values.iter_mut().zip(fits) {
+                    *value = scale.apply(fit.into()) + offset;
+                }
+            }
+        }
+    }
+}
