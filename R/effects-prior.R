@@ -101,9 +101,10 @@ prior_table <- function(model, data, level) {
 prior_leaves <- function(base, power, most = 100) {
   if (anyNA(c(base, power))) {
     # A sampled number is stood in for by the midpoints of its range.
-    middles <- (seq_len(8) - 0.5) / 8
-    bases <- if (is.na(base)) 0.2 + 0.75 * middles else base
-    powers <- if (is.na(power)) 0.7 + 2.3 * middles else power
+    ends <- matrix(rust_depth_ranges(), 2)
+    middles <- function(ends) ends[[1]] + diff(ends) * (seq_len(8) - 0.5) / 8
+    bases <- if (is.na(base)) middles(ends[, 1]) else base
+    powers <- if (is.na(power)) middles(ends[, 2]) else power
     return(rowMeans(mapply(prior_leaves, rep(bases, each = length(powers)), powers)))
   }
   total <- outer(seq_len(most), seq_len(most), `+`)

@@ -1,5 +1,5 @@
 # Held-out RMSE of bart_cv() on six large tables, relative to tuned LightGBM.
-# Usage: Rscript bench/accuracy-large.R <folder>
+# Usage: Rscript bench/accuracy-large.R <folder> [tables]
 #
 # The folder holds power-plant, kin8nm and protein-tertiary-structure, each as data/data.txt with
 # the response last.
@@ -53,7 +53,7 @@ tuned_lightgbm <- function(x, y, test) {
 }
 
 ratios <- vapply(
-  names(tables),
+  if (length(arguments) > 1) arguments[-1] else names(tables),
   function(name) {
     set.seed(1)
     x <- tables[[name]]$x

@@ -5,7 +5,7 @@ fault no-cubic-remainder counts::poisson_with_one prior/exponential.rs \
   '* inverse - remainder;' '* inverse - 0.0 * remainder;'
 fault wide-tree-left-in counts::poisson_with_one term/hard/rates.rs \
   '(sign < 0.0).then_some(tree)' 'None'
-fault rescaling-step-taken-as-fixed working::tests working.rs \
+fault rescaling-step-taken-as-fixed rescaling::tests rescaling.rs \
   '(likelihood + back - there)' '(likelihood + 0.0 * (back - there))'
 
 # The families.

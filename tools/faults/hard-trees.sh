@@ -63,9 +63,9 @@ fault latents-ignore-offsets enumeration::probit family/probit.rs \
 # A learned k, and the moves between terms.
 fault wrong-rescaling-exponent geweke::normal::learned_k prior/leaf.rs \
   'factor.powf(-K_DF - 1.0)' 'factor.powf(-K_DF)'
-fault rescaling-ignores-weights geweke::normal::learned_k working.rs \
+fault rescaling-ignores-weights geweke::normal::learned_k rescaling.rs \
   'working.moments(part, b)' 'working.kernels.moments(part, b, None)'
-fault rescaling-drops-jacobian geweke::normal::learned_k working.rs \
+fault rescaling-drops-jacobian geweke::normal::learned_k rescaling.rs \
   'odds: factor * log_ratio' 'odds: 1.0 * log_ratio'
 fault wrong-k-degrees geweke::normal::learned_k prior/leaf.rs \
   'K_DF + count as f64' 'K_DF + count as f64 - 0.5'

@@ -8,3 +8,9 @@ fault linear-forgets-unseen-directions geweke::linear::more_columns term/linear/
   'self.unseen.len() > self.along.len()' 'false'
 fault width-keeps-the-old-leaf-prior geweke::soft::regression term/soft/backfit.rs \
   'self.noise.at(width?)' 'self.noise.at(width.map(|_| self.width)?)'
+fault stale-shares-after-an-edit geweke::soft::regression term/soft/backfit.rs \
+  'if changed ||' 'if changed && false ||'
+fault shared-sums-lose-their-factor kernels::gates_tests kernels/program.rs \
+  '&& *first == common' '&& (*first == common || *count == 1)'
+fault small-evidence-is-not-halved prior::leaf::tests prior/leaf.rs \
+  'product.shrink.ln() / 2.0' 'product.shrink.ln()'

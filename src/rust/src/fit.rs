@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use rustbart_core::data::{Grid, Kind, Spacing};
 use rustbart_core::model::{Data, Model};
-use rustbart_core::prior::LeafPrior;
+use rustbart_core::prior::{DEPTH_RANGES, LeafPrior};
 use rustbart_core::run::{self, Plan};
 use rustbart_core::schedule::Schedule;
 use rustbart_core::stored::Stored;
@@ -90,10 +90,17 @@ fn rust_prior(args: Robj, poll: Robj) -> Robj {
     })
 }
 
+// The ends of the range of a learned base, then of a learned power.
+#[extendr]
+fn rust_depth_ranges() -> Vec<f64> {
+    DEPTH_RANGES.iter().flat_map(|range| [range.start, range.end]).collect()
+}
+
 extendr_module! {
     mod fit;
     fn rust_grid;
     fn rust_sample;
     fn rust_validate;
     fn rust_prior;
+    fn rust_depth_ranges;
 }

@@ -28,6 +28,7 @@ pub mod memory;
 pub mod model;
 pub mod moves;
 pub mod prior;
+pub mod rescaling;
 pub mod run;
 pub mod schedule;
 pub mod shapley;

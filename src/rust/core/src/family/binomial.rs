@@ -9,11 +9,12 @@ use rand::RngExt;
 
 use super::{Distribution, Family, Point, latents};
 use crate::kernels::{Kernels, Values};
+use crate::rescaling::Rescaling;
 use crate::stats::incomplete;
 use crate::stats::log_product::log_beta;
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Rescaling, Scale, Working};
+use crate::working::{Scale, Working};
 use crate::{Error, Result, Rng, memory};
 
 /// The share of sweeps that try to move the level, which takes a pass over the rows.

@@ -27,9 +27,10 @@ mod variance;
 pub use distribution::{Distribution, Point, Quantity, Row};
 
 use crate::kernels::Values;
+use crate::rescaling::Rescaling;
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Rescaling, Scale, Working};
+use crate::working::{Scale, Working};
 use crate::{Error, Result, Rng};
 
 /// Every family, by the `name` in its description.

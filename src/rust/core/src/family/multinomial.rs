@@ -14,9 +14,10 @@ use super::classes::{self, Classes};
 use super::logit::Logit;
 use super::{Distribution, Family, Point};
 use crate::kernels::{Kernels, Values};
+use crate::rescaling::Rescaling;
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Rescaling, Scale, Working};
+use crate::working::{Scale, Working};
 use crate::{Error, Result, Rng, memory};
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {

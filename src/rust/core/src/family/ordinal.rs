@@ -15,12 +15,13 @@ use super::latents::Refresh;
 use super::probit::Probit;
 use super::{Family, latents};
 use crate::kernels::Values;
+use crate::rescaling::Rescaling;
 use crate::stats::accepts;
 use crate::stats::log_product::LogProduct;
 use crate::stats::{Normals, normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Rescaling, Scale, Working, to_step};
+use crate::working::{Scale, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 
 const UNIT_STEPS: f64 = Probit::UNIT_STEPS;
@@ -253,7 +254,7 @@ impl Family for Ordinal {
             return Rescaling::normal(working, part, rng);
         }
         self.refresh.stale.set(true);
-        Rescaling::weighted_walk(working, part, self.total, rng, |odds, row, new, old| {
+        Rescaling::walk_by_row(working, part, self.total, rng, |odds, row, new, old| {
             let response = &self.responses[row];
             let [new, old] =
                 [new, old].map(|fit| response.interval(self.ends(response.class), fit));

@@ -9,11 +9,12 @@ use std::marker::PhantomData;
 use super::binomial::{Binomial, Link, Trials};
 use super::{Distribution, Family, latents};
 use crate::kernels::{Kernels, Values};
+use crate::rescaling::Rescaling;
 use crate::stats::log_product::LogProduct;
 use crate::stats::{Normals, normal, truncated_normal, truncated_sum};
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Rescaling, Scale, Working, to_step};
+use crate::working::{Scale, Working, to_step};
 use crate::{Error, Result, Rng, memory};
 
 /// The steps in one standard deviation of a latent. Sums are exact up to 128 of those.
@@ -95,13 +96,13 @@ impl Family for Binary {
 
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {
         let normal = normal::tabulated();
-        Rescaling::random_walk(working, part, rng, |row, new, old| {
+        Rescaling::walk_by_row(working, part, part.len() as f64, rng, |odds, row, new, old| {
             let chance = |fit: f64| {
                 let margin =
                     f64::from(self.signs[row]) * (fit + f64::from(self.known[row])) / UNIT_STEPS;
                 if margin > CERTAIN { 1.0 } else { normal(margin).0 }
             };
-            chance(new) / chance(old)
+            odds.times(chance(new) / chance(old), 1.0);
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::value::Value;
 use crate::{Error, Result, Rng};
 
 /// Of the base and of the power.
-const RANGES: [Range<f64>; 2] = [0.2..0.95, 0.7..3.0];
+pub const RANGES: [Range<f64>; 2] = [0.2..0.95, 0.7..3.0];
 /// Where they start,
 const STARTS: [f64; 2] = [0.9, 2.0];
 /// and their longest steps in a forest of one tree.

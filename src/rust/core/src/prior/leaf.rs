@@ -6,9 +6,10 @@ use rand::RngExt;
 use rand_distr::ChiSquared;
 
 use crate::kernels::Sums;
+use crate::rescaling::Rescaling;
 use crate::stats::{accepts, truncated_normal};
 use crate::value::Value;
-use crate::working::{Rescaling, to_step};
+use crate::working::to_step;
 use crate::{Error, Result, Rng};
 
 /// A learned k is `K_SCALE` times a chi variable with `K_DF` degrees of freedom.
@@ -232,5 +233,12 @@ mod tests {
             assert_eq!(Evidence { shrink, exponent }.accepts(odds, rng), plain);
         }
         assert!(!Evidence { shrink: 1.0, exponent: 1e9 }.accepts(0.0, rng));
+    }
+
+    #[test]
+    fn many_small_parts_keep_their_product() {
+        let found = (0..40).fold(Evidence::EVEN, |evidence, _| evidence.and(1e-30, 1.0));
+        let log = found.exponent + found.shrink.ln() / 2.0;
+        assert!((log - 40.0 * (1.0 + 1e-15f64.ln())).abs() < 1e-9);
     }
 }

@@ -7,6 +7,7 @@ mod sparse;
 mod sum_tree;
 mod tree;
 
+pub use depth::RANGES as DEPTH_RANGES;
 pub use exponential::ExponentialLeaf;
 pub use leaf::{Evidence, LeafModel, LeafPrior};
 pub use sparse::SparsePrior;

@@ -20,9 +20,10 @@ use crate::data::{Column, Grid, Index, Rows};
 use crate::draws::{Donors, Draw, Draws, Recorder};
 use crate::forest::Focus;
 use crate::kernels::{Kernels, Line, Values};
+use crate::rescaling::Rescaling;
 use crate::value::Value;
 use crate::workers::Monitor;
-use crate::working::{Rescaling, Scale, Working};
+use crate::working::{Scale, Working};
 use crate::{Error, Result, Rng};
 
 /// Rescaling costs most terms about a third of a sweep, so it is tried once in this many.

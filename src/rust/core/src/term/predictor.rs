@@ -6,7 +6,8 @@ use rand_distr::StandardNormal;
 use super::{Level, Term};
 use crate::Rng;
 use crate::kernels::Values;
-use crate::working::{Rescaling, Working};
+use crate::rescaling::Rescaling;
+use crate::working::Working;
 
 /// One number for each row on the link scale, in one chain. Most models have one.
 pub struct Predictor {

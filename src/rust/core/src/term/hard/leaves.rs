@@ -78,22 +78,25 @@ pub(super) fn assign(
     residuals: &mut Residuals,
     mut value: impl FnMut(usize, &NodeFit) -> f64,
 ) {
-    let count = tree.leaf_count();
-    let mut change = std::convert::identity(
-        #[inline(always)]
-        |number: usize| {
-            let place = tree.leaf(number);
-            let leaf = &mut tree[place].data;
-            let new = value(place, leaf);
-            (leaf.mask, std::mem::replace(&mut leaf.value, new) - new)
-        },
-    );
-    let (_, common) = change(0);
-    for number in 1..count {
-        let (mask, gain) = change(number);
+    let (_, common) = replace_value(tree, 0, &mut value);
+    for number in 1..tree.leaf_count() {
+        let (mask, gain) = replace_value(tree, number, &mut value);
         residuals.defer(mask, gain - common);
     }
     residuals.shift += common;
+}
+
+/// Gives one leaf its new value, and returns its rows with what their residuals gain.
+#[inline(always)]
+fn replace_value(
+    tree: &mut Tree<NodeFit>,
+    number: usize,
+    value: &mut impl FnMut(usize, &NodeFit) -> f64,
+) -> (Mask, f64) {
+    let place = tree.leaf(number);
+    let leaf = &mut tree[place].data;
+    let new = value(place, leaf);
+    (leaf.mask, std::mem::replace(&mut leaf.value, new) - new)
 }
 
 /// A tree's fit as an amount for all rows, and one more for each of some leaves.

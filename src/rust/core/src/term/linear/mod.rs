@@ -22,10 +22,11 @@ use super::{Groups, Prepared, Term, Training};
 use crate::data::Column;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::{Kernels, Values};
+use crate::rescaling::Rescaling;
 use crate::stats::accepts;
 use crate::value::Value;
 use crate::workers::Monitor;
-use crate::working::{Rescaling, Working, to_step};
+use crate::working::{Working, to_step};
 use crate::{Error, Result, Rng, memory};
 use components::Component;
 

@@ -16,9 +16,10 @@ use super::{Groups, Prepared, Term, Training};
 use crate::data::Rows;
 use crate::draws::{Draw, Recorder};
 use crate::kernels::Values;
+use crate::rescaling::Rescaling;
 use crate::value::Value;
 use crate::workers::Monitor;
-use crate::working::{Rescaling, Working, to_step};
+use crate::working::{Working, to_step};
 use crate::{Error, Result, Rng, memory, record};
 
 /// Below this, a multiplier rounds any value of g to no steps, and dividing by it could overflow.
