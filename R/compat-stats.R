@@ -15,8 +15,6 @@ named_family <- function(names) {
   structure(c(list(family = names[[1]], link = names[[2]]), link), class = "family")
 }
 
-is_survival_fit <- function(object) "survival" %in% family_of(object)$types
-
 # The training responses on the scale of their means, for `what` needs one such number in each row.
 observed_means <- function(object, what) {
   if (is_survival_fit(object) || !is.null(read_type(object, "response")$labels)) {

@@ -1,4 +1,5 @@
-# Errors and messages. Templates are cli's inline markup; users' text enters only as values.
+# Errors, messages, and values in words. Templates are cli's inline markup; users' text enters only
+# as values.
 
 # Signals a `rustbart_error` from the function that the user called.
 abort <- function(..., .envir = parent.frame()) {
@@ -45,4 +46,12 @@ format_count <- function(count) {
 
 format_bytes <- function(bytes) {
   format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+}
+
+count_of <- function(count, noun) {
+  paste0(format_count(count), " ", noun, ifelse(count == 1, "", "s"), recycle0 = TRUE)
+}
+
+percent <- function(shares) {
+  ifelse(is.na(shares), "NA", sprintf("%.0f%%", 100 * shares))
 }

@@ -59,11 +59,6 @@ bart_importance <- function(fit, level = 0.95, type = c("effect", "splits"), ...
 
 default_importance <- function(fit) if (isFALSE(fit$settings$keeptrees)) "splits" else "effect"
 
-# At most `most` of `rows`, always the same ones.
-sample_rows <- function(rows, most) {
-  if (length(rows) <= most) rows else sort(utils::head(unique(spread_rows(rows, 3 * most)), most))
-}
-
 # The training rows that have both weight and trials.
 informative_rows <- function(fit) {
   setdiff(weighted_rows(fit), which(family_of(fit)$trials(fit$y) == 0))
@@ -154,38 +149,4 @@ summarise_sparse <- function(values, last, draws, level) {
   })
   sums <- diff(c(0, cumsum(as.double(values))[last]))
   list(estimate = sums / draws, lwr = ends[[1]], upr = ends[[2]])
-}
-
-#' @rdname bart_importance
-#' @export
-plot.rustbart_importance <- function(x, top = 20, ...) {
-  # A table that an earlier release saved has no type, and holds splits.
-  splits <- !identical(attr(x, "about")$type, "effect")
-  about <- table_about(x, c("variable", if (splits) "prior"))
-  shown <- utils::head(x, check_count(top))
-  uneven <- length(unique(shown$prior[shown$prior > 0])) > 1
-  frame <- list(
-    xlim = c(0, max(shown$upr, shown$estimate, shown$prior[uneven], 0)),
-    xlab = paste0(
-      if (splits) "Share of splits, with " else "Mean absolute Shapley value, with ",
-      interval_words(about$level),
-      if (uneven) " (bar: prior)"
-    )
-  )
-  plot_estimates(shown, shown$variable, frame, ...)
-  if (uneven) {
-    heights <- rev(seq_len(nrow(shown)))
-    graphics::segments(shown$prior, heights - 0.3, shown$prior, heights + 0.3, col = "grey40")
-  }
-  invisible(x)
-}
-
-#' @rdname bart_importance
-#' @export
-plot.rustbart_interactions <- function(x, top = 20, ...) {
-  about <- table_about(x, c("variable1", "variable2"))
-  shown <- utils::head(x, check_count(top))
-  frame <- list(xlab = paste0("Share of trees, with ", interval_words(about$level)))
-  plot_estimates(shown, paste(shown$variable1, "and", shown$variable2), frame, ..., reference = 0)
-  invisible(x)
 }

@@ -66,10 +66,6 @@ describe_draws <- function(name, draws, centre = mean) {
   }
 }
 
-count_of <- function(count, noun) {
-  paste0(format_count(count), " ", noun, ifelse(count == 1, "", "s"), recycle0 = TRUE)
-}
-
 # One line, also when do.call() has put whole data sets in the call.
 short_call <- function(call) {
   call[] <- lapply(call, function(part) {

@@ -100,10 +100,6 @@ wrap_advice <- function(advice) {
   unlist(lapply(advice, function(text) if (startsWith(text, " ")) text else strwrap(text)))
 }
 
-percent <- function(shares) {
-  ifelse(is.na(shares), "NA", sprintf("%.0f%%", 100 * shares))
-}
-
 # The rows of f(x) are condensed to the median and the worst of each measure.
 format_diagnostics <- function(diagnostics) {
   is_f <- is_f_variable(diagnostics$variable)

@@ -1,8 +1,13 @@
-# Tables of estimates: how they are made from draws, labelled, printed and plotted.
+# Tables of estimates: how they are made from draws, and labelled.
 
 summarise_columns <- function(draws, level) {
   ends <- column_quantiles(draws, interval_ends(level))
   data.frame(estimate = unname(colMeans(draws)), lwr = ends[1, ], upr = ends[2, ])
+}
+
+# A row for each of `probabilities`, and a column for each column of `draws`.
+column_quantiles <- function(draws, probabilities) {
+  matrix(apply(draws, 2, stats::quantile, probabilities, names = FALSE), length(probabilities))
 }
 
 # A data frame of `columns` for the plot method of `class`. The list `about` holds what the columns
@@ -71,48 +76,4 @@ word_change <- function(about) {
 
 interval_words <- function(level) {
   sprintf("%g%% interval", 100 * level)
-}
-
-#' @rdname bart_scenarios
-#' @export
-plot.rustbart_scenarios <- function(x, ...) {
-  about <- table_about(x)
-  contrast <- !is.null(about$change)
-  quantity <- if (contrast) word_change(about) else sub("^mean", "Mean", about$quantity)
-  label <- paste0(quantity, ", with ", interval_words(about$level))
-  frame <- list(main = if (length(about$keys) > 0) about$change)
-  reference <- if (contrast) neutral_value(about$scale)
-  along <- if (length(about$keys) > 0) x[[about$keys[[1]]]]
-  groups <- if (length(about$keys) > 1) label_rows(x, about, seq_along(about$keys)[-1])
-  if (isTRUE(about$each) && nrow(x) > 0) {
-    frame <- c(frame, xlab = "Row, in order of its estimate", ylab = label)
-    plot_ranked(x, groups, frame, ..., reference = reference)
-  } else if (is_continuous(along, 5) && length(unique(groups)) <= most_groups) {
-    frame <- c(frame, xlab = about$variables[[1]], ylab = label)
-    plot_bands(along, x, groups, frame, ..., reference = reference)
-  } else {
-    plot_estimates(x, label_rows(x, about), c(frame, xlab = label), ..., reference = reference)
-  }
-  invisible(x)
-}
-
-# The number of colours in `plot_colours()`.
-most_groups <- 6
-
-# Contrasts of single rows, sorted within their groups. At most `most` are drawn, evenly by rank.
-plot_ranked <- function(table, groups, defaults, ..., reference = 0, most = 400) {
-  groups <- groups[!is.na(table$estimate)]
-  table <- table[!is.na(table$estimate), ]
-  sets <- split(seq_len(nrow(table)), in_order_seen(groups, nrow(table)))
-  ranks <- lapply(lengths(sets), function(count) evenly_spaced(seq_len(count), most))
-  rows <- unlist(Map(function(set, rank) set[order(table$estimate[set])][rank], sets, ranks))
-  plot_bands(
-    unlist(ranks),
-    table[rows, ],
-    groups[rows],
-    defaults,
-    ...,
-    reference = reference,
-    pch = NA
-  )
 }

@@ -117,24 +117,6 @@ in_sample_errors <- function(fit) {
   c(RMSE = unit * sqrt(square(errors)), `R-squared` = 1 - square(errors) / spread)
 }
 
-# In units of `test$spread` no square overflows, whatever the user's are.
-squared_loss <- function() {
-  list(
-    name = "Root mean squared error",
-    requests = function(test) {
-      list(list(quantity = "mean", output = "means"), list(quantity = "cdf", output = "means"))
-    },
-    score = function(answers, test, level) {
-      list(
-        loss = ((test$y - answers[[1]]) / test$spread)^2,
-        weight = test$weights %||% rep(1, length(test$y)),
-        covered = abs(answers[[2]] - 0.5) <= level / 2
-      )
-    },
-    report = function(mean, test) test$spread * sqrt(mean)
-  )
-}
-
 # Further out, the steps that f(x) is held in would lose their last digits.
 farthest_ranges <- 10
 

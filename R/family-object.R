@@ -34,7 +34,7 @@ family_of <- function(model) find_family(model[["family"]])
 # * `read(training)`: `y` as a vector or matrix of numbers, its `classes` if it has any, and in
 #   `about` whatever else the fit should keep as `fit$outcome`.
 # * `describe(model, data)`: the core's fields other than `name`, `y`, `weights` and `offset`.
-# * `loss`: as `log_loss()` gives.
+# * `loss`: one of those in `family-loss.R`.
 # * `in_sample(fit)`: named measures of the fit to the training rows.
 # * `plot(fit, plquants, cols, ...)`: the panel beside the trace.
 new_family <- function(...) {
@@ -189,27 +189,4 @@ check_one_column <- function(training) {
       }
     )
   }
-}
-
-# Cross-validation's loss, for any family: less the log of the predictive density.
-#
-# `requests(test)` lists what to ask the core about the held-out rows, and `score(answers, test,
-# level)` gives each row's `loss` and `weight`, and whether it is `covered`. `report(mean, test)`
-# turns a mean loss into the figure to show. Rows are not `weighted` if their density has the
-# weight.
-log_loss <- function(name = "Log loss", weighted = TRUE) {
-  list(
-    name = name,
-    requests = function(test) list(list(quantity = "log_density", output = "log_means")),
-    score = function(answers, test, level) {
-      # A probability that has rounded to zero must not make the loss infinite.
-      loss <- -pmax(answers[[1]], log(.Machine$double.xmin))
-      list(
-        loss = loss,
-        weight = (if (weighted) test$weights) %||% rep(1, length(loss)),
-        covered = NA
-      )
-    },
-    report = function(mean, test) mean
-  )
 }

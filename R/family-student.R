@@ -16,20 +16,6 @@ family_student <- function() {
   replace(family_gaussian(), names(own), own)
 }
 
-# Log loss, since one wild response would decide a squared error, with the coverage of regression.
-robust_loss <- function() {
-  density <- log_loss(weighted = FALSE)
-  squared <- squared_loss()
-  own <- list(
-    requests = function(test) c(density$requests(test), squared$requests(test)[2]),
-    score = function(answers, test, level) {
-      covered <- squared$score(answers, test, level)["covered"]
-      replace(density$score(answers, test, level), "covered", covered)
-    }
-  )
-  replace(density, names(own), own)
-}
-
 claim_wild <- function(training) {
   if (!is.numeric(training$y) || NCOL(training$y) != 1) {
     return(FALSE)

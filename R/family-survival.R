@@ -93,3 +93,5 @@ concordance <- function(fit, most = 2000) {
   )
   sum(pairs[1, ]) / sum(pairs[2, ])
 }
+
+is_survival_fit <- function(object) "survival" %in% family_of(object)$types

@@ -69,3 +69,19 @@ inform_uncovered <- function(x, object, empty) {
     }
   }
 }
+
+# Where `x` is missing in a column that had no missing value in training, each of `draws` draws
+# borrows the value of one training row. `training(draws)` gives those rows.
+find_donors <- function(x, grid, draws, training) {
+  if (!anyNA(x)) {
+    return(NULL)
+  }
+  one_per_column <- function(values) is.integer(values) && length(values) == ncol(x)
+  if (!is.list(grid) || !one_per_column(grid[["counts"]]) || !one_per_column(grid[["flags"]])) {
+    abort_damaged()
+  }
+  columns <- which(colSums(is.na(x)) > 0 & grid$counts > 0 & grid$flags == 0)
+  if (length(columns) > 0) {
+    list(columns = unname(columns), values = training(draws)[, columns, drop = FALSE])
+  }
+}

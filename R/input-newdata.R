@@ -171,24 +171,3 @@ check_levels <- function(x, encoding, new_levels, takes_missing) {
     }
   }
 }
-
-# Where `x` is missing in a column that had no missing value in training, each of `draws` draws
-# borrows the value of one training row. `training` is evaluated only then.
-find_donors <- function(x, grid, draws, training) {
-  if (!anyNA(x)) {
-    return(NULL)
-  }
-  one_per_column <- function(values) is.integer(values) && length(values) == ncol(x)
-  if (!is.list(grid) || !one_per_column(grid[["counts"]]) || !one_per_column(grid[["flags"]])) {
-    abort_damaged()
-  }
-  columns <- which(colSums(is.na(x)) > 0 & grid$counts > 0 & grid$flags == 0)
-  if (length(columns) > 0) {
-    list(columns = unname(columns), values = training(draws)[, columns, drop = FALSE])
-  }
-}
-
-# Multiples of the golden ratio cover the rows evenly, however they are sorted.
-spread_rows <- function(rows, count) {
-  rows[floor((seq_len(count) * (sqrt(5) - 1) / 2) %% 1 * length(rows)) + 1]
-}

@@ -81,11 +81,6 @@ take_rows <- function(x, rows) {
   }
 }
 
-# At most `most` of `values`, from the first to the last.
-evenly_spaced <- function(values, most) {
-  values[round(seq(1, length(values), length.out = min(most, length(values))))]
-}
-
 # One of "numeric", "logical", "factor", "ordered", "Date", "POSIXct" and "difftime".
 column_type <- function(column, name) {
   if (is.ordered(column)) {

@@ -1,4 +1,4 @@
-# Which rows of the data a fit uses, and what they are called.
+# Which rows of the data a fit uses, what they are called, and ways to pick a few of them.
 
 # The row names of a data frame or matrix. Automatic ones stay numbers, which take no memory.
 row_labels <- function(data) {
@@ -56,4 +56,19 @@ subset_rows <- function(subset, count, row_names) {
     abort("{.arg subset} names rows that are not in the data.")
   }
   rows
+}
+
+# At most `most` of `values`, from the first to the last.
+evenly_spaced <- function(values, most) {
+  values[round(seq(1, length(values), length.out = min(most, length(values))))]
+}
+
+# Multiples of the golden ratio cover the rows evenly, however they are sorted.
+spread_rows <- function(rows, count) {
+  rows[floor((seq_len(count) * (sqrt(5) - 1) / 2) %% 1 * length(rows)) + 1]
+}
+
+# At most `most` of `rows`, always the same ones.
+sample_rows <- function(rows, most) {
+  if (length(rows) <= most) rows else sort(utils::head(unique(spread_rows(rows, 3 * most)), most))
 }

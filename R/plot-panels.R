@@ -5,6 +5,9 @@ plot_colours <- function(count) {
   rep_len(c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"), count)
 }
 
+# The number of colours in `plot_colours()`.
+most_groups <- 6
+
 # Opens a plot with `defaults` for its limits and labels, which the user's `...` override.
 open_plot <- function(defaults, ...) {
   defaults[...names()] <- NULL
@@ -28,11 +31,6 @@ check_plquants <- function(plquants) {
     abort("{.arg plquants} must be two probabilities, not {describe(plquants)}.")
   }
   sort(plquants)
-}
-
-# A row for each of `probabilities`, and a column for each column of `draws`.
-column_quantiles <- function(draws, probabilities) {
-  matrix(apply(draws, 2, stats::quantile, probabilities, names = FALSE), length(probabilities))
 }
 
 # Draws each row of `table`, from the top down, as a dot at `estimate` on a line from `lwr` to
