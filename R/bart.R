@@ -259,11 +259,7 @@ bart <- function(x.train, ...) {
   # R's own error for the start of several names, such as `off`, would not say which was typed.
   check_exact_names()
   known <- names(c(formals(bart.default), formals(bart.formula)))
-  for (name in ...names()[!...names() %in% c(known, "")]) {
-    if (any(startsWith(known, name))) {
-      abort_unknown_argument(name, known[startsWith(known, name)])
-    }
-  }
+  refuse_abbreviations(setdiff(...names(), c(known, "")), known)
   UseMethod("bart", dispatch_on(x.train, ...))
 }
 

@@ -150,5 +150,3 @@ predict_score <- function(model, x) {
   nthread <- min(model$settings$nthread, check_threads(NULL))
   c(summarise_rows(model, prepare_rows(model, x, new_levels = "missing"), request, nthread))
 }
-
-unused_name <- function(name, taken) utils::tail(make.unique(c(unique(taken), name)), 1)

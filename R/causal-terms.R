@@ -57,11 +57,8 @@ describe_effect <- function(model, data) {
     return(list())
   }
   settings <- replace(model$settings, c("ntree", "k"), list(effect_trees(model), NA))
-  forest <- describe_forest(settings, model$encoding)
+  forest <- describe_forest(settings, model$encoding, soft = is_smooth(model))
   forest[c("columns", "label")] <- list(moderator_columns(model), "effect")
-  if (is_smooth(model)) {
-    forest$name <- "soft"
-  }
   constant <- list(name = "hard", ntree = 1, base = 0.5, power = 0, k = 2, columns = integer())
   reach <- effect_spread * family_of(model)$effect_unit(model, data)
   product <- function(inner, multiplier, reach) {

@@ -89,6 +89,5 @@ grid_draws <- function(object, grid, type) {
     return(unname(do.call(cbind, frame_draws(object, grid, type))))
   }
   # A fit with both kinds of offset reads the formula's even so.
-  own <- if (length(object$recipe$offsets) > 0) prepare_rows(object, grid, offset = 0)$offset
-  unname(do.call(cbind, frame_draws(object, grid, type, offset = -(own %||% 0))))
+  unname(do.call(cbind, frame_draws(object, grid, type, offset = -formula_offset(object, grid))))
 }

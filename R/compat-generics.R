@@ -88,12 +88,8 @@ residual_column <- function(object, newdata, offset, means) {
   object["na.action"] <- list(NULL)
   means <- means %||% stats::predict(object, newdata, offset = offset, verbose = FALSE)
   y <- if (is.null(newdata)) y else encode_response(y, object, NROW(y))
-  rows <- list(y = y, yhat.train.mean = without_row_names(means))
+  rows <- list(y = y, yhat.train.mean = with_row_names(means, NULL))
   family_of(object)$residuals(replace(object, names(rows), rows))
-}
-
-without_row_names <- function(values) {
-  if (is.matrix(values)) `rownames<-`(values, NULL) else unname(values)
 }
 
 # A table of the `columns` that are not NULL. posterior depends on tibble, so it is installed.
@@ -130,7 +126,7 @@ fitted_columns <- function(object, newdata, request, level, offset, weights) {
     verbose = FALSE
   )
   columns <- if (request$interval == "none") {
-    list(.fitted = without_row_names(values$fit))
+    list(.fitted = with_row_names(values$fit, NULL))
   } else {
     lapply(c(.fitted = "fit", .lower = "lwr", .upper = "upr"), interval_part, interval = values$fit)
   }

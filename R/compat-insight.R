@@ -6,8 +6,7 @@ get_data.rustbart <- function(x, ...) {
   x <- open_fit(x)
   frame <- training_frame(x)
   if (has_offset_argument(x)) {
-    own <- if (length(x$recipe$offsets) > 0) prepare_rows(x, frame, offset = 0)$offset
-    frame$.offset <- x$offset - (own %||% 0)
+    frame$.offset <- x$offset - formula_offset(x, frame)
   }
   undone <- undo_response(x, frame[[response_name(x)]])
   if (is.matrix(x$y)) {

@@ -6,12 +6,6 @@
 # A data frame is encoded this many values at a time.
 chunk_values <- 2^23
 
-# Row numbers up to `count`, in blocks whose `draws` take no more than a chunk.
-row_blocks <- function(count, draws) {
-  rows <- seq_len(count)
-  unname(split(rows, (rows - 1) %/% max(chunk_values %/% draws, 1)))
-}
-
 # `rows` holds predictors `x` in the encoding's order, and any `z`, `offset`, `weights`, `y`,
 # `shares` and `by`. Returns a matrix with a column for each row, or for each group of an average,
 # which holds the output for one value after another. Rows that are marked `empty` get NA.

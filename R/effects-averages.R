@@ -72,7 +72,7 @@ make_predictors <- function(fit, positions, variables) {
     terms <- unique(fit$recipe$origin[positions[derived]])
     predictors[derived] <- replay_terms(fit$recipe, terms, variables)
   }
-  for (j in which(fit$encoding$types[positions] %in% c("factor", "ordered"))) {
+  for (j in which(is_factor_type(fit$encoding$types[positions]))) {
     check_held_levels(unique(predictors[[j]]), fit$encoding$levels[[positions[[j]]]], names[[j]])
   }
   predictors
@@ -129,7 +129,7 @@ held_averages <- function(fit, rows, foci, asked, nthread, verbose = FALSE) {
 }
 
 averages_from_rows <- function(settings, fit, rows, asked, nthread, verbose) {
-  shape <- c(length(fit$chain), max(length(asked$labels), 1), max(rows$by, 1), nrow(settings))
+  shape <- c(length(fit$chain), values_per_row(asked), max(rows$by, 1), nrow(settings))
   check_memory(32 * prod(shape), "Keeping the draws", "Give fewer subgroups or values.")
   request <- c(asked, list(output = "average", groups = shape[[3]]))
   progress <- new_progress(verbose, nrow(settings), "Settings")
@@ -153,7 +153,7 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
   x <- encode(rows$x, fit$encoding)
   encoded <- Map(encode_focus, foci, lapply(held, `[[`, "positions"), MoreArgs = list(fit = fit))
   # One row that is missing wherever the rows or the settings are, to ask for their donors.
-  gaps <- t(if (anyNA(x)) ifelse(colSums(is.na(x)) > 0, NA, 0) else numeric(ncol(x)))
+  gaps <- t(ifelse(has_gaps(x), NA, 0))
   for (focus in encoded) {
     gaps[focus$columns[colSums(is.na(focus$settings)) > 0]] <- NA
   }

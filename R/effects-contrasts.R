@@ -106,7 +106,7 @@ row_table <- function(questions, rows, all, labels, about, asked, verbose) {
   answers <- lapply(seq_along(questions), function(j) {
     run_core(rust_predict, c(questions[[j]], request), offset_progress(progress, (j - 1) * count))
   })
-  width <- max(length(asked$labels), 1)
+  width <- values_per_row(asked)
   values <- matrix(unlist(answers), nrow(answers[[1]]) / width)
   if (about$scale == "ratio") {
     values <- without_sign_changes(values, about)

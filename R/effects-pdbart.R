@@ -203,7 +203,7 @@ choose_values <- function(fit, xind, levs, levquants, few) {
   if (any(names(levs) %in% unlist(sources))) {
     levs <- levs[order_by_name(levs, names)]
   }
-  categories <- unlist(sources[fit$encoding$types %in% c("factor", "ordered")])
+  categories <- unlist(sources[is_factor_type(fit$encoding$types)])
   values <- lapply(seq_along(names), function(j) {
     name <- names[[j]]
     given <- levs[[j]] %||%

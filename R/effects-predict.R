@@ -221,7 +221,7 @@ ask_parts <- function(ask, request) {
   if (request$output == "means") {
     return(list(fit = shape_values(values, request)))
   }
-  count <- nrow(values) / max(length(request$labels), 1)
+  count <- nrow(values) / values_per_row(request)
   as_means <- replace(request, "output", "means")
   parts <- lapply(seq_len(count), function(part) {
     shape_values(values[seq.int(part, nrow(values), by = count), , drop = FALSE], as_means)

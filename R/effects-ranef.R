@@ -57,7 +57,7 @@ ask_effects <- function(j, object, request) {
   check_request_memory(object, request, 2 * count * length(grouping$columns))
   args <- list(
     trees = trees,
-    which_terms = which(vapply(trees$terms, `[[`, "", "name") == "groups")[[j]],
+    which_terms = term_positions(trees, "groups")[[j]],
     # The last row is in no group, and gives the centre of the link scale.
     x = matrix(0, count + 1, length(object$encoding$columns)),
     z = matrix(0, count + 1, ncol(object$z), dimnames = list(NULL, colnames(object$z))),

@@ -224,9 +224,7 @@ explained_variables <- function(fit, rows, newdata) {
       return(convert_columns(unclass(given)[name])[[1]])
     }
     position <- unique(fit$encoding$variable[variables == name])
-    if (length(position) == 1) {
-      if (is.matrix(rows$x)) unname(rows$x[, position]) else rows$x[[position]]
-    }
+    if (length(position) == 1) predictor_column(rows$x, position)
   }
   columns <- lapply(stats::setNames(nm = levels(shapley_players(fit))), column)
   columns[["(offset)"]] <- columns[["(offset)"]] %||% rows$offset

@@ -71,7 +71,7 @@ read_rules <- function(rules, fit) {
   variable <- encoding$variable[rules$column]
   dummy <- rules$column - match(variable, encoding$variable) + 1
   learned <- grid$flags[rules$column] != 0 | grid$levels[rules$column] > 0
-  is_factor <- encoding$types[variable] %in% c("factor", "ordered")
+  is_factor <- is_factor_type(encoding$types[variable])
   levels <- vector("list", length(variable))
   levels[is_factor] <- lapply(which(is_factor), function(rule) {
     all <- encoding$levels[[variable[[rule]]]]

@@ -34,6 +34,8 @@ read_type <- function(fit, type, times = NULL, probs = NULL, types = all_types) 
   )
 }
 
+values_per_row <- function(asked) max(length(asked$labels), 1)
+
 check_probs <- function(probs) {
   if (!is.numeric(probs) || length(probs) == 0) {
     abort("{.arg probs} must be probabilities, not {describe(probs)}.")

@@ -104,10 +104,8 @@ observed_values <- function(fit, rows, name) {
   position <- match(name, fit$encoding$names)
   values <- if (is.na(position)) {
     rows$variables[[match_names(names(rows$variables), name, "newdata")]]
-  } else if (is.matrix(rows$x)) {
-    rows$x[, position]
   } else {
-    rows$x[[position]]
+    predictor_column(rows$x, position)
   }
   check_unit(unname(values), column_unit(variable_values(fit, name)), name)
 }

@@ -42,9 +42,7 @@ column_variables <- function(fit) {
 variable_values <- function(fit, name) {
   values <- if (!is.null(fit$recipe)) fit$x.train[[name]]
   if (is.null(values) || length(dim(values)) == 2) {
-    x <- training_rows(fit)$x
-    position <- match(name, fit$encoding$names)
-    values <- if (is.matrix(x)) unname(x[, position]) else x[[position]]
+    values <- predictor_column(training_rows(fit)$x, match(name, fit$encoding$names))
   }
   values[weighted_rows(fit)]
 }

@@ -6,10 +6,6 @@ family_aft <- function() {
     name = "aft",
     title = "log-normal survival model",
     claims = function(training) !is.null(censoring_kind(training$y)),
-    read = function(training) {
-      check_log_offset(training$offset, training$source$rows)
-      read_survival(training)
-    },
     settings = normal$settings,
     precisions = TRUE,
     learn = learn_log_times,

@@ -2,7 +2,7 @@
 
 # As `new_family()`, with the fields that follow from the response.
 new_classes_family <- function(...) {
-  shared <- new_family(
+  new_family(
     defaults = list(k = NA),
     distribution = function(model, times) list(classes = length(model$classes)),
     types = c("response", "link", "class"),
@@ -20,10 +20,9 @@ new_classes_family <- function(...) {
     in_sample = function(fit) class_scores(class_outcomes(fit)),
     plot = function(fit, ...) plot_calibration(class_outcomes(fit), seq_along(fit$classes), ...),
     strata = identity,
-    loss = log_loss()
+    loss = log_loss(),
+    ...
   )
-  own <- list(...)
-  replace(shared, names(own), own)
 }
 
 read_classes <- function(training) {

@@ -109,7 +109,7 @@ in_sample_errors <- function(fit) {
   y <- fit$y
   errors <- y - fitted_means(fit)
   rows <- weighted_rows(fit)
-  weights <- (fit$weights %||% rep(1, length(y)))[rows]
+  weights <- row_repeats(fit)[rows]
   # In units of the range, squares cannot overflow.
   unit <- diff(range(y[rows]))
   square <- function(values) stats::weighted.mean((values[rows] / unit)^2, weights)

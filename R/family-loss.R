@@ -32,7 +32,7 @@ squared_loss <- function() {
     score = function(answers, test, level) {
       list(
         loss = ((test$y - answers[[1]]) / test$spread)^2,
-        weight = test$weights %||% rep(1, length(test$y)),
+        weight = row_repeats(test),
         covered = abs(answers[[2]] - 0.5) <= level / 2
       )
     },

@@ -28,7 +28,8 @@ all_families <- function() sapply(names(family_makers()), find_family, simplify 
 
 family_of <- function(model) find_family(model[["family"]])
 
-# A family's own fields, laid over the defaults. Each must give these:
+# A family's own fields, laid over the defaults. If one is given twice, the later counts. Each must
+# give these:
 #
 # * `name`, which is also the core's, and `title`, which print() shows.
 # * `read(training)`: `y` as a vector or matrix of numbers, its `classes` if it has any, and in
@@ -112,7 +113,7 @@ refuse_times <- function(times, type) {
 }
 
 # The name of a family, from its name or from what glm() would take.
-check_family <- function(family, name = "family") {
+check_family <- function(family) {
   if (identical(family, "binomial")) {
     family <- stats::binomial
   }
@@ -120,7 +121,7 @@ check_family <- function(family, name = "family") {
     family <- try_quietly(family()) %||% family
   }
   if (!inherits(family, "family")) {
-    return(check_choice(family, c("auto", names(family_makers())), name))
+    return(check_choice(family, c("auto", names(family_makers())), "family"))
   }
   is_same <- function(own) {
     identical(eval(own$glm)[c("family", "link")], family[c("family", "link")])

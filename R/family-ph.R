@@ -6,10 +6,6 @@ family_ph <- function() {
     title = "proportional hazards model",
     # It also takes the kinds that no family has, to say what is wrong with them.
     claims = function(training) isFALSE(censoring_kind(training$y) %in% c("left", "interval")),
-    read = function(training) {
-      check_log_offset(training$offset, training$source$rows)
-      read_survival(training, "right", at_zero = TRUE)
-    },
     kinds = "right",
     at_zero = TRUE,
     defaults = list(k = NA),
@@ -28,7 +24,7 @@ family_ph <- function() {
 # on the baseline's departure from that counts as one event in all.
 learn_baseline <- function(model, data) {
   time <- data$y[, "lower"]
-  weights <- data$weights %||% rep(1, length(time))
+  weights <- row_repeats(data)
   events <- weights * is_event(data$y)
   if (!any(events > 0 & time > 0)) {
     abort("The response has no events after time 0.")

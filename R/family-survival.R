@@ -8,8 +8,11 @@ new_survival_family <- function(
   at_zero = FALSE,
   shape = function(model) list()
 ) {
-  shared <- new_family(
-    read = function(training) read_survival(training, kinds, at_zero),
+  new_family(
+    read = function(training) {
+      check_log_offset(training$offset, training$source$rows)
+      read_survival(training, kinds, at_zero)
+    },
     distribution = function(model, times) {
       c(list(horizons = times %||% model$outcome$last), shape(model))
     },
@@ -32,10 +35,9 @@ new_survival_family <- function(
     in_sample = function(fit) c(concordance = concordance(fit)),
     plot = plot_kaplan_meier,
     strata = function(y) is.finite(y[, "upper"]),
-    loss = log_loss()
+    loss = log_loss(),
+    ...
   )
-  own <- list(...)
-  replace(shared, names(own), own)
 }
 
 name_survival_quantity <- function(fit, type, times) {

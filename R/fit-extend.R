@@ -134,8 +134,8 @@ plan_extension <- function(fit, run, shares, settings) {
 
 # Leaves are stored as multiples of a step, which old and new draws must share.
 check_same_layout <- function(trees, layout) {
-  steps <- function(of) readBin(of$steps, "double", length(of$steps))
-  if (!isTRUE(all.equal(steps(layout) / steps(trees), 1 + 0 * steps(trees)))) {
+  old <- read_doubles(trees$steps)
+  if (!isTRUE(all.equal(read_doubles(layout$steps) / old, 1 + 0 * old))) {
     abort(
       "This fit's trees are on another scale than this version of rustbart would give its data.",
       i = "It can still predict. To run longer, fit the model again."

@@ -10,10 +10,11 @@ new_model <- function(training, response, settings) {
   model
 }
 
-# The `rows` of a model as the core reads them: `x`, `z`, `y`, `weights`, `offset` and the `grid`. A
-# fit that is extended keeps its own.
-model_data <- function(model, rows = weighted_rows(model)) {
+# The rows of positive weight as the core reads them: `x`, `z`, `y`, `weights`, `offset` and the
+# `grid`. A fit that is extended keeps its own grid.
+model_data <- function(model) {
   refuse_effect_forest(model)
+  rows <- weighted_rows(model)
   data <- c(training_rows(model), list(y = model$y, weights = model$weights))
   if (length(rows) < NROW(model$y)) {
     data <- lapply(data, take_rows, rows)

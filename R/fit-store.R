@@ -112,6 +112,12 @@ stored_trees <- function(object) {
   object[["trees"]]
 }
 
+# The positions of the terms of one `kind` among those of the stored `trees`.
+term_positions <- function(trees, kind) which(vapply(trees$terms, `[[`, "", "name") == kind)
+
+# Numbers that the stored trees hold as bytes, so that they keep every digit.
+read_doubles <- function(bytes) readBin(bytes, "double", length(bytes))
+
 abort_damaged <- function() {
   abort(
     "The fit has been damaged or edited, so its trees cannot be trusted.",

@@ -163,11 +163,7 @@ learn_block <- function(block, source, used) {
   inputs <- list(predictors = distinct(c(block$factors, slopes)))
   learned <- learn_recipe(inputs, source$data, source$env, used$count, used$rows)
   check_predictors(learned$recipe, source$response)
-  sealed <- seal_recipe(learned, source$env)
-  if (length(sealed$unstable) > 0) {
-    abort_unstable(sealed$unstable)
-  }
-  block$recipe <- sealed$recipe
+  block$recipe <- stable_recipe(learned, source$env)
   block$coding <- Map(
     learn_coding,
     lapply(learned$values[names(slopes)], take_rows, used$rows),
@@ -185,7 +181,7 @@ learn_block <- function(block, source, used) {
 
 learn_coding <- function(values, name) {
   type <- column_type(if (is.matrix(values)) c(values) else values, name)
-  levels <- if (type %in% c("factor", "ordered")) {
+  levels <- if (is_factor_type(type)) {
     intersect(learn_levels(values, name), as.character(values))
   }
   if (length(levels) == 1) {

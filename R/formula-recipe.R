@@ -24,7 +24,7 @@ is_computed <- function(recipe) {
 
 # Lets scale(), poly(), ns() and the like write what they learned into their calls.
 learn_predvars <- function(call, scope) {
-  if (!is.call(call) || operator(call) %in% c("function", "~", "quote", "with", "local", "{")) {
+  if (!is.call(call) || is_opaque(call)) {
     return(call)
   }
   for (position in setdiff(which(vapply(call, is.call, NA)), 1)) {

@@ -49,6 +49,15 @@ seal_recipe <- function(learned, env) {
   list(recipe = recipe, unstable = names(recipe$replay)[calls[!stable]])
 }
 
+# The recipe of `seal_recipe()`, or an error if any term is unstable.
+stable_recipe <- function(learned, env) {
+  sealed <- seal_recipe(learned, env)
+  if (length(sealed$unstable) > 0) {
+    abort_unstable(sealed$unstable)
+  }
+  sealed$recipe
+}
+
 # Whether term `j` has its `value` at each row in any order, in any company and in any units.
 replays <- function(recipe, j, variables, value, root) {
   recipe[c("replay", "reads")] <- list(recipe$replay[j], recipe$reads[j])

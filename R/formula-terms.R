@@ -32,6 +32,9 @@ operator <- function(expression) {
   if (is.call(expression) && is.name(expression[[1]])) as.character(expression[[1]]) else ""
 }
 
+# Whether the parts of a call cannot be evaluated on their own.
+is_opaque <- function(code) operator(code) %in% c("function", "~", "quote", "with", "local", "{")
+
 term_label <- function(term) {
   if (is.name(term)) as.character(term) else deparse1(term)
 }

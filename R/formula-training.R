@@ -17,13 +17,9 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   kept <- select_rows(y, given$subset, na.action, labels)
   learned <- learn_recipe(terms, data, env, rows, kept$rows)
   check_predictors(learned$recipe, response)
-  sealed <- seal_recipe(learned, env)
-  if (length(sealed$unstable) > 0) {
-    abort_unstable(sealed$unstable)
-  }
+  recipe <- stable_recipe(learned, env)
 
   keep <- function(x) if (identical(kept$rows, seq_len(rows))) x else take_rows(x, kept$rows)
-  recipe <- sealed$recipe
   is_predictor <- seq_along(learned$values) <= length(recipe$terms)
   predictors <- flatten_columns(learned$values[is_predictor], rows)
   recipe[c("response", "origin")] <- list(formula[[2]], attr(predictors, "origin"))
@@ -54,7 +50,7 @@ check_predictors <- function(recipe, response) {
 }
 
 # A recipe for an argument such as `weights`, or NULL if it is not computed row by row.
-argument_recipe <- function(argument, data, rows, kept = seq_len(rows)) {
+argument_recipe <- function(argument, data, rows, kept) {
   if (!is.null(argument)) {
     code <- rlang::quo_squash(argument)
     env <- rlang::quo_get_env(argument)

@@ -79,8 +79,8 @@ check_numeric <- function(x, name) {
   }
 }
 
-check_weights <- function(weights, rows, recycle = FALSE, unit = NULL) {
-  weights <- check_by_row(weights, rows, recycle, unit = unit)
+check_weights <- function(weights, rows, recycle = FALSE) {
+  weights <- check_by_row(weights, rows, recycle)
   if (any(weights < 0)) {
     abort("{.arg weights} must not be negative, but {first_row(weights, weights < 0)}.")
   }
@@ -141,9 +141,13 @@ check_exact_names <- function(frame = sys.parent()) {
   caller <- do.call(parent.frame, list(), envir = sys.frame(frame))
   given <- names(match.call(function(...) NULL, call, envir = caller))
   open <- formals[cumsum(formals == "...") == 0 & !formals %in% given]
-  for (name in given[!given %in% c(formals, "")]) {
-    if (any(startsWith(open, name))) {
-      abort_unknown_argument(name, open[startsWith(open, name)])
+  refuse_abbreviations(setdiff(given, c(formals, "")), open)
+}
+
+refuse_abbreviations <- function(given, known) {
+  for (name in given) {
+    if (any(startsWith(known, name))) {
+      abort_unknown_argument(name, known[startsWith(known, name)])
     }
   }
 }

@@ -22,7 +22,7 @@ learn_encoding <- function(x, factors = "auto", ordered = TRUE, all = TRUE) {
   if (is.data.frame(x)) {
     types <- as.character(Map(column_type, x, names))
     types[types == "ordered" & !ordered] <- "factor"
-    has_levels <- types %in% c("factor", "ordered")
+    has_levels <- is_factor_type(types)
     levels[has_levels] <- Map(learn_levels, unclass(x)[has_levels], names[has_levels])
     units <- vapply(x, column_unit, "", USE.NAMES = FALSE)
   }
@@ -62,6 +62,8 @@ variable_names <- function(given) {
   all_names <- make.unique(c(given[named], sprintf("x%d", which(!named))))
   replace(given, !named, all_names[seq_along(all_names) > sum(named)])
 }
+
+unused_name <- function(name, taken) utils::tail(make.unique(c(unique(taken), name)), 1)
 
 learn_levels <- function(column, name) {
   levels <- if (is.factor(column)) levels(column) else unique(as.character(column))

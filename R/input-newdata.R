@@ -123,7 +123,7 @@ match_names <- function(found, wanted, name) {
 check_type <- function(column, wanted, name) {
   found <- column_type(column, name)
   same <- found == wanted ||
-    all(c(found, wanted) %in% c("factor", "ordered")) ||
+    all(is_factor_type(c(found, wanted))) ||
     (wanted == "logical" && found == "numeric" && all(column %in% c(0, 1, NA))) ||
     all(is.na(column))
   if (!same) {
@@ -135,7 +135,7 @@ check_type <- function(column, wanted, name) {
 }
 
 describe_type <- function(type) {
-  if (type %in% c("factor", "ordered")) "a factor or text" else type
+  if (is_factor_type(type)) "a factor or text" else type
 }
 
 unseen_levels <- function(column, levels) {
@@ -148,7 +148,7 @@ check_levels <- function(x, encoding, new_levels, takes_missing) {
   if (new_levels == "missing") {
     return(invisible())
   }
-  for (j in which(encoding$types %in% c("factor", "ordered"))) {
+  for (j in which(is_factor_type(encoding$types))) {
     new <- unseen_levels(x[[j]], encoding$levels[[j]])
     if (length(new) == 0) {
       next

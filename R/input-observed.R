@@ -15,7 +15,7 @@ training_names <- function(object) {
 
 response_name <- function(object) {
   if (is.null(object$recipe)) {
-    utils::tail(make.unique(c(training_names(object), "y")), 1)
+    unused_name("y", training_names(object))
   } else {
     term_label(object$recipe$response)
   }

@@ -46,6 +46,11 @@ new_offset <- function(object, offset, own_offset, rows, name, empty) {
   sum_offsets(check(own_offset, "offset()"), offset)
 }
 
+# What `offset()` terms add to `newdata` when the argument `offset` is 0.
+formula_offset <- function(object, newdata) {
+  if (length(object$recipe$offsets) > 0) prepare_rows(object, newdata, offset = 0)$offset else 0
+}
+
 sum_offset_terms <- function(values, unit) {
   numbers <- function(value, label) check_length(value, NROW(value), name = label, unit = unit)
   Reduce(`+`, Map(numbers, values, names(values)))

@@ -67,6 +67,8 @@ column_names <- function(x) {
   names
 }
 
+predictor_column <- function(x, j) if (is.matrix(x)) unname(x[, j]) else x[[j]]
+
 take_rows <- function(x, rows) {
   if (is.data.frame(x)) {
     new_frame(lapply(x, take_rows, rows), length(rows))
@@ -103,3 +105,5 @@ column_type <- function(column, name) {
     )
   }
 }
+
+is_factor_type <- function(type) type %in% c("factor", "ordered")

@@ -59,7 +59,7 @@ is_table <- function(value) is.list(value) && !inherits(value, "POSIXlt")
 # Replaces each pick of whole columns in `code` by a name, and records it in `found`. A variable
 # that is fetched by get() is spelt out.
 name_parts <- function(code, columns, env, rows, found) {
-  if (operator(code) %in% c("function", "~", "quote", "with", "local", "{")) {
+  if (is_opaque(code)) {
     return(code)
   }
   if (operator(code) %in% c("get", "eval") && length(code) == 2) {

@@ -55,7 +55,7 @@ check_complete <- function(x, encoding) {
 # of their weight, which leaves an unweighted problem without an intercept.
 centre_design <- function(x, fit, standardize) {
   rows <- weighted_rows(fit)
-  weights <- fit$weights[rows] %||% rep(1, length(rows))
+  weights <- row_repeats(fit)[rows]
   y <- (fit$y - (fit$offset %||% 0))[rows]
   check_range(y, !is.null(fit$offset))
   x <- x[rows, , drop = FALSE]

@@ -4,7 +4,7 @@
 # probability. Beyond six classes the colours run out, and they are pooled.
 plot_calibration <- function(outcomes, shown, plquants, cols, ...) {
   trials <- rowSums(outcomes$counts)
-  sets <- if (length(shown) > 6) list(shown) else as.list(shown)
+  sets <- if (length(shown) > most_groups) list(shown) else as.list(shown)
   curves <- lapply(sets, function(columns) {
     bins <- calibration_bins(
       c(outcomes$chances[, columns]),

@@ -136,7 +136,7 @@ plot_trace <- function(x, ...) {
   )
   colours <- plot_colours(length(traces))
   Map(graphics::lines, traces, col = colours, lwd = 0.7)
-  if (length(traces) %in% 2:6) {
+  if (length(traces) %in% 2:most_groups) {
     graphics::legend(
       "bottomright",
       inset = c(0, 1),

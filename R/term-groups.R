@@ -168,7 +168,7 @@ within_group_sd <- function(model, data, y) {
   if (is.null(group_state(model))) {
     return(Inf)
   }
-  weights <- data$weights %||% rep(1, length(y))
+  weights <- row_repeats(data)
   shares <- weights / max(weights)
   unit <- diff(range(y))
   y <- (y - y[[1]]) / unit

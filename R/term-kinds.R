@@ -69,10 +69,7 @@ describe_terms <- function(model, data) {
 }
 
 describe_forests <- function(model, data) {
-  forest <- describe_forest(model$settings, model$encoding)
-  if (is_smooth(model)) {
-    forest$name <- "soft"
-  }
+  forest <- describe_forest(model$settings, model$encoding, soft = is_smooth(model))
   forest$monotone <- model$term.state[["monotone"]]
   labels <- family_of(model)$forests(model)
   if (is.null(labels)) {
@@ -81,9 +78,9 @@ describe_forests <- function(model, data) {
   lapply(seq_along(labels), function(j) c(forest, list(predictor = j, label = labels[[j]])))
 }
 
-describe_forest <- function(settings, encoding) {
+describe_forest <- function(settings, encoding, soft = FALSE) {
   list(
-    name = "hard",
+    name = if (soft) "soft" else "hard",
     ntree = settings$ntree,
     base = unless_sampled(settings$base),
     power = unless_sampled(settings$power),

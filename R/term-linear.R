@@ -7,7 +7,7 @@ learn_linear <- function(model, training) {
     return(NULL)
   }
   encoding <- model$encoding
-  factors <- encoding$types %in% c("factor", "ordered")
+  factors <- is_factor_type(encoding$types)
   monotone <- encoding$names %in% names(model$settings[["monotone"]])
   used <- if (isTRUE(named)) !factors & !monotone else named_predictors(model, named, "linear")
   if (any(used & factors)) {
@@ -79,7 +79,7 @@ coef.rustbart <- function(object, draws = FALSE, complete = TRUE, ...) {
     )
   }
   stored <- stored_trees(object)
-  terms <- which(vapply(stored$terms, `[[`, "", "name") == "linear")
+  terms <- term_positions(stored, "linear")
   if (!complete) {
     columns <- stored$terms[[terms[[1]]]]$columns
   }
@@ -109,7 +109,6 @@ confint.rustbart <- function(object, parm = NULL, level = 0.95, ...) {
 slope_draws <- function(position, stored, columns, draws) {
   numbers <- run_core(rust_numbers, list(trees = stored, which_terms = position, nthread = 1))
   term <- stored$terms[[position]]
-  exact <- function(bytes) readBin(bytes, "double", length(bytes))
-  slopes <- matrix(numbers * exact(stored$steps)[[term$predictor]], ncol = draws)
-  t((slopes / exact(term$spreads))[match(columns, term$columns), , drop = FALSE])
+  slopes <- matrix(numbers * read_doubles(stored$steps)[[term$predictor]], ncol = draws)
+  t((slopes / read_doubles(term$spreads))[match(columns, term$columns), , drop = FALSE])
 }
