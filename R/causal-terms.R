@@ -38,7 +38,7 @@ causal_multipliers <- function(model, variables, x) {
   column <- plain_column(variables[[match_names(names(variables), causal$treatment, "newdata")]])
   # A new row that is missing throughout gets no prediction, unless training rows were so too.
   given <- x[names(x) != causal$score | is.null(causal[["score_model"]])]
-  empty <- (if (!model$coverage$empty) empty_rows(given)) %||% FALSE
+  empty <- if (model$coverage$empty) FALSE else empty_rows(given) %||% FALSE
   treated <- is_treated(column, causal, empty)
   score <- as_double(x[[causal$score]])
   wrong <- !(score > 0 & score < 1) %in% TRUE & !(empty & is.na(score))
@@ -166,12 +166,10 @@ moderator_recipe <- function(fit) {
   origin <- match(recipe$origin, causal$moderators)
   family <- family_of(fit)
   scale <- if (!family$identity) c("on the", family$link_scale, "scale")
+  label <- paste(c("effect of", causal$treatment, scale), collapse = " ")
   added <- list(
     objects = recipe$objects,
-    response = suppressWarnings(as.name(paste(
-      c("effect of", causal$treatment, scale),
-      collapse = " "
-    ))),
+    response = suppressWarnings(as.name(label)),
     origin = origin[!is.na(origin)],
     predictors = recipe$predictors[!is.na(origin)],
     extra_offset = FALSE

@@ -19,8 +19,9 @@ grid_formula <- function(object) {
   } else {
     recipe_formula(replace(object$recipe, "groups", NULL))
   }
-  for (name in object[["term.state"]]$causal$treatment) {
-    formula[[3]] <- call("+", formula[[3]], as.name(name))
+  treatment <- object[["term.state"]]$causal$treatment
+  if (!is.null(treatment)) {
+    formula[[3]] <- call("+", formula[[3]], as.name(treatment))
   }
   if (has_offset_argument(object)) {
     formula[[3]] <- call("+", formula[[3]], quote(offset(.offset)))
@@ -46,11 +47,9 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, mode = NULL, ...) {
   }
   misc <- if (several) {
     list(ylevs = stats::setNames(list(object$classes), response_name(object)))
-  } else {
-    # An ordinal model's latent mean has no inverse link until a cut is chosen.
-    if (is.null(read_type(object, "response")$labels)) {
-      emmeans::.std.link.labels(stats::family(object), list())
-    }
+  } else if (is.null(read_type(object, "response")$labels)) {
+    # Not for an ordinal model, whose latent mean has no inverse link until a cut is chosen.
+    emmeans::.std.link.labels(stats::family(object), list())
   }
   list(
     X = x,

@@ -111,8 +111,8 @@ foreign_hint <- function(name, known) {
     row$ours %in% known
   }
   if (applies) {
-    words <- c(sprintf("Did you mean `%s`?", row$ours), row$note)
-    paste(words[!is.na(c(row$ours, row$note))], collapse = " ")
+    meant <- if (!is.na(row$ours)) sprintf("Did you mean `%s`?", row$ours)
+    paste(c(meant, if (!is.na(row$note)) row$note), collapse = " ")
   }
 }
 

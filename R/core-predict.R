@@ -165,7 +165,8 @@ ask_draws <- function(object, asked, draws, rows = NULL, own = list()) {
     summarise_rows(object, replace(rows, names(own), own), request)
   }
   if (asked$quantity %in% c("random", "log_density") && family_of(object)$precisions) {
-    values[, (own$weights %||% if (is.null(rows)) own_weights(object)) == 0] <- NA
+    weights <- own$weights %||% if (is.null(rows)) own_weights(object)
+    values[, weights == 0] <- NA
   }
   shape_values(values, request)
 }

@@ -89,9 +89,8 @@ advise_on_error <- function(object, error, mixes, drifting) {
 
 # `more` holds arguments of bart_extend().
 advised_sweeps <- function(object, more) {
-  length(object$chains) *
-    sum(more$ndpost, more$nskip) +
-    sum(more$nchain) * (object$settings$nskip + object$settings$ndpost)
+  fresh <- sum(more$nchain) * (object$settings$nskip + object$settings$ndpost)
+  length(object$chains) * sum(more$ndpost, more$nskip) + fresh
 }
 
 advise_run <- function(object, error, reason, more) {
@@ -100,14 +99,11 @@ advise_run <- function(object, error, reason, more) {
 }
 
 word_error <- function(object, error) {
+  monitored <- length(monitored_rows(object)) > 0
+  usual <- if (monitored) "f(x) at a typical row" else object$chains[[1]]$traced
   sprintf(
     "the Monte Carlo error of %s is %s of its posterior standard deviation, and the limit is %s",
-    object[["judged"]] %||%
-      if (length(monitored_rows(object)) > 0) {
-        "f(x) at a typical row"
-      } else {
-        object$chains[[1]]$traced
-      },
+    object[["judged"]] %||% usual,
     percent(error),
     percent(error_limit)
   )

@@ -133,20 +133,15 @@ averages_from_rows <- function(settings, fit, rows, asked, nthread, verbose) {
   check_memory(32 * prod(shape), "Keeping the draws", "Give fewer subgroups or values.")
   request <- c(asked, list(output = "average", groups = shape[[3]]))
   progress <- new_progress(verbose, nrow(settings), "Settings")
-  averages <- by_setting(settings, prod(shape[1:3]), function(setting, done) {
+  average <- function(j) {
     if (!is.null(progress)) {
-      progress(done)
+      progress(j - 1)
     }
-    held <- c(hold_rows(fit, rows, setting), list(shares = rows$shares, by = rows$by))
-    summarise_rows(fit, held, request, nthread)
-  })
+    held <- hold_rows(fit, rows, take_rows(settings, j))
+    summarise_rows(fit, c(held, list(shares = rows$shares, by = rows$by)), request, nthread)
+  }
+  averages <- vapply(seq_len(nrow(settings)), average, numeric(prod(shape[1:3])))
   matrix(aperm(array(averages, shape), c(1, 4, 3, 2)), shape[[1]])
-}
-
-# A matrix of the `size` numbers that `compute` gives for each setting and the count done before it.
-by_setting <- function(settings, size, compute) {
-  one <- function(row) compute(take_rows(settings, row), row - 1)
-  matrix(vapply(seq_len(nrow(settings)), one, numeric(size)), size)
 }
 
 averages_from_trees <- function(fit, rows, foci, held, nthread) {
@@ -160,10 +155,8 @@ averages_from_trees <- function(fit, rows, foci, held, nthread) {
   args <- list(x = x, z = rows$z, foci = encoded, nthread = check_threads(nthread))
   with_offsets <- function(values, settings) {
     if (!is.null(rows$offset)) {
-      offsets <- by_setting(settings, 1, function(setting, done) {
-        mean(held_offset(fit, rows, setting))
-      })
-      values <- values + c(offsets)
+      mean_offset <- function(j) mean(held_offset(fit, rows, take_rows(settings, j)))
+      values <- values + vapply(seq_len(nrow(settings)), mean_offset, 0)
     }
     matrix(values, ncol = nrow(settings), byrow = TRUE)
   }

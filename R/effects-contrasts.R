@@ -17,7 +17,7 @@ check_scale <- function(scale, fit, asked) {
 }
 
 # The value of no change.
-neutral_value <- function(scale) if (identical(scale %||% "difference", "difference")) 0 else 1
+neutral_value <- function(scale) if (is.null(scale) || scale == "difference") 0 else 1
 
 # The table for `rows`, which are those left of `all`. `labels` has a row for each comparison.
 contrast_table <- function(fit, rows, all, settings, labels, about, asked, nthread, verbose) {
@@ -92,9 +92,8 @@ row_questions <- function(fit, rows, settings, scale, asked, nthread) {
     "A contrast for each row",
     "Give fewer rows, or fewer values in {.arg at}."
   )
-  lapply(seq(2, nrow(settings), by = 2), function(second) {
-    ask(lapply(second - 1:0, function(row) hold_rows(fit, rows, take_rows(settings, row))))
-  })
+  hold <- function(row) hold_rows(fit, rows, take_rows(settings, row))
+  lapply(seq(1, nrow(settings), by = 2), function(row) ask(list(hold(row), hold(row + 1))))
 }
 
 # A row that has been left out keeps its place, with missing values. The table holds the `questions`

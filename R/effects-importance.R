@@ -110,7 +110,7 @@ prior_shares <- function(fit, variables) {
   weights <- if (is.null(grid)) {
     rep(1, length(variables))
   } else {
-    (grid$counts > 0 | grid$flags != 0) + 0
+    as.double(grid$counts > 0 | grid$flags != 0)
   }
   if (fit$settings$sparse) {
     weights <- weights / pmax(stats::ave(weights, fit$encoding$variable, FUN = sum), 1)

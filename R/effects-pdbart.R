@@ -136,7 +136,9 @@ dependence_fit <- function(request, x.train, y.train, ...) {
         i = "To choose variables, name the argument {.arg xind}."
       )
     }
-    for (name in setdiff(...names() %||% character(...length()), "nthread")) {
+    extra <- setdiff(...names() %||% character(...length()), "nthread")
+    if (length(extra) > 0) {
+      name <- extra[[1]]
       if (name %in% setting_names) {
         abort(
           "{.arg {name}} cannot change a fit that has been made.",
@@ -148,10 +150,8 @@ dependence_fit <- function(request, x.train, y.train, ...) {
     return(x.train)
   }
   fit <- if (missing(y.train)) bart(x.train, ...) else bart(x.train, y.train, ...)
-  request <- request[
-    !names(request) %in%
-      c("xind", "levs", "levquants", "pl", "plquants", "type", "times", "re.form")
-  ]
+  own <- c("xind", "levs", "levquants", "pl", "plquants", "type", "times", "re.form")
+  request <- request[!names(request) %in% own]
   if (!is.null(fit$recipe)) {
     positions <- match(c("x.train", "y.train"), names(request), 0)
     names(request)[positions] <- c("formula", "data")[positions > 0]
@@ -179,8 +179,9 @@ pick_variables <- function(xind, names) {
   if (!is.character(xind)) {
     return(check_positions(xind, length(names), "xind"))
   }
-  for (name in setdiff(xind, names)) {
-    abort("{.arg xind} names {.var {name}}, which is not among {.var {names}}.")
+  unknown <- setdiff(xind, names)
+  if (length(unknown) > 0) {
+    abort("{.arg xind} names {.var {unknown[[1]]}}, which is not among {.var {names}}.")
   }
   check_positions(match(xind, names), length(names), "xind")
 }

@@ -173,7 +173,7 @@ check_request <- function(object, asked, interval, level, draws, se.fit) {
     interval = interval != "none",
     `se.fit = TRUE` = check_flag(se.fit)
   )
-  if (any(wanted[1:2]) && sum(wanted) > 1) {
+  if ((asked$type == "class" || draws) && sum(wanted) > 1) {
     abort("{.code {names(which(wanted))}} cannot be combined.")
   }
   if (interval == "none" && level != 0.95) {
@@ -186,7 +186,7 @@ check_request <- function(object, asked, interval, level, draws, se.fit) {
     "draws"
   } else if (interval == "prediction") {
     "predictive"
-  } else if (any(wanted[3:4])) {
+  } else if (interval != "none" || se.fit) {
     "describe"
   } else {
     "means"

@@ -12,7 +12,8 @@ estimate_sigma <- function(x, y, weights, linear) {
   intercept_only <- residual_sd(matrix(root_weights), y * root_weights)
   count <- min(length(y), sigest_rows, sigest_budget %/% sum(linear)^2)
   subsampled <- count < length(y)
-  if (count < if (subsampled) 2 * sum(linear) else sum(linear) + 3) {
+  fewest <- if (subsampled) 2 * sum(linear) else sum(linear) + 3
+  if (count < fewest) {
     return(unit * intercept_only)
   }
   rows <- if (subsampled) unique(spread_rows(seq_along(y), count)) else seq_along(y)

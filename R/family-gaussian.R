@@ -100,7 +100,7 @@ noise_components <- function(fit) {
   burn_in <- fit$chains[[1]]$burn_in
   list(
     first.sigma = burn_in[seq_along(burn_in) %% fit$settings$keepevery == 0 & !is.na(burn_in)],
-    sigma = fit$parameters[, "sigma"] |> unname(),
+    sigma = unname(fit$parameters[, "sigma"]),
     sigest = chosen_sigest(fit)
   )
 }

@@ -101,8 +101,11 @@ unexplained <- function(far, columns, most_boxes = 10) {
 find_box <- function(far, columns, rows) {
   box <- rows
   total <- sum(far[rows])
+  if (total < 2) {
+    return(NULL)
+  }
   log_tries <- 0
-  for (step in seq_len(if (total > 1) 3 else 0)) {
+  for (step in 1:3) {
     # The first condition keeps an end of a column. A later one can close an interval anywhere.
     log_tries <- log_tries + log(2 * length(columns) * if (step == 1) total else length(box))
     best <- lapply(columns, function(column) best_condition(column[box], far[box]))

@@ -77,9 +77,9 @@ plot_robust_intervals <- function(fit, plquants, cols, ...) {
   frame <- utils::modifyList(list(xlim = limits, ylim = limits), list(...))
   do.call(plot_intervals, c(list(fit, plquants, cols), frame), quote = TRUE)
   y <- fit$y[weighted_rows(fit)]
-  for (side in c(2, 4)[c(min(y) < frame$xlim[[1]], max(y) > frame$xlim[[2]])]) {
-    beyond <- sum(if (side == 2) y < frame$xlim[[1]] else y > frame$xlim[[2]])
-    text <- paste(count_of(beyond, "row"), if (side == 2) "off to the left" else "off to the right")
-    graphics::mtext(text, 3, adj = (side - 2) / 2, cex = 0.7)
+  note <- function(count, words, adj) {
+    if (count > 0) graphics::mtext(paste(count_of(count, "row"), words), 3, adj = adj, cex = 0.7)
   }
+  note(sum(y < frame$xlim[[1]]), "off to the left", 0)
+  note(sum(y > frame$xlim[[2]]), "off to the right", 1)
 }

@@ -60,11 +60,7 @@ describe_censoring <- function(fit) {
 martingale_residuals <- function(fit) {
   hazard <- function(times) {
     request <- list(quantity = "log_density", output = "means")
-    -c(summarise_training(
-      fit,
-      request,
-      rows = list(y = cbind(times, Inf), weights = own_weights(fit))
-    ))
+    -c(summarise_training(fit, request, rows = list(y = cbind(times, Inf))))
   }
   lower <- hazard(fit$y[, "lower"])
   residuals <- is_event(fit$y) - lower

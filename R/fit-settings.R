@@ -50,8 +50,9 @@ optional_settings <- c(
 # The defaults of bart(), with the named list `given` laid over them. A misspelt name could also
 # have meant one of the caller's `other_names`.
 merge_settings <- function(given, other_names = NULL) {
-  for (name in setdiff(names(given) %||% character(length(given)), setting_names)) {
-    abort_unknown_argument(name, c(setting_names, other_names))
+  unknown <- setdiff(names(given) %||% character(length(given)), setting_names)
+  if (length(unknown) > 0) {
+    abort_unknown_argument(unknown[[1]], c(setting_names, other_names))
   }
   if (anyDuplicated(names(given))) {
     abort("{.arg {names(given)[anyDuplicated(names(given))]}} is given more than once.")

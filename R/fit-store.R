@@ -27,18 +27,8 @@ training_components <- function(training, response, encoding) {
 
 # Components that are left out stay as a named NULL, or `$` would match a longer name.
 new_fit <- function(model, call) {
-  empty <- c(
-    c(
-      "yhat.train",
-      "yhat.train.mean",
-      "yhat.test",
-      "yhat.test.mean",
-      "varcount",
-      "k",
-      "parameters"
-    ),
-    c("chain", "chains", "trees", "test", "means")
-  )
+  fits <- c("yhat.train", "yhat.train.mean", "yhat.test", "yhat.test.mean")
+  empty <- c(fits, "varcount", "k", "parameters", "chain", "chains", "trees", "test", "means")
   fit <- c(list(call = call), stats::setNames(vector("list", length(empty)), empty), model)
   structure(fit, class = c("rustbart", "bart"))
 }

@@ -38,14 +38,11 @@ seal_recipe <- function(learned, env) {
   calls <- which(is_computed(recipe))
   root <- new.env(parent = baseenv())
   recipe$objects <- capture_objects(recipe$replay[calls], env, root, names(recipe$anchors))
-  stable <- vapply(
-    calls,
-    function(j) {
-      variables <- learned$variables[recipe$reads[[j]]]
-      length(variables) > 0 && replays(recipe, j, variables, learned$values[[j]], root)
-    },
-    NA
-  )
+  is_stable <- function(j) {
+    variables <- learned$variables[recipe$reads[[j]]]
+    length(variables) > 0 && replays(recipe, j, variables, learned$values[[j]], root)
+  }
+  stable <- vapply(calls, is_stable, NA)
   list(recipe = recipe, unstable = names(recipe$replay)[calls[!stable]])
 }
 
@@ -58,7 +55,8 @@ stable_recipe <- function(learned, env) {
   sealed$recipe
 }
 
-# Whether term `j` has its `value` at each row in any order, in any company and in any units.
+# Whether term `j` has its `value` at each row, whatever the other rows, their order and the units
+# of time.
 replays <- function(recipe, j, variables, value, root) {
   recipe[c("replay", "reads")] <- list(recipe$replay[j], recipe$reads[j])
   as_new <- function(rows) {
@@ -70,7 +68,7 @@ replays <- function(recipe, j, variables, value, root) {
   first <- function(data) try_quietly(take_rows(eval(recipe$replay[[1]], data, env), 1))
   agree <- function(a, b) is.null(a) || is.null(b) || same_values(a, b)
   alone <- function(row) agree(first(take_rows(variables, c(row, row))), take_rows(value, row))
-  probes <- telling_rows(c(variables, list(value)), nrow(variables))
+  probes <- probe_rows(c(variables, list(value)), nrow(variables))
   with_gap <- function(name) {
     data <- take_rows(variables, c(probes[[1]], probes))
     data[[name]] <- take_rows(variables[[name]], c(NA, probes))
@@ -84,7 +82,7 @@ replays <- function(recipe, j, variables, value, root) {
 }
 
 # The rows where dependence on others shows: the ends, and each column's extremes and first gap.
-telling_rows <- function(columns, rows) {
+probe_rows <- function(columns, rows) {
   found <- lapply(Filter(is.atomic, columns), function(values) {
     values <- if (is.character(values)) match(values, values) else as.vector(unclass(values))
     c(which.min(Re(values + 0)), which.max(Re(values + 0)), which.max(is.na(values)))

@@ -11,19 +11,17 @@ read_terms <- function(rhs, dot, known = dot, linear = FALSE) {
     return(read_terms(rhs, setdiff(dot, grouping_variables(groups)), known, linear))
   }
   variables <- distinct(unlist(unname(terms[!names(terms) %in% names(groups)]), recursive = FALSE))
-  is_offset <- vapply(
-    variables,
-    function(term) {
-      is.call(term) && term_label(term[[1]]) %in% c("offset", "stats::offset")
-    },
-    NA
-  )
+  is_offset <- vapply(variables, is_offset_term, NA)
   products <- if (linear && any(lengths(terms) > 1)) {
     labels <- unname(lapply(terms, names))[order(lengths(terms))]
     Filter(function(term) !any(is_offset[term]), labels)
   }
   offsets <- lapply(variables[is_offset], `[[`, 2)
   list(predictors = variables[!is_offset], offsets = offsets, groups = groups, products = products)
+}
+
+is_offset_term <- function(term) {
+  is.call(term) && term_label(term[[1]]) %in% c("offset", "stats::offset")
 }
 
 distinct <- function(x) x[!duplicated(names(x))]
@@ -74,14 +72,14 @@ expand_operand <- function(expression, context) {
   side <- function(position) expand_terms(expression[[position]], context)
   joined <- function(terms) list(distinct(unlist(unname(terms), recursive = FALSE)))
   switch(
-    paste0("_", if (!is_group_term(expression)) operator(expression)),
-    "_+" = ,
-    "_(" = side(2),
-    "_:" = cross_terms(side(2), side(3), context),
-    "_*" = c(side(2), side(3), cross_terms(side(2), side(3), context)),
-    "_/" = c(side(2), cross_terms(joined(side(2)), side(3), context)),
-    "_%in%" = cross_terms(side(2), joined(side(3)), context),
-    "_^" = {
+    if (is_group_term(expression)) "group" else operator(expression),
+    "+" = ,
+    "(" = side(2),
+    ":" = cross_terms(side(2), side(3), context),
+    "*" = c(side(2), side(3), cross_terms(side(2), side(3), context)),
+    "/" = c(side(2), cross_terms(joined(side(2)), side(3), context)),
+    "%in%" = cross_terms(side(2), joined(side(3)), context),
+    "^" = {
       terms <- side(2)
       power <- min(check_count(expression[[3]], name = label), length(terms), 20)
       Reduce(function(a, b) distinct(c(a, cross_terms(b, a, context))), rep(list(terms), power))

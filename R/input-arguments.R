@@ -91,8 +91,9 @@ check_positions <- function(positions, count, name) {
   if (!is.numeric(positions) || length(positions) == 0) {
     abort("{.arg {name}} must be whole numbers from 1 to {count}, not {describe(positions)}.")
   }
-  for (wrong in positions[!positions %in% seq_len(count)]) {
-    check_count(wrong, max = count, name = name)
+  wrong <- positions[!positions %in% seq_len(count)]
+  if (length(wrong) > 0) {
+    check_count(wrong[[1]], max = count, name = name)
   }
   as.integer(positions)
 }
@@ -103,7 +104,7 @@ match_positions <- function(chosen, names, name = deparse(substitute(chosen))) {
   if (length(positions) == 0 || anyNA(positions)) {
     abort(
       "{.arg {name}} must give names or positions among {.var {names}}.",
-      x = "It has {.val {chosen[is.na(positions)]}}."[anyNA(positions)]
+      x = if (anyNA(positions)) "It has {.val {chosen[is.na(positions)]}}."
     )
   }
   positions

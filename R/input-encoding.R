@@ -93,7 +93,7 @@ inform_suspect_text <- function(x, encoding) {
       inform(
         paste(
           "Column {.var {encoding$names[[j]]}} has {length(values)} distinct text values in",
-          "{observed} rows, such as {.val {telling_value(values)}}, and is used as a factor."
+          "{observed} rows, such as {.val {example_text(values)}}, and is used as a factor."
         ),
         i = advice
       )
@@ -131,7 +131,7 @@ text_advice <- function(values, rows) {
 }
 
 # The first of some text values that would not be read as a number, if there is one.
-telling_value <- function(values) {
+example_text <- function(values) {
   c(values[!grepl("^ *(-?[0-9]*[.]?[0-9]+)? *$", values, useBytes = TRUE)], values)[[1]]
 }
 

@@ -1,7 +1,7 @@
 # Lines new rows up with the training data: their columns, types and levels.
 
-# Returns the predictors `x`, in the encoding's order, the `offset` of each row, and whether it is
-# `empty` as no training row was. `new_levels` is "error", "missing" or "inform".
+# Returns the predictors `x`, in the encoding's order, and each row's `z`, its `offset`, and whether
+# it is `empty` as no training row was. `new_levels` is "error", "missing" or "inform".
 prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
   recipe <- object$recipe
   own_offset <- NULL

@@ -33,11 +33,8 @@ new_offset <- function(object, offset, own_offset, rows, name, empty) {
   if (!is.null(offset) && !family_of(object)$takes_offset) {
     abort("A model of family {.val {object$family}} has no {.arg {argument}}.")
   }
-  if (
-    !is.null(object$offset) &&
-      is.null(offset) &&
-      (is.null(own_offset) || object$recipe$extra_offset)
-  ) {
+  terms_suffice <- !is.null(own_offset) && !object$recipe$extra_offset
+  if (is.null(offset) && !terms_suffice) {
     abort(
       "The model has an offset, so {.arg {name}} needs one too.",
       i = "Give {.arg {argument}} one value for each row, or 0 for none."

@@ -38,7 +38,7 @@ new_training <- function(
   structure(c(parts, list(row.names = labels)), class = "rustbart_training")
 }
 
-# The formula method hands its own training data to the default method.
+# As `new_training()`, but `x` may be the training data that a formula method has already made.
 as_training <- function(x, y, weights, offset, ...) {
   advice <- "Give predictors and a response, or a formula and data."
   if (missing(x)) {

@@ -125,12 +125,8 @@ read_formula_response <- function(formula, data, env) {
 # The names of the columns of `data` that hold the same values as one of the list `values`.
 equal_columns <- function(data, values) {
   values <- Filter(function(value) NROW(value) > 1, values)
-  values <- unlist(
-    lapply(values, function(value) {
-      as.list(flatten_columns(list(value), NROW(value)))
-    }),
-    recursive = FALSE
-  )
+  as_columns <- function(value) as.list(flatten_columns(list(value), NROW(value)))
+  values <- unlist(lapply(values, as_columns), recursive = FALSE)
   text <- function(value, rows) as.character(value[rows])
   is_equal <- function(column, value) {
     length(column) == length(value) &&

@@ -153,12 +153,9 @@ in_user_units <- function(draws, design, columns) {
 #' @export
 summarise_encoded.rustbart_linear <- function(object, args, progress) {
   args$x <- linear_design(args$x, object)
+  draws <- object[c("intercept", "beta")]
   if (!is.null(args$which_draws)) {
-    object[c("intercept", "beta")] <- lapply(
-      object[c("intercept", "beta")],
-      take_rows,
-      args$which_draws
-    )
+    draws <- lapply(draws, take_rows, args$which_draws)
   }
-  run_core(rust_predict_linear, c(args, object[c("intercept", "beta")]), progress)
+  run_core(rust_predict_linear, c(args, draws), progress)
 }

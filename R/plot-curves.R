@@ -32,15 +32,16 @@ draw_axis <- function(values, side) {
   spacing <- graphics::par("pin")[[side]] / (length(values) + 0.2)
   along <- fit_labels(labels, 0.9 * spacing, 2.2 * margin_line())
   across <- fit_labels(labels, 2.2 * margin_line(), spacing)
-  best <- if (along$cex >= across$cex) along else across
+  lengthwise <- along$cex >= across$cex
+  best <- if (lengthwise) along else across
   graphics::axis(
     side,
     seq_along(values),
     best$labels,
     cex.axis = best$cex,
-    las = if (along$cex >= across$cex) 0 else 2,
-    padj = if (along$cex >= across$cex) 2 - side else 0.5,
-    mgp = c(3, if (side == 1 && along$cex >= across$cex) 0.3 else 0.7, 0),
+    las = if (lengthwise) 0 else 2,
+    padj = if (lengthwise) 2 - side else 0.5,
+    mgp = c(3, if (side == 1 && lengthwise) 0.3 else 0.7, 0),
     tcl = -0.3,
     gap.axis = 0
   )

@@ -172,17 +172,17 @@ plot_shap_dependence <- function(shap, variable, ..., col = plot_colours(1), pch
   }
   continuous <- is_continuous(unique(along[finite]), 3)
   ticks <- sort(unique(if (continuous) along[finite] else along), na.last = TRUE)
-  frame <- axis_defaults(ticks, "x")
   if (continuous) {
+    frame <- axis_defaults(ticks, "x")
     # Missing and infinite values go in a strip on the right.
     strip <- frame$xlim[[2]] + 0.08 * diff(frame$xlim)
     places <- replace(as_double(along), !finite, strip)
     frame$xlim <- range(places)
   } else {
-    ticks <- factor(format_values(ticks), unique(format_values(ticks)))
-    frame <- axis_defaults(ticks, "x")
-    places <- match(along, sort(unique(along), na.last = TRUE))
+    places <- match(along, ticks)
     places <- places + 0.3 * swarm(places)
+    ticks <- in_order_seen(format_values(ticks), length(ticks))
+    frame <- axis_defaults(ticks, "x")
   }
   ends <- lapply(shap[intersect(c("fit", "lwr", "upr"), names(shap))], `[`, rows, variable)
   labels <- list(xlab = name, ylab = paste0("Shapley value", shap$interval), ylim = range(ends, 0))
