@@ -10,7 +10,7 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
     "type"
   )
   ndraws <- ndraws %||% min(legible_draws(type), length(object$chain))
-  rows <- counted_rows(object)
+  rows <- counted_rows(object, 64 * check_count(ndraws))
   # Binned errors are taken from the mean response, where the other plots take new responses.
   if (type == "error_binned") {
     y <- observed_means(object, "A binned error")
@@ -56,7 +56,7 @@ replicate_responses <- function(object, rows, ndraws) {
 usual_check <- function(object) {
   if (is_survival_fit(object)) {
     "km_overlay"
-  } else if (is.null(object$classes) || isTRUE(object$outcome$shares)) {
+  } else if (is.null(object$classes) || has_shares(object)) {
     "dens_overlay"
   } else {
     "bars"

@@ -13,8 +13,9 @@
 #' `posterior_predict()` and `log_lik()`.
 #'
 #' Where weights count rows, `log_lik()` is a row's log density times its weight. If they are whole
-#' numbers, other than the trials of shares, `loo()`, `waic()` and `pp_check()` repeat each row that
-#' often, so `loo()` leaves out one copy at a time. All three skip rows of zero weight.
+#' numbers, `loo()`, `waic()` and `pp_check()` repeat each row that often, so `loo()` leaves out one
+#' copy at a time; its Pareto k stay one for each row. All three skip rows of zero weight. A share
+#' of successes is one binomial observation with its weight as trials, and is simulated as a share.
 #'
 #' `predictive_interval()` takes quantiles of `posterior_predict()`. `bayes_R2()` gives each draw's
 #' variance of the fitted values, as a share of that plus the variance of its residuals, both
@@ -123,8 +124,9 @@
 #' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
 #'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
 #' @param weights Numeric vector, the weight of each row. The default is a training row's own, and
-#'   for `newdata` is found as in [predict.bart()]. In `posterior_predict()` it is a precision, or
-#'   after `cbind(successes, failures)` the number of trials.
+#'   for `newdata` is found as in [predict.bart()], except that a new row counts once where
+#'   weights count rows and `newdata` has none. In `posterior_predict()` it is a precision, or the
+#'   number of trials of shares or of `cbind(successes, failures)`.
 #' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
 #'   is `"dens_overlay"`, or `"bars"` for classes, or `"km_overlay"` for survival times.
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?

@@ -47,13 +47,8 @@ waic.rustbart <- function(x, ...) {
 
 # The copies of a row are left out one at a time, and each has its share of the row's likelihood.
 pointwise_log_lik <- function(object) {
-  rows <- counted_rows(object)
   # loo keeps several matrices of the size of the log likelihood.
-  check_memory(
-    64 * length(object$chain) * max(length(rows), NROW(object$y)),
-    "The log likelihood of every row",
-    "Keep fewer draws, or use {.fn bart_cv}."
-  )
+  rows <- counted_rows(object, 64 * length(object$chain))
   sweep(unname(log_lik.rustbart(object)[, rows, drop = FALSE]), 2, tabulate(rows)[rows], "/")
 }
 

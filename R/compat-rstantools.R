@@ -91,6 +91,9 @@ log_lik.rustbart <- function(
   if (!precisions) {
     values <- values * rep(weights, each = nrow(values))
   }
+  if (has_shares(object)) {
+    values <- values + rep(log_orders(y, weights), each = nrow(values))
+  }
   replace(values, is.nan(values), NA)
 }
 

@@ -168,5 +168,8 @@ ask_draws <- function(object, asked, draws, rows = NULL, own = list()) {
     weights <- own$weights %||% if (is.null(rows)) own_weights(object)
     values[, weights == 0] <- NA
   }
+  if (asked$quantity == "random" && has_shares(object)) {
+    values <- values / rep(replace(own$weights, own$weights == 0, NA), each = nrow(values))
+  }
   shape_values(values, request)
 }

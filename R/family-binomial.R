@@ -19,7 +19,9 @@ new_binomial_family <- function(..., glm) {
     link_scale = link,
     classify = function(means) 1 + (means > 0.5),
     trials = function(y) if (is.matrix(y)) rowSums(y),
-    decode = function(y, fit) if (is.matrix(fit$y)) y else decode_classes(y, fit),
+    decode = function(y, fit) {
+      if (is.matrix(fit$y) || has_shares(fit)) y else decode_classes(y, fit)
+    },
     encode = encode_binomial,
     residuals = function(fit) {
       rows <- binomial_rows(fit)
@@ -97,7 +99,7 @@ check_shares <- function(y, name, numbers = NULL) {
 }
 
 encode_binomial <- function(y, fit, rows) {
-  if (isTRUE(fit$outcome$shares)) {
+  if (has_shares(fit)) {
     return(check_shares(check_length(y, rows, name = "y"), "y"))
   }
   if (!is.matrix(fit$y)) {
@@ -117,7 +119,7 @@ binomial_rows <- function(data) {
 }
 
 binomial_spans <- function(fit) {
-  counted <- binomial_rows(if (isTRUE(fit$outcome$shares)) fit else list(y = fit$y))
+  counted <- binomial_rows(if (has_shares(fit)) fit else list(y = fit$y))
   trials <- pmax(round(counted$weights), 1)
   successes <- round(counted$y * trials)
   list(lower = successes - 1, upper = successes, trials = trials)
@@ -132,9 +134,14 @@ binomial_outcomes <- function(fit) {
 
 describe_successes <- function(fit) {
   rows <- binomial_rows(fit)
-  if (!is.matrix(fit$y) && !isTRUE(fit$outcome$shares)) {
+  if (!is.matrix(fit$y) && !has_shares(fit)) {
     return(describe_event(fit))
   }
   totals <- format_count(round(c(sum(rows$y * rows$weights), sum(rows$weights))))
   sprintf("Successes: %s in %s trials", totals[[1]], totals[[2]])
+}
+
+# The log of the number of orders in which `shares` of some `trials` can succeed.
+log_orders <- function(shares, trials) {
+  -log1p(trials) - lbeta(shares * trials + 1, (1 - shares) * trials + 1)
 }

@@ -21,11 +21,24 @@ rows_stood_for <- function(data) {
   if (any(counts[weighted_rows(data)] != 1)) counts
 }
 
-# The rows of a fit, each as often as its weight if that counts whole copies of it. A share of
-# successes is one row, whatever its trials.
-counted_rows <- function(fit) {
+# Whether the response is each row's share of successes, with its trials as the weights.
+has_shares <- function(fit) isTRUE(fit$outcome$shares)
+
+# Whether the weights count whole copies of rows. A share of successes is one row, whatever its
+# trials.
+has_copies <- function(fit) {
+  weights <- row_repeats(fit)
+  !family_of(fit)$precisions && !has_shares(fit) && all(is_count(weights)) && any(weights > 1.5)
+}
+
+# The rows of a fit, each as often as it has copies. The caller needs some `bytes` for each.
+counted_rows <- function(fit, bytes = 8) {
   rows <- weighted_rows(fit)
-  weights <- row_repeats(fit)[rows]
-  copies <- !family_of(fit)$precisions && !isTRUE(fit$outcome$shares) && all(is_count(weights))
-  if (copies) rep(rows, round(weights)) else rows
+  copies <- if (has_copies(fit)) round(fit$weights[rows]) else rep(1, length(rows))
+  check_memory(
+    bytes * sum(copies),
+    "A result for each row in each draw",
+    "Keep fewer draws, or use {.fn bart_cv}."
+  )
+  rep(rows, copies)
 }

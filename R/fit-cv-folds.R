@@ -33,12 +33,44 @@ assign_folds <- function(folds, training, response, groups = NULL) {
   replace(own_column(folds), -rows, NA)
 }
 
+# The copies of each row that each fold holds out, as a matrix. A row's first copy keeps its place
+# in `folds`. The others fall by chance: an even split would make held-out rows echo the rest.
+deal_copies <- function(folds, weights) {
+  count <- max(folds, na.rm = TRUE)
+  check_memory(32 * count * length(folds), "This search", "Use fewer {.arg folds}.")
+  held <- outer(replace(folds, is.na(folds), 0), seq_len(count), `==`) + 0
+  left <- pmax(round(weights) - 1, 0)
+  for (fold in seq_len(count)) {
+    dealt <- stats::rbinom(length(left), left, 1 / (count - fold + 1))
+    held[, fold] <- held[, fold] + dealt
+    left <- left - dealt
+  }
+  held
+}
+
+count_folds <- function(folds) {
+  if (is.matrix(folds)) ncol(folds) else length(unique(stats::na.omit(folds)))
+}
+
+# The rows that one fold leaves to `train` on and to `test`, each with their `weights`.
+divide_rows <- function(folds, fold, weights) {
+  if (is.matrix(folds)) {
+    sides <- list(train = rowSums(folds) - folds[, fold], test = folds[, fold])
+    return(lapply(sides, function(copies) {
+      list(rows = which(copies > 0), weights = copies[copies > 0])
+    }))
+  }
+  held <- as.integer(factor(folds)) == fold
+  sides <- list(train = which(!held), test = which(held))
+  lapply(sides, function(rows) list(rows = rows, weights = weights[rows]))
+}
+
 # The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of
 # progress. `training` comes with the `encoding` of all its rows.
 plan_search <- function(training, response, folds, candidates) {
-  held_out <- unname(split(seq_along(folds), folds, drop = TRUE))
+  count <- count_folds(folds)
   shared <- replace(candidates[[1]], "sigest", NA)
-  settled <- lapply(candidates, settle_defaults, response$family, length(folds))
+  settled <- lapply(candidates, settle_defaults, response$family, NROW(folds))
   largest <- settled[[which.max(vapply(settled, `[[`, 0L, "ntree"))]]
   encoding <- training$encoding
   if (length(shared$numcut) > 1) {
@@ -46,14 +78,14 @@ plan_search <- function(training, response, folds, candidates) {
     first_columns <- match(seq_along(encoding$names), encoding$variable)
     shared$numcut <- numcut_by_column(shared$numcut, encoding)[first_columns]
   }
-  check_fit_memory(length(folds), encoding, largest, 0)
+  check_fit_memory(NROW(folds), encoding, largest, 0)
   check_memory(
-    12 * length(held_out) * length(folds) * (length(encoding$columns) + length(candidates)),
+    12 * count * NROW(folds) * (length(encoding$columns) + length(candidates)),
     "This search",
     "Use fewer {.arg folds}."
   )
-  prepared <- lapply(held_out, function(test) {
-    prepare_fold(training, response, setdiff(unlist(held_out), test) |> sort(), test, shared)
+  prepared <- lapply(seq_len(count), function(fold) {
+    prepare_fold(training, response, divide_rows(folds, fold, training$weights), shared)
   })
   inform_new_levels(unique(unlist(lapply(prepared, `[[`, "with_new_levels"))))
   jobs <- do.call(
@@ -69,10 +101,11 @@ plan_search <- function(training, response, folds, candidates) {
     function(job) length(job$plans) * as.double(job$plans[[1]]$nskip + job$plans[[1]]$ndpost),
     0
   )
+  tested <- sum(vapply(prepared, function(fold) NROW(fold$observed$y), 0))
   list(
     folds = prepared,
     jobs = jobs,
-    steps = sum(sweeps) + length(candidates) * sum(lengths(held_out))
+    steps = sum(sweeps) + length(candidates) * tested
   )
 }
 
@@ -85,12 +118,15 @@ inform_new_levels <- function(columns) {
   }
 }
 
-# Learns everything anew from the rows in `train`.
-prepare_fold <- function(training, response, train, test, settings) {
+# Learns everything anew from the training side of `divide_rows()`.
+prepare_fold <- function(training, response, sides, settings) {
+  train <- sides$train$rows
+  test <- sides$test$rows
   if (length(train) < 2) {
     abort("A fold leaves {length(train)} row to fit; use more rows or more {.arg folds}.")
   }
-  model <- new_model(subset_training(training, train), take_response(response, train), settings)
+  kept <- replace(subset_training(training, train), "weights", list(sides$train$weights))
+  model <- new_model(kept, take_response(response, train), settings)
   model$coverage <- NULL
   data <- model_data(model)
   model <- withCallingHandlers(learn_priors(model, data), rustbart_error = function(error) {
@@ -109,7 +145,7 @@ prepare_fold <- function(training, response, train, test, settings) {
   })
   observed <- list(
     y = take_rows(response$y, test),
-    weights = training$weights[test],
+    weights = sides$test$weights,
     offset = rows$offset,
     spread = diff(range(unclass(response$y)))
   )

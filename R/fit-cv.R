@@ -30,7 +30,8 @@
 #' @param folds Whole number of random folds, stratified by class or event. Or a vector that
 #'   gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 #'   `data`, which a dot then leaves out. If the formula has [group terms][group-terms] with one
-#'   grouping, random folds hold out whole groups.
+#'   grouping, random folds hold out whole groups. Otherwise, where whole `weights` count rows,
+#'   they divide the copies of a row among them.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
 #'   fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
@@ -41,10 +42,11 @@
 #' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,
 #'   and otherwise log loss), its standard error `se` across folds, and for regression the
 #'   `coverage` of the prediction intervals.
-#' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
+#' * `best`: the row of the grid with the lowest loss. For regression, the default grid keeps soft
+#'   trees if they are within one standard error of that. The loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
 #'   use.
-#' * `folds`: each row's fold.
+#' * `folds`: each row's fold, or where copies were divided, a matrix of their numbers by row and fold.
 #'
 #' `print()` shows the best 5 rows of `results`, and `plot()` the best 20.
 #' @examples
@@ -80,11 +82,17 @@ bart_cv.default <- function(
   response <- read_response(training, settings$family)
   given$family <- response$family
   nskip <- if (is.null(grid)) kinds_burn_in
+  favours_soft <- is.null(grid) && find_family(response$family)$identity
   grid <- check_grid(grid, given)
   candidates <- grid_settings(grid, c(given, refit_settings(given, NROW(response$y))))
   lapply(candidates, check_family_settings, response$family)
   model <- new_model(training, response, candidates[[1]])
-  folds <- assign_folds(folds, training, response, held_out_groups(model, folds))
+  groups <- held_out_groups(model, folds)
+  by_copy <- length(folds) == 1 && is.null(groups) && has_copies(model)
+  folds <- assign_folds(folds, training, response, groups)
+  if (by_copy) {
+    folds <- deal_copies(folds, training$weights)
+  }
   # Unusable test rows should fail now, not after the search.
   model$coverage <- NULL
   training$encoding <- model$encoding
@@ -99,10 +107,10 @@ bart_cv.default <- function(
   refit_steps <- candidates[[1]]$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
   results <- cbind(grid, score_search(search, level, settings$nthread, progress))
-  lowest <- which.min(results$loss)
+  chosen <- choose_setting(results, favours_soft)
   later <- offset_progress(progress, search$steps)
-  fit <- fit_bart(training, candidates[[lowest]], x.test, offset.test, progress = later)
-  best <- grid[lowest, , drop = FALSE]
+  fit <- fit_bart(training, candidates[[chosen]], x.test, offset.test, progress = later)
+  best <- grid[chosen, , drop = FALSE]
   result <- list(results = results, best = best, fit = fit, folds = folds, level = level)
   with_cv_call(structure(result, class = "bart_cv"), match.call())
 }
@@ -203,7 +211,7 @@ residuals.bart_cv <- function(object, ...) {
 #' @rdname bart_cv
 #' @export
 print.bart_cv <- function(x, ...) {
-  folds <- count_of(length(unique(stats::na.omit(x$folds))), "fold")
+  folds <- count_of(count_folds(x$folds), "fold")
   writeLines(sprintf("BART cross-validation: %s, %s", count_of(nrow(x$results), "setting"), folds))
   writeLines(sprintf("Best by %s:", tolower(loss_name(x))))
   shown <- best_results(x, 5)
@@ -211,6 +219,9 @@ print.bart_cv <- function(x, ...) {
     shown$coverage <- NULL
   }
   print(shown, digits = 3, row.names = FALSE)
+  if (rownames(x$best) != rownames(shown)[[1]]) {
+    writeLines("Soft trees were chosen, being within one standard error of the first row.")
+  }
   invisible(x)
 }
 

@@ -63,7 +63,9 @@ noise_weights <- function(object, weights, newdata, rows) {
 # The weights that a random response depends on: its precision, or its number of trials.
 draw_weights <- function(object, weights, newdata, rows) {
   trials <- family_of(object)$trials
-  if (is.null(trials(object$y))) {
+  if (has_shares(object)) {
+    weights <- row_weights(object, weights, newdata, nrow(rows$x), rows$empty)
+  } else if (is.null(trials(object$y))) {
     return(noise_weights(object, weights, newdata, rows))
   }
   weights <- weights %||%
@@ -74,7 +76,7 @@ draw_weights <- function(object, weights, newdata, rows) {
   round(weights)
 }
 
-# The precision of each of some `rows`, which are the training rows unless there is `newdata`. Those
+# The weight of each of some `rows`, which are the training rows unless there is `newdata`. Those
 # that are `empty` need none.
 row_weights <- function(object, weights, newdata, rows, empty = NULL) {
   weights <- weights %||% if (is.null(newdata)) object$weights else new_weights(object, newdata)
@@ -82,7 +84,8 @@ row_weights <- function(object, weights, newdata, rows, empty = NULL) {
   check_weights(replace(weights, empty, 1), rows)
 }
 
-# The fit's `weights` expression in new rows, or else the one weight that all its rows had.
+# The fit's `weights` expression in new rows. Without it a new row counts once, and its precision or
+# trials are the one weight that all the fit's rows had.
 new_weights <- function(object, newdata) {
   if (is.null(object$weights)) {
     return(NULL)
@@ -91,6 +94,9 @@ new_weights <- function(object, newdata) {
   needs <- unlist(recipe$reads)
   if (!is.null(recipe) && all(needs %in% (colnames(newdata) %||% names(newdata)))) {
     return(replay_terms(recipe, 1, newdata)[[1]])
+  }
+  if (!family_of(object)$precisions && !has_shares(object)) {
+    return(NULL)
   }
   used <- range(object$weights[object$weights > 0])
   if (used[[1]] != used[[2]]) {

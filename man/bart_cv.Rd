@@ -68,7 +68,8 @@ such rows out.}
 \item{folds}{Whole number of random folds, stratified by class or event. Or a vector that
 gives each row's fold, for grouped or spatial data; with a formula it can be a column of
 \code{data}, which a dot then leaves out. If the formula has \link[=group-terms]{group terms} with one
-grouping, random folds hold out whole groups.}
+grouping, random folds hold out whole groups. Otherwise, where whole \code{weights} count rows,
+they divide the copies of a row among them.}
 
 \item{x.test}{Optional matrix or data frame of rows to predict, with the columns of \code{x.train}. A
 level that was not in the training data counts as missing, with a message.}
@@ -106,7 +107,7 @@ and otherwise log loss), its standard error \code{se} across folds, and for regr
 \item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 \item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
 use.
-\item \code{folds}: each row's fold.
+\item \code{folds}: each row's fold, or where copies were divided, a matrix of their numbers by row and fold.
 }
 
 \code{print()} shows the best 5 rows of \code{results}, and \code{plot()} the best 20.

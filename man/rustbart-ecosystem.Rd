@@ -154,8 +154,9 @@ formula's \code{offset()} can be read from \code{newdata}, which it then replace
 \code{offset()} and the argument, the two are added for new rows too.}
 
 \item{weights}{Numeric vector, the weight of each row. The default is a training row's own, and
-for \code{newdata} is found as in \code{\link[=predict.bart]{predict.bart()}}. In \code{posterior_predict()} it is a precision, or
-after \code{cbind(successes, failures)} the number of trials.}
+for \code{newdata} is found as in \code{\link[=predict.bart]{predict.bart()}}, except that a new row counts once where
+weights count rows and \code{newdata} has none. In \code{posterior_predict()} it is a precision, or the
+number of trials of shares or of \code{cbind(successes, failures)}.}
 
 \item{type.predict}{String, the scale of \code{.fitted} and its interval.}
 
@@ -198,8 +199,9 @@ under \code{\link[=na.exclude]{na.exclude()}}. A row of zero precision has no fi
 \code{posterior_predict()} and \code{log_lik()}.
 
 Where weights count rows, \code{log_lik()} is a row's log density times its weight. If they are whole
-numbers, other than the trials of shares, \code{loo()}, \code{waic()} and \code{pp_check()} repeat each row that
-often, so \code{loo()} leaves out one copy at a time. All three skip rows of zero weight.
+numbers, \code{loo()}, \code{waic()} and \code{pp_check()} repeat each row that often, so \code{loo()} leaves out one
+copy at a time; its Pareto k stay one for each row. All three skip rows of zero weight. A share
+of successes is one binomial observation with its weight as trials, and is simulated as a share.
 
 \code{predictive_interval()} takes quantiles of \code{posterior_predict()}. \code{bayes_R2()} gives each draw's
 variance of the fitted values, as a share of that plus the variance of its residuals, both

@@ -91,6 +91,11 @@ test_that("loo() leaves out one copy of a counted row, but a share with all its 
 
   fit <- quick_bart(y / 9 ~ x, d, weights = rep(9, 12), family = "logit")
   chances <- t(predict(fit, draws = TRUE))
-  whole <- t(dbinom(d$y, 9, chances, log = TRUE) - lchoose(9, d$y))
+  whole <- t(dbinom(d$y, 9, chances, log = TRUE))
   expect_equal(quiet_loo(fit, r_eff = 1)$estimates, quiet_loo(whole, r_eff = 1)$estimates)
+})
+
+test_that("loo() refuses more copies of rows than memory holds, before it makes them", {
+  d <- data.frame(x = c(0, 0, 1, 1), y = c(0, 1), w = 1e14)
+  expect_refused(loo::loo(quick_bart(y ~ x, d, weights = w, family = "logit")), "needs about")
 })

@@ -124,3 +124,27 @@ test_that("log_lik() counts a row as often as its weight does", {
   expect_equal(rstantools::log_lik(fit), expected, ignore_attr = TRUE)
   expect_equal(rstantools::log_lik(fit, d[2:3, ]), expected[, 2:3], ignore_attr = TRUE)
 })
+
+test_that("shares with their trials are simulated and scored as successes and failures are", {
+  set.seed(1)
+  d <- data.frame(x = runif(20), trials = sample(5:30, 20))
+  d$k <- rbinom(20, d$trials, d$x)
+  table <- withr::with_seed(2, quick_bart(cbind(k, trials - k) ~ x, d))
+  shares <- withr::with_seed(2, quick_bart(k / trials ~ x, d, weights = trials, family = "logit"))
+  for (rows in list(NULL, d)) {
+    expect_equal(rstantools::log_lik(shares, rows), rstantools::log_lik(table, rows))
+    expect_equal(
+      rstantools::posterior_predict(shares, rows, seed = 3),
+      sweep(rstantools::posterior_predict(table, rows, seed = 3), 2, d$trials, "/")
+    )
+  }
+  expect_equal(simulate(shares, seed = 3)[[1]], simulate(table, seed = 3)[[1]] / d$trials)
+})
+
+test_that("a new row counts once unless it comes with a weight", {
+  fit <- quick_bart(data.frame(x = 1:9), 1:9, weights = rep(3, 9), family = "poisson")
+  new <- data.frame(x = 5)
+  once <- dpois(7, predict(fit, new, draws = TRUE), log = TRUE)
+  expect_equal(c(rstantools::log_lik(fit, new, y = 7)), c(once))
+  expect_equal(c(rstantools::log_lik(fit, new, y = 7, weights = 2)), 2 * c(once))
+})

@@ -144,3 +144,29 @@ test_that("nothing made from all rows reaches a fold, and the folds are no predi
   tuned <- bart_cv(mpg ~ ., cars, list(ntree = 2), folds = factor(fold))
   expect_identical(colnames(update(tuned$fit)$varcount), c("wt", "cyl"))
 })
+
+test_that("a table of counts is scored as its expanded rows are", {
+  cells <- as.data.frame(Titanic)
+  grid <- list(ntree = 20)
+  set.seed(1)
+  counted <- quick_cv(Survived ~ Class + Sex + Age, cells, grid, weights = Freq)
+  expanded <- quick_cv(Survived ~ Class + Sex + Age, cells[rep(1:32, cells$Freq), ], grid)
+  expect_equal(rowSums(counted$folds), cells$Freq)
+  # Other folds of the expanded rows move the loss by about 0.0005.
+  expect_lt(abs(counted$results$loss - expanded$results$loss), 0.003)
+  expect_output(print(counted), "5 folds")
+})
+
+test_that("the default grid keeps soft trees unless others win by a standard error", {
+  results <- data.frame(smooth = c(FALSE, TRUE), loss = c(1, 1.05), se = 0.1)
+  expect_equal(choose_setting(results, favours_soft = TRUE), 2)
+  expect_equal(choose_setting(results, favours_soft = FALSE), 1)
+  expect_equal(choose_setting(replace(results, "se", 0.04), favours_soft = TRUE), 1)
+  expect_equal(choose_setting(results[-1], favours_soft = TRUE), 1)
+
+  set.seed(1)
+  tuned <- quick_cv(mpg ~ ., mtcars, ntree = 10)
+  tuned$results$loss <- 1:5
+  tuned$best <- tuned$results[5, names(tuned$best)]
+  expect_output(print(tuned), "Soft trees were chosen")
+})
