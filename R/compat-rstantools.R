@@ -49,9 +49,6 @@ posterior_predict.rustbart <- function(
   check_dots_empty(...)
   object <- choose_effects(open_fit(object), re.form)
   draws <- spaced_draws(object, ndraws, draws)
-  if (!is.null(seed)) {
-    check_count(seed, min = -.Machine$integer.max)
-  }
   responses <- simulate_with_seed(seed, {
     rows <- other_rows(separate_new_groups(object, random = TRUE), newdata, offset)
     own <- list(weights = draw_weights(object, weights, newdata, rows %||% training_rows(object)))

@@ -84,9 +84,6 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
   check_dots_empty(...)
   object <- open_fit(object)
   nsim <- check_count(nsim)
-  if (!is.null(seed)) {
-    check_count(seed, min = -.Machine$integer.max)
-  }
   check_memory(32 * nsim * NROW(object$y), "The simulation", "Lower {.arg nsim}.")
   simulate_with_seed(seed, {
     draws <- sample.int(length(object$chain), nsim, replace = nsim > length(object$chain))
@@ -102,6 +99,9 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
 # Evaluates `result` under simulate()'s convention: a `seed` leaves the user's stream untouched, and
 # the attribute "seed" can repeat the result.
 simulate_with_seed <- function(seed, result) {
+  if (!is.null(seed)) {
+    check_count(seed, min = -.Machine$integer.max)
+  }
   if (!exists(".Random.seed", globalenv())) {
     stats::runif(1)
   }

@@ -152,7 +152,8 @@ permuted_effects <- function(model, nperm) {
   }
   jobs <- lapply(c(list(data), lapply(seq_len(nperm), shuffle)), plan)
   fold <- c(data[c("x", "grid")], list(test = list(x = x)))
-  steps <- with(model$settings, as.double(nchain) * (nskip + ndpost)) + nrow(x)
+  run <- model$settings
+  steps <- as.double(run$nchain) * (run$nskip + run$ndpost) + nrow(x)
   progress <- new_progress(model$settings$verbose, steps * length(jobs), "Sweeps")
   args <- list(folds = list(fold), nthread = model$settings$nthread)
   matrix(

@@ -7,7 +7,7 @@ largest_probit_offset <- 40
 # As `new_family()`, for the link of a call to stats::binomial().
 new_binomial_family <- function(..., glm) {
   link <- glm[[2]]
-  shared <- new_family(
+  new_family(
     name = link,
     title = paste(link, "model"),
     glm = glm,
@@ -36,10 +36,9 @@ new_binomial_family <- function(..., glm) {
     effect_unit = function(model, data) 0.5,
     priors = function(f, description) {
       list(probability = c(replace(f, "kind", "probability"), link = link))
-    }
+    },
+    ...
   )
-  own <- list(...)
-  replace(shared, names(own), own)
 }
 
 is_binary <- function(training) {

@@ -43,10 +43,10 @@
 #'   and otherwise log loss), its standard error `se` across folds, and for regression the
 #'   `coverage` of the prediction intervals.
 #' * `best`: the row of the grid with the lowest loss. For regression, the default grid keeps soft
-#'   trees if they are within one standard error of that. The loss is optimistic, having been chosen.
+#'   trees if they are within one standard error. The loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
 #'   use.
-#' * `folds`: each row's fold, or where copies were divided, a matrix of their numbers by row and fold.
+#' * `folds`: each row's fold, or where copies were divided, their numbers by row and fold.
 #'
 #' `print()` shows the best 5 rows of `results`, and `plot()` the best 20.
 #' @examples

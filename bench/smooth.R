@@ -35,23 +35,28 @@ coverage <- function() {
 }
 
 # Trees grow as a chain runs, so both packages are timed over the same sweeps, 21 to 120.
-# Ours are quick enough to need many chains.
+# Ours are quick enough to need many chains. Gives the microseconds of a sweep in each.
+time_sweeps <- function(data) {
+  ours <- replicate(3e5 / length(data$y), {
+    chain <- rustbart::bart_sampler(data$x, data$y, smooth = TRUE, linear = FALSE, ntree = 20)
+    chain$step(20)
+    sum(system.time(chain$step(100), gcFirst = FALSE)[1:2])
+  })
+  priors <- SoftBart::Hypers(data$x, data$y, num_tree = 20, sigma_hat = 1)
+  forest <- SoftBart::MakeForest(priors, SoftBart::Opts(), warn = FALSE)
+  scaled <- (data$y - min(data$y)) / diff(range(data$y)) - 0.5
+  sweeps <- function(count) capture.output(forest$do_gibbs(data$x, scaled, data$x[1:2, ], count))
+  sweeps(20)
+  1e4 * c(ours = mean(ours), peer = cpu(sweeps(100)))
+}
+
 speed <- function() {
   for (rows in c(1000, 10000)) {
     set.seed(1)
     data <- simulate_rows(rows)
-    ours <- replicate(2e5 / rows, {
-      chain <- rustbart::bart_sampler(data$x, data$y, smooth = TRUE, linear = FALSE, ntree = 20)
-      chain$step(20)
-      sum(system.time(chain$step(100), gcFirst = FALSE)[1:2])
-    })
-    priors <- SoftBart::Hypers(data$x, data$y, num_tree = 20, sigma_hat = 1)
-    forest <- SoftBart::MakeForest(priors, SoftBart::Opts(), warn = FALSE)
-    scaled <- (data$y - min(data$y)) / diff(range(data$y)) - 0.5
-    sweeps <- function(count) forest$do_gibbs(data$x, scaled, data$x[1:2, ], count)
-    sweeps(20)
-    times <- 1e4 * c(mean(ours), cpu(sweeps(100)))
-    cat(rows, "rows, microseconds a sweep:", round(times), "ratio", times[[2]] / times[[1]], "\n")
+    times <- replicate(5, time_sweeps(data))
+    ratios <- round(sort(times["peer", ] / times["ours", ]))
+    cat(rows, "rows, microseconds a sweep:", round(apply(times, 1, median)), "ratios", ratios, "\n")
   }
   plain_time <- cpu(plain <- fit(data$x, data$y))
   soft_time <- cpu(soft <- fit(data$x, data$y, smooth = TRUE))
