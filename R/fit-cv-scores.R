@@ -34,12 +34,3 @@ standard_error <- function(values) {
   unit <- max(abs(values), .Machine$double.xmin)
   unit * stats::sd(values / unit) / sqrt(length(values))
 }
-
-# The number of the setting to fit. Soft trees do best on most numeric responses, so where the folds
-# cannot tell, they are a better bet than the winner.
-choose_setting <- function(results, favours_soft) {
-  lowest <- which.min(results$loss)
-  near <- results$loss <= results$loss[[lowest]] + results$se[[lowest]]
-  soft <- which(favours_soft & near & results[["smooth"]])
-  if (length(soft) > 0) soft[[1]] else lowest
-}

@@ -42,8 +42,7 @@
 #' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,
 #'   and otherwise log loss), its standard error `se` across folds, and for regression the
 #'   `coverage` of the prediction intervals.
-#' * `best`: the row of the grid with the lowest loss. For regression, the default grid keeps soft
-#'   trees if they are within one standard error. The loss is optimistic, having been chosen.
+#' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
 #'   use.
 #' * `folds`: each row's fold, or where copies were divided, their numbers by row and fold.
@@ -82,7 +81,6 @@ bart_cv.default <- function(
   response <- read_response(training, settings$family)
   given$family <- response$family
   nskip <- if (is.null(grid)) kinds_burn_in
-  favours_soft <- is.null(grid) && find_family(response$family)$identity
   grid <- check_grid(grid, given)
   candidates <- grid_settings(grid, c(given, refit_settings(given, NROW(response$y))))
   lapply(candidates, check_family_settings, response$family)
@@ -107,10 +105,10 @@ bart_cv.default <- function(
   refit_steps <- candidates[[1]]$nchain * (settings$ndpost + search$jobs[[1]]$plans[[1]]$nskip)
   progress <- new_progress(settings$verbose, search$steps + refit_steps, "Sweeps")
   results <- cbind(grid, score_search(search, level, settings$nthread, progress))
-  chosen <- choose_setting(results, favours_soft)
+  lowest <- which.min(results$loss)
   later <- offset_progress(progress, search$steps)
-  fit <- fit_bart(training, candidates[[chosen]], x.test, offset.test, progress = later)
-  best <- grid[chosen, , drop = FALSE]
+  fit <- fit_bart(training, candidates[[lowest]], x.test, offset.test, progress = later)
+  best <- grid[lowest, , drop = FALSE]
   result <- list(results = results, best = best, fit = fit, folds = folds, level = level)
   with_cv_call(structure(result, class = "bart_cv"), match.call())
 }
@@ -219,9 +217,6 @@ print.bart_cv <- function(x, ...) {
     shown$coverage <- NULL
   }
   print(shown, digits = 3, row.names = FALSE)
-  if (rownames(x$best) != rownames(shown)[[1]]) {
-    writeLines("Soft trees were chosen, being within one standard error of the first row.")
-  }
   invisible(x)
 }
 

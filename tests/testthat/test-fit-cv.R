@@ -156,17 +156,3 @@ test_that("a table of counts is scored as its expanded rows are", {
   expect_lt(abs(counted$results$loss - expanded$results$loss), 0.003)
   expect_output(print(counted), "5 folds")
 })
-
-test_that("the default grid keeps soft trees unless others win by a standard error", {
-  results <- data.frame(smooth = c(FALSE, TRUE), loss = c(1, 1.05), se = 0.1)
-  expect_equal(choose_setting(results, favours_soft = TRUE), 2)
-  expect_equal(choose_setting(results, favours_soft = FALSE), 1)
-  expect_equal(choose_setting(replace(results, "se", 0.04), favours_soft = TRUE), 1)
-  expect_equal(choose_setting(results[-1], favours_soft = TRUE), 1)
-
-  set.seed(1)
-  tuned <- quick_cv(mpg ~ ., mtcars, ntree = 10)
-  tuned$results$loss <- 1:5
-  tuned$best <- tuned$results[5, names(tuned$best)]
-  expect_output(print(tuned), "Soft trees were chosen")
-})
