@@ -15,7 +15,8 @@ simulate_rows <- function(rows, jump = 0) {
 }
 
 coverage <- function() {
-  cases <- data.frame(rows = c(200, 1000, 20000), seeds = c(40, 40, 2), jump = rep(c(0, 5), each = 3))
+  sizes <- data.frame(rows = c(200, 1000, 20000), seeds = c(40, 40, 2))
+  cases <- cbind(sizes, jump = rep(c(0, 5), each = 3))
   for (case in split(cases, seq_len(nrow(cases)))) {
     found <- vapply(
       100 + seq_len(case$seeds),

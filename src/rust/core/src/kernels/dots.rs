@@ -62,9 +62,9 @@ fn single_dots<S: Simd, const N: usize, const WEIGHTED: bool>(
             if WEIGHTED {
                 factor *= load(simd, &weights[group], vector);
             }
-            for n in 0..N {
-                sums[n][vector] =
-                    load(simd, &others[n][group], vector).mul_add_precise(factor, sums[n][vector]);
+            for (sums, other) in sums.iter_mut().zip(others) {
+                sums[vector] =
+                    load(simd, &other[group], vector).mul_add_precise(factor, sums[vector]);
             }
         }
     }

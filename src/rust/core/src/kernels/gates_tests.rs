@@ -127,3 +127,15 @@ fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
         }
     }
 }
+
+#[test]
+fn sums_that_share_a_step_keep_their_factors_and_their_order() {
+    let (rng, mut program) = (&mut Rng::seed_from_u64(1), Program::default());
+    let asked: Vec<(u32, u32)> = (0..500).map(|_| (rng.random_range(0..2), rng.random())).collect();
+    asked.iter().for_each(|&(common, other)| program.sum(common, other));
+    let listed = program.steps.iter().flat_map(|step| {
+        let Step::Sums(common, count, others) = *step else { panic!("only sums were asked for") };
+        others.into_iter().take(count as usize).map(move |other| (common, other))
+    });
+    assert!(listed.eq(asked) && program.steps.len() < program.sums);
+}
