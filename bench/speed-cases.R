@@ -133,6 +133,9 @@ cases <- list(
     predictions(1, predict, colMeans, 1000, levels = avx2)
   },
   "default call, 1,000 rows" = \() defaults(1000),
+  "default call on one thread" = \() {
+    defaults(1000, \(data) rustbart::bart(data$x, data$y, nthread = 1, verbose = FALSE))
+  },
   "default call, 10,000 rows" = \() defaults(1e4),
   "default call, formula" = \() {
     defaults(1000, \(data) rustbart::bart(y ~ ., data.frame(data$x, y = data$y), verbose = FALSE))

@@ -11,8 +11,6 @@ use extendr_api::{SEXP, single_threaded};
 use rustbart_core::value::Value;
 use rustbart_core::{Error, Result};
 
-use crate::memory::prefer_huge_pages;
-
 const LOGICAL: c_uint = 10;
 const INTEGER: c_uint = 13;
 const DOUBLE: c_uint = 14;
@@ -158,7 +156,6 @@ unsafe fn fill<T: Copy>(vector: SEXP, values: &[T]) -> SEXP {
     if !values.is_empty() {
         unsafe {
             let start = DATAPTR_RO(vector).cast::<T>().cast_mut();
-            prefer_huge_pages(std::ptr::slice_from_raw_parts(start, values.len()));
             start.copy_from_nonoverlapping(values.as_ptr(), values.len());
         }
     }
@@ -187,8 +184,6 @@ pub fn with_matrix<T>(
     // SAFETY: the closure owns nothing.
     let mut matrix = guarded(&|| unsafe { Rf_allocMatrix(DOUBLE, shape.0, shape.1) })?;
     let values = if rows * columns == 0 { None } else { matrix.as_real_slice_mut() };
-    let values = values.unwrap_or_default();
-    prefer_huge_pages(values);
-    let rest = fill(values)?;
+    let rest = fill(values.unwrap_or_default())?;
     Ok((matrix, rest))
 }

@@ -1,37 +1,13 @@
-//! The allocator: the system's, with huge pages and a reserve for when memory runs out.
+//! The allocator: the system's, with a reserve for when memory runs out.
 //!
-//! Touching 80 MB for the first time takes 20,000 faults of 4 KB pages, which in a virtual machine
-//! can cost as much as the sampling that fills them. With 2 MB pages it takes 40.
+//! It does not ask for huge pages. A virtual machine that hands idle ones back to its host takes three
+//! to five times as long to supply them as small pages.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
 use rustbart_core::memory::set_short;
-
-const HUGE_PAGE: usize = 2 << 20;
-
-/// Advice that changes no contents, and that the system may ignore.
-pub fn prefer_huge_pages<T>(buffer: *const [T]) {
-    #[cfg(target_os = "linux")]
-    {
-        use std::ffi::{c_int, c_void};
-        unsafe extern "C" {
-            fn madvise(start: *mut c_void, length: usize, advice: c_int) -> c_int;
-        }
-        const MADV_HUGEPAGE: c_int = 14;
-        let start = buffer.addr().next_multiple_of(HUGE_PAGE);
-        let length = (buffer.addr() + buffer.len() * size_of::<T>()).saturating_sub(start)
-            / HUGE_PAGE
-            * HUGE_PAGE;
-        if length > 0 {
-            // SAFETY: this advice neither reads nor writes the range.
-            unsafe { madvise(start as *mut c_void, length, MADV_HUGEPAGE) };
-        }
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = (buffer, HUGE_PAGE);
-}
 
 const RESERVE_BYTES: usize = 64 << 20;
 /// A larger request must be one that can fail safely.
@@ -69,14 +45,6 @@ fn is_from_reserve(start: *mut u8) -> bool {
     start.addr().wrapping_sub((&raw const RESERVE).addr()) < RESERVE_BYTES
 }
 
-#[inline]
-fn advised(start: *mut u8, size: usize) -> Option<*mut u8> {
-    if size >= HUGE_PAGE && !start.is_null() {
-        prefer_huge_pages(std::ptr::slice_from_raw_parts(start, size));
-    }
-    (!start.is_null()).then_some(start)
-}
-
 struct Allocator;
 
 #[global_allocator]
@@ -87,14 +55,15 @@ static ALLOCATOR: Allocator = Allocator;
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let start = unsafe { System.alloc(layout) };
-        advised(start, layout.size()).unwrap_or_else(|| take_from_reserve(layout))
+        if start.is_null() { take_from_reserve(layout) } else { start }
     }
 
     unsafe fn realloc(&self, start: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if !is_from_reserve(start)
-            && let Some(moved) = advised(unsafe { System.realloc(start, layout, size) }, size)
-        {
-            return moved;
+        if !is_from_reserve(start) {
+            let moved = unsafe { System.realloc(start, layout, size) };
+            if !moved.is_null() {
+                return moved;
+            }
         }
         unsafe {
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
