@@ -44,13 +44,9 @@ pp_check.rustbart <- function(object, type = NULL, ndraws = NULL, ...) {
 
 # New responses at the training `rows`. Each copy of a row gets its own.
 replicate_responses <- function(object, rows, ndraws) {
-  if (!anyDuplicated(rows)) {
-    return(posterior_predict.rustbart(object, ndraws = ndraws)[, rows, drop = FALSE])
-  }
-  draws <- as.integer(spaced_draws(object, ndraws))
-  request <- list(quantity = "random", output = "draws", which_draws = draws)
   own <- list(weights = draw_weights(object, NULL, NULL, training_rows(object)))
-  summarise_training(object, request, rows, own)
+  draws <- spaced_draws(object, ndraws)
+  ask_draws(object, list(quantity = "random"), draws, own = own, numbers = rows)
 }
 
 usual_check <- function(object) {

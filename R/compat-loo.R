@@ -20,7 +20,8 @@ loo.rustbart <- function(
       i = "Where Pareto k is high, use {.fn bart_cv}."
     )
   }
-  log_lik <- pointwise_log_lik(x)
+  rows <- scored_rows(x)
+  log_lik <- pointwise_log_lik(x, rows)
   result <- loo::loo(
     log_lik,
     r_eff = r_eff %||% relative_efficiency(log_lik, x$chain),
@@ -29,11 +30,11 @@ loo.rustbart <- function(
     is_method = is_method
   )
   # pareto_k_ids() gives positions in these. loo's table of k leaves out -Inf.
-  rows <- data_positions(x)[counted_rows(x)]
+  places <- data_positions(x)[rows]
   count <- NROW(x$y) + length(x$na.action)
-  result$diagnostics$pareto_k <- replace(rep(-Inf, count), rows, result$diagnostics$pareto_k)
-  result$diagnostics$n_eff <- replace(rep(Inf, count), rows, result$diagnostics$n_eff)
-  label_criterion(result, x, name)
+  result$diagnostics$pareto_k <- replace(rep(-Inf, count), places, result$diagnostics$pareto_k)
+  result$diagnostics$n_eff <- replace(rep(Inf, count), places, result$diagnostics$n_eff)
+  label_criterion(result, x, rows, name)
 }
 
 #' @rdname rustbart-ecosystem
@@ -42,13 +43,15 @@ waic.rustbart <- function(x, ...) {
   check_dots_empty(...)
   name <- substitute(x)
   x <- open_fit(x)
-  label_criterion(loo::waic(pointwise_log_lik(x)), x, name)
+  rows <- scored_rows(x)
+  label_criterion(loo::waic(pointwise_log_lik(x, rows)), x, rows, name)
 }
 
+# loo keeps several matrices of the size of the log likelihood.
+scored_rows <- function(object) counted_rows(object, 64 * length(object$chain))
+
 # The copies of a row are left out one at a time, and each has its share of the row's likelihood.
-pointwise_log_lik <- function(object) {
-  # loo keeps several matrices of the size of the log likelihood.
-  rows <- counted_rows(object, 64 * length(object$chain))
+pointwise_log_lik <- function(object, rows) {
   sweep(unname(log_lik.rustbart(object)[, rows, drop = FALSE]), 2, tabulate(rows)[rows], "/")
 }
 
@@ -59,8 +62,7 @@ relative_efficiency <- function(log_lik, chain) {
 }
 
 # loo_compare() labels a model by its name, and warns if the hashes of the responses differ.
-label_criterion <- function(result, object, name) {
-  rows <- counted_rows(object)
+label_criterion <- function(result, object, rows, name) {
   rownames(result$pointwise) <- data_positions(object)[rows]
   structure(
     result,

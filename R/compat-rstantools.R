@@ -82,14 +82,16 @@ log_lik.rustbart <- function(
     encode_response(y, object, nrow(asked$x))
   }
   weights <- row_weights(object, weights, newdata, nrow(asked$x), asked$empty)
+  if (has_shares(object)) {
+    # The weights are trials, so each row is one observation of successes and failures.
+    y <- weights * cbind(y, 1 - y)
+    weights <- 1
+  }
   precisions <- family_of(object)$precisions
   own <- list(y = y, weights = if (precisions) weights)
   values <- ask_draws(object, list(quantity = "log_density"), draws, rows, own)
   if (!precisions) {
     values <- values * rep(weights, each = nrow(values))
-  }
-  if (has_shares(object)) {
-    values <- values + rep(log_orders(y, weights), each = nrow(values))
   }
   replace(values, is.nan(values), NA)
 }

@@ -155,21 +155,22 @@ shape_values <- function(values, request) {
   structure(aperm(values, c(1, 3, 2)), dimnames = list(NULL, NULL, labels))
 }
 
-# Some `draws` of what is `asked`, at `rows` or else at the training rows, which `own` can add to. A
-# row of zero precision has no finite variance, and so no response or density.
-ask_draws <- function(object, asked, draws, rows = NULL, own = list()) {
+# Some `draws` of what is `asked`, at `rows` or else at the training rows, which `own` can add to
+# and `numbers` can pick from. A row of zero precision has no finite variance, and so no response or
+# density.
+ask_draws <- function(object, asked, draws, rows = NULL, own = list(), numbers = NULL) {
   request <- c(asked, list(output = "draws", which_draws = as.integer(draws)))
   values <- if (is.null(rows)) {
-    summarise_training(object, request, rows = own)
+    summarise_training(object, request, numbers, own)
   } else {
     summarise_rows(object, replace(rows, names(own), own), request)
   }
+  weights <- (own$weights %||% if (is.null(rows)) own_weights(object))[numbers %||% TRUE]
   if (asked$quantity %in% c("random", "log_density") && family_of(object)$precisions) {
-    weights <- own$weights %||% if (is.null(rows)) own_weights(object)
     values[, weights == 0] <- NA
   }
   if (asked$quantity == "random" && has_shares(object)) {
-    values <- values / rep(replace(own$weights, own$weights == 0, NA), each = nrow(values))
+    values <- values / rep(replace(weights, weights == 0, NA), each = nrow(values))
   }
   shape_values(values, request)
 }

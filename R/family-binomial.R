@@ -139,8 +139,3 @@ describe_successes <- function(fit) {
   totals <- format_count(round(c(sum(rows$y * rows$weights), sum(rows$weights))))
   sprintf("Successes: %s in %s trials", totals[[1]], totals[[2]])
 }
-
-# The log of the number of orders in which `shares` of some `trials` can succeed.
-log_orders <- function(shares, trials) {
-  -log1p(trials) - lbeta(shares * trials + 1, (1 - shares) * trials + 1)
-}

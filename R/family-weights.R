@@ -32,7 +32,7 @@ has_copies <- function(fit) {
 }
 
 # The rows of a fit, each as often as it has copies. The caller needs some `bytes` for each.
-counted_rows <- function(fit, bytes = 8) {
+counted_rows <- function(fit, bytes) {
   rows <- weighted_rows(fit)
   copies <- if (has_copies(fit)) round(fit$weights[rows]) else rep(1, length(rows))
   check_memory(

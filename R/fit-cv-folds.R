@@ -52,17 +52,20 @@ count_folds <- function(folds) {
   if (is.matrix(folds)) ncol(folds) else length(unique(stats::na.omit(folds)))
 }
 
-# The rows that one fold leaves to `train` on and to `test`, each with their `weights`.
-divide_rows <- function(folds, fold, weights) {
+# For each fold, the rows that it leaves to `train` on and to `test`, each with their `weights`.
+divide_rows <- function(folds, weights) {
   if (is.matrix(folds)) {
-    sides <- list(train = rowSums(folds) - folds[, fold], test = folds[, fold])
-    return(lapply(sides, function(copies) {
-      list(rows = which(copies > 0), weights = copies[copies > 0])
+    totals <- rowSums(folds)
+    copied <- function(copies) list(rows = which(copies > 0), weights = copies[copies > 0])
+    return(lapply(seq_len(ncol(folds)), function(fold) {
+      list(train = copied(totals - folds[, fold]), test = copied(folds[, fold]))
     }))
   }
-  held <- as.integer(factor(folds)) == fold
-  sides <- list(train = which(!held), test = which(held))
-  lapply(sides, function(rows) list(rows = rows, weights = weights[rows]))
+  codes <- as.integer(factor(folds))
+  side <- function(rows) list(rows = rows, weights = weights[rows])
+  lapply(seq_len(max(codes, na.rm = TRUE)), function(fold) {
+    list(train = side(which(codes != fold)), test = side(which(codes == fold)))
+  })
 }
 
 # The `folds` and `jobs` for the core, a job for each fold and candidate, and their `steps` of
@@ -84,8 +87,8 @@ plan_search <- function(training, response, folds, candidates) {
     "This search",
     "Use fewer {.arg folds}."
   )
-  prepared <- lapply(seq_len(count), function(fold) {
-    prepare_fold(training, response, divide_rows(folds, fold, training$weights), shared)
+  prepared <- lapply(divide_rows(folds, training$weights), function(sides) {
+    prepare_fold(training, response, sides, shared)
   })
   inform_new_levels(unique(unlist(lapply(prepared, `[[`, "with_new_levels"))))
   jobs <- do.call(
@@ -118,7 +121,7 @@ inform_new_levels <- function(columns) {
   }
 }
 
-# Learns everything anew from the training side of `divide_rows()`.
+# Learns everything anew from the training side of one fold of `divide_rows()`.
 prepare_fold <- function(training, response, sides, settings) {
   train <- sides$train$rows
   test <- sides$test$rows
