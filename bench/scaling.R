@@ -2,38 +2,42 @@
 # two large jobs. Each measurement has its own process. Reads /proc, so it needs Linux.
 # Usage: Rscript bench/scaling.R growth | peaks
 
-# Seconds and added peak megabytes for each step, in a new R process.
-measure <- function(steps, n = 5000, p = 10, new_rows = n, ...) {
-  job <- function(steps, n, p, new_rows, ...) {
-    source("bench/timing.R")
-    megabytes <- function(field) {
-      as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1000
-    }
-    set.seed(1)
-    data <- friedman(n, p)
-    new <- friedman(new_rows, p)$x
-    rustbart::bart(1:9, 1:9, ndpost = 4)
-    fit <- NULL
-    calls <- list(
-      fit = function() fit <<- rustbart::bart(data$x, data$y, verbose = FALSE, ...),
-      predict = function() predict(fit, new, interval = "credible", verbose = FALSE),
-      dependence = function() rustbart::pdbart(fit, pl = FALSE)
-    )
-    unlist(lapply(calls[steps], function(call) {
-      gc()
-      cat("5", file = "/proc/self/clear_refs")
-      before <- megabytes("VmRSS")
-      first <- seconds(call(), most = 1)
-      peak <- megabytes("VmHWM")
-      # A reading below 1 MB is the allocator's noise.
-      c(
-        s = if (first < 3) seconds(call(), 3) else first,
-        added = max(peak - before, 1),
-        peak = peak
-      )
-    }))
+# Seconds and added peak megabytes of one step, which gets the fit from `file` or saves it there.
+run_step <- function(step, file, n, p, new_rows, ...) {
+  source("bench/timing.R")
+  megabytes <- function(field) {
+    as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1000
   }
-  callr::r(job, list(steps, n, p, new_rows, ...))
+  set.seed(1)
+  data <- if (step == "fit") friedman(n, p)
+  new <- if (step == "predict") friedman(new_rows, p)$x
+  rustbart::bart(1:9, 1:9, ndpost = 4)
+  fit <- if (step != "fit") readRDS(file)
+  call <- switch(
+    step,
+    fit = function() fit <<- rustbart::bart(data$x, data$y, verbose = FALSE, ...),
+    predict = function() predict(fit, new, interval = "credible", verbose = FALSE),
+    dependence = function() rustbart::pdbart(fit, pl = FALSE)
+  )
+  gc()
+  cat("5", file = "/proc/self/clear_refs")
+  before <- megabytes("VmRSS")
+  first <- seconds(call(), most = 1)
+  peak <- megabytes("VmHWM")
+  if (step == "fit") {
+    saveRDS(fit, file, compress = FALSE)
+  }
+  # A reading below 1 MB is the allocator's noise.
+  c(s = if (first < 3) seconds(call(), 3) else first, added = max(peak - before, 1), peak = peak)
+}
+
+# Each step has a new R process. In a shared one it would reuse the pages that earlier steps had
+# freed, and seem to add almost nothing.
+measure <- function(steps, n = 5000, p = 10, new_rows = n, ...) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  run <- function(step) callr::r(run_step, list(step, file, n, p, new_rows, ...))
+  unlist(sapply(steps, run, simplify = FALSE))
 }
 
 growth <- function() {
