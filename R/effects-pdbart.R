@@ -217,8 +217,13 @@ choose_values <- function(fit, xind, levs, levquants, few) {
 # With `observed`, quantiles are values that occur, as `factor(x)` in a formula needs.
 default_values <- function(training, levquants, few, observed) {
   numbers <- !is.factor(training) && !is.character(training) && !is.logical(training)
-  training <- training[if (numbers) is.finite(as_double(training)) else !is.na(training)]
-  distinct <- unique(training)
+  usable <- if (numbers) is.finite(as_double(training)) else !is.na(training)
+  training <- if (all(usable)) training else training[usable]
+  # The first rows show that most numbers have more than a few values.
+  distinct <- unique(utils::head(training, 10 * few))
+  if (!numbers || length(distinct) <= few) {
+    distinct <- unique(training)
+  }
   if (length(distinct) == 0) {
     NA
   } else if (!numbers || length(distinct) <= few) {

@@ -44,7 +44,7 @@ variable_values <- function(fit, name) {
   if (is.null(values) || length(dim(values)) == 2) {
     values <- predictor_column(training_rows(fit)$x, match(name, fit$encoding$names))
   }
-  values[weighted_rows(fit)]
+  if (is.null(fit$weights)) values else values[weighted_rows(fit)]
 }
 
 check_variables <- function(names, fit, argument) {
