@@ -259,7 +259,7 @@ bart <- function(x.train, ...) {
   # R's own error for the start of several names, such as `off`, would not say which was typed.
   check_exact_names()
   known <- names(c(formals(bart.default), formals(bart.formula)))
-  refuse_abbreviations(setdiff(...names(), c(known, "")), known)
+  refuse_abbreviations(...names(), known)
   UseMethod("bart", dispatch_on(x.train, ...))
 }
 

@@ -11,12 +11,14 @@ fit_bart <- function(
   fit <- new_fit(new_model(training, read_response(training, settings$family), settings), call)
   inform_suspect_text(training$x, fit$encoding)
   fit["test"] <- list(prepare_test_rows(fit, x_test, offset_test, "inform"))
-  keep <- choose_kept_fits(fit, fit$settings$draws)
-  data <- model_data(fit)
-  fit <- learn_priors(fit, data)
-  print_cuts(data$grid, fit$encoding, fit$settings)
-  run <- sample_chains(fit, data, plan_chains(fit$settings), keep[["train"]], progress)
-  add_fits(add_chains(fit, run), keep, run$fits)
+  # With its class, each use of a component would look for a method, which a small fit feels.
+  model <- unclass(fit)
+  keep <- choose_kept_fits(model, model$settings$draws)
+  data <- model_data(model)
+  model <- learn_priors(model, data)
+  print_cuts(data$grid, model$encoding, model$settings)
+  run <- sample_chains(model, data, plan_chains(model$settings), keep[["train"]], progress)
+  add_fits(`class<-`(add_chains(model, run), class(fit)), keep, run$fits)
 }
 
 # Whether to keep the draws at the training and the test rows.
@@ -161,6 +163,11 @@ add_fits <- function(fit, keep, fits) {
 sampled_means <- function(fit) {
   means <- lapply(fit$chains, `[[`, "fit_means")
   if (all(lengths(means) == NROW(fit$y))) {
-    Reduce(`+`, Map(`*`, means, tabulate(fit$chain) / length(fit$chain))) + (fit$offset %||% 0)
+    shares <- tabulate(fit$chain) / length(fit$chain)
+    total <- 0
+    for (j in seq_along(means)) {
+      total <- total + means[[j]] * shares[[j]]
+    }
+    total + (fit$offset %||% 0)
   }
 }

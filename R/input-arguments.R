@@ -142,11 +142,11 @@ check_exact_names <- function(frame = sys.parent()) {
   caller <- do.call(parent.frame, list(), envir = sys.frame(frame))
   given <- names(match.call(function(...) NULL, call, envir = caller))
   open <- formals[cumsum(formals == "...") == 0 & !formals %in% given]
-  refuse_abbreviations(setdiff(given, c(formals, "")), open)
+  refuse_abbreviations(given[!given %in% formals], open)
 }
 
 refuse_abbreviations <- function(given, known) {
-  for (name in given) {
+  for (name in given[!given %in% c(known, "")]) {
     if (any(startsWith(known, name))) {
       abort_unknown_argument(name, known[startsWith(known, name)])
     }

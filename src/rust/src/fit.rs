@@ -16,6 +16,10 @@ use crate::{convert, stored};
 
 /// Up to this many values have their cuts found in a millisecond.
 const BRIEF_VALUES: usize = 20_000;
+/// Up to this many passes over a hundred rows take a few milliseconds.
+const BRIEF_PASSES: f64 = 20_000.0;
+/// What a family's update counts for. It keeps a brief run of the slowest under a tenth of a second.
+const FAMILY_PASSES: f64 = 50.0;
 
 #[extendr]
 fn rust_grid(args: Robj, poll: Robj) -> Robj {
@@ -53,7 +57,7 @@ fn rust_sample(args: Robj, poll: Robj) -> Robj {
         let shape = [draws, args.matrix("x")?.rows() * predictors];
         let kernels = kernels()?.with_threads(session.threads()? / plans.len().max(1));
         let (fits, result) = convert::with_matrix(shape, |array| {
-            session.run(|monitor| {
+            session.run_if_long(!is_brief(args, &plans)?, |monitor| {
                 let model = Model::read(args, &Data::read(args, kernels, monitor)?)?;
                 let fits = (predictors > 0).then_some(TrainingFits { array, predictors, offset });
                 let chains = Value::list(run::chains(&model, &plans, fits, monitor)?);
@@ -62,6 +66,21 @@ fn rust_sample(args: Robj, poll: Robj) -> Robj {
         })?;
         Ok(List::from_values([convert::write(&result)?, fits]).into())
     })
+}
+
+/// Whether the chains end too soon to need threads or an interrupt. A sweep counts as a pass for
+/// each tree and column, plus the family's. A term that is no forest, or a burn-in that can grow, may
+/// take any time.
+fn is_brief(args: &Value<'_>, plans: &[Plan<'_>]) -> Result<bool> {
+    let trees = |term: &Value<'_>| term.number("ntree").unwrap_or(f64::INFINITY);
+    let sweeps = |plan: &Plan<'_>| (plan.schedule.burn_in + plan.schedule.sweeps) as f64;
+    let x = args.matrix("x")?;
+    let passes = plans.iter().map(sweeps).sum::<f64>()
+        * (args.get("terms")?.elements().map(trees).sum::<f64>()
+            + x.columns() as f64
+            + FAMILY_PASSES)
+        * x.rows().div_ceil(100) as f64;
+    Ok(passes <= BRIEF_PASSES && args.find("gauge").is_none())
 }
 
 /// A plan with a `start` runs on from that `draw` of the `earlier` fit.
