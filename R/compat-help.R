@@ -122,7 +122,8 @@
 #' @param exponentiate Logical: give `exp()` of a linear model's estimates and intervals?
 #' @param type.predict String, the scale of `.fitted` and its interval.
 #' @param y Vector, the response in each row of `newdata`. It is read from `newdata` if the
-#'   formula's response is a column, or a plain transformation of columns such as `log(y)`.
+#'   formula's response is a column, or a plain transformation of columns such as `log(y)` or
+#'   `Surv(time, status)`.
 #' @param weights Numeric vector, the weight of each row. The default is a training row's own, and
 #'   for `newdata` is found as in [predict.bart()], except that a new row counts once where
 #'   weights count rows and `newdata` has none. In `posterior_predict()` it is a precision, or the

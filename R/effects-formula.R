@@ -36,7 +36,7 @@ recipe_terms <- function(recipe) {
     replay <- lapply(replay, function(term) do.call(substitute, list(term, recipe$parts)))
   }
   replay[-seq_len(count)] <- offset_calls(replay[-seq_len(count)])
-  predvars <- c(recipe$response, replay)
+  predvars <- c(response_code(recipe), replay)
   if (!is.null(recipe$products)) {
     terms <- stats::terms(recipe_formula(recipe))
     order <- match(rownames(attr(terms, "factors")), labels)

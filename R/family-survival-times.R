@@ -4,6 +4,9 @@
 # "right", "left", "interval" or one that we lack; NULL for any other response.
 censoring_kind <- function(y) if (inherits(y, "Surv")) attr(y, "type")
 
+# The unit of times that were a `difftime`, or NULL.
+time_unit <- function(y) attr(y, "inputAttributes")$time$units
+
 # A family's `read()`. It takes these `kinds` of censoring, and an event at time 0 if `at_zero`.
 read_survival <- function(training, kinds = c("right", "left", "interval"), at_zero = FALSE) {
   name <- training$y_name
@@ -14,7 +17,7 @@ read_survival <- function(training, kinds = c("right", "left", "interval"), at_z
   }
   about <- list(
     kind = censoring_kind(training$y),
-    unit = attr(training$y, "inputAttributes")$time$units,
+    unit = time_unit(training$y),
     last = max(ended[is.finite(ended)])
   )
   list(y = y, about = about)

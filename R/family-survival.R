@@ -24,9 +24,10 @@ new_survival_family <- function(
     quantity = name_survival_quantity,
     decode = decode_survival,
     encode = function(y, fit, rows) {
-      y <- survival_ends(y, "y", kinds, at_zero)
-      check_length(y[, 1], rows, name = "y")
-      y
+      ends <- survival_ends(y, "y", kinds, at_zero)
+      check_length(ends[, 1], rows, name = "y")
+      unit <- time_unit(y)
+      if (is.null(unit)) ends else ends * as_double(.difftime(1, unit), fit$outcome$unit, "y")
     },
     residuals = martingale_residuals,
     residual_name = "martingale",

@@ -28,18 +28,47 @@ rowwise_functions <- c(
   c("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "factor", "as.factor", "cbind")
 )
 
+is_rowwise <- function(parts) all(free_names(parts)$functions %in% rowwise_functions)
+
+# If the response `y` came from `code` that calls Surv(), by any name, the arguments that make it
+# from new rows.
+surv_arguments <- function(code, y, scope) {
+  calls_surv <- inherits(y, "Surv") && is.call(code) && isNamespaceLoaded("survival")
+  if (!calls_surv || !identical(try_quietly(eval(code[[1]], scope)), survival::Surv)) {
+    return(NULL)
+  }
+  arguments <- as.list(match.call(survival::Surv, code))[-1]
+  if (!is_rowwise(arguments)) {
+    return(NULL)
+  }
+  # Surv() reads a status of 1 as censored only if it sees a 2, and new rows may have none.
+  status <- intersect(c("event", "time2"), names(arguments))[1]
+  has_status <- !is.na(status) && censoring_kind(y) %in% c("right", "left")
+  if (has_status && max(eval(arguments[[status]], scope), na.rm = TRUE) == 2) {
+    arguments[[status]] <- call("-", arguments[[status]], 1)
+  }
+  arguments
+}
+
 # The response of a formula in `newdata`, or NULL if it cannot be read there.
 read_new_response <- function(object, newdata) {
   if (is.null(object$recipe)) {
     return(NULL)
   }
-  response <- list(object$recipe$response)
+  surv <- object$recipe[["surv"]]
+  parts <- surv %||% list(object$recipe$response)
   newdata <- as_variables(newdata, "newdata")
-  used <- free_names(response)
-  if (all(used$variables %in% names(newdata)) && all(used$functions %in% rowwise_functions)) {
-    scope <- list2env(convert_columns(unclass(newdata)[used$variables]), parent = baseenv())
-    evaluate_term(response[[1]], response_name(object), scope)
+  variables <- free_names(parts)$variables
+  if (all(variables %in% names(newdata)) && is_rowwise(parts)) {
+    scope <- list2env(convert_columns(unclass(newdata)[variables]), parent = baseenv())
+    evaluate_term(response_code(object$recipe), response_name(object), scope)
   }
+}
+
+# The code that makes the response from new rows, without the workspace.
+response_code <- function(recipe) {
+  surv <- recipe[["surv"]]
+  if (is.null(surv)) recipe$response else as.call(c(quote(survival::Surv), surv))
 }
 
 # New responses as numbers on the scale of the fit's `y`. Missing values stay missing.

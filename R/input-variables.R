@@ -100,8 +100,8 @@ is_pick <- function(code, env) {
 read_formula_response <- function(formula, data, env) {
   label <- term_label(formula[[2]])
   read <- read_variables(stats::setNames(list(formula[[2]]), label), data, env)
-  value <- read$variables[[label]] %||%
-    evaluate_term(read$code[[1]], label, list2env(read$variables, parent = env))
+  scope <- list2env(read$variables, parent = env)
+  value <- read$variables[[label]] %||% evaluate_term(read$code[[1]], label, scope)
   if (is.null(value) || is.function(value)) {
     abort("The response {.code {label}} is not in the data.")
   }
@@ -119,7 +119,8 @@ read_formula_response <- function(formula, data, env) {
       )
     }
   }
-  list(value = value, label = label, columns = columns)
+  surv <- surv_arguments(formula[[2]], value, scope)
+  list(value = value, label = label, columns = columns, surv = surv)
 }
 
 # The names of the columns of `data` that hold the same values as one of the list `values`.

@@ -177,7 +177,8 @@ none, or a formula such as \code{~ (1 | g)}.}
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, which leaves the session's own stream untouched.}
 
 \item{y}{Vector, the response in each row of \code{newdata}. It is read from \code{newdata} if the
-formula's response is a column, or a plain transformation of columns such as \code{log(y)}.}
+formula's response is a column, or a plain transformation of columns such as \code{log(y)} or
+\code{Surv(time, status)}.}
 
 \item{prob}{Number, the probability inside each interval.}
 }

@@ -103,6 +103,37 @@ test_that("the unit of time changes nothing, and times may have their own", {
   expect_equal(c(weeks), c(predict(fit, rows, "survival", times = 0.5)))
 })
 
+test_that("log_lik() reads a Surv() from new rows as it read the training rows", {
+  skip_if_not_installed("rstantools")
+  expected <- rstantools::log_lik(fit)
+  expect_equal(rstantools::log_lik(fit, rows), expected)
+  expect_equal(model.frame(fit, rows)[[1]], surv(rows$time, rows$status))
+  expect_refused(rstantools::log_lik(fit, rows[1:3]), "Give it as `y`")
+  gap <- transform(rows[1:2, ], time = c(NA, 1))
+  expect_equal(is.na(rstantools::log_lik(fit, gap)[1, ]), c(TRUE, FALSE))
+
+  # On its own, a status of 1 is an event.
+  coded <- transform(rows, status = status + 1)
+  formulas <- list(
+    survival::Surv(time, status) ~ x + arm,
+    surv(event = status == 2, time = time) ~ x + arm,
+    surv(time, status, type = "left") ~ x + arm,
+    surv(time, time + status, type = "interval2") ~ x + arm
+  )
+  for (formula in formulas) {
+    other <- short_fit(formula, coded)
+    for (part in split(seq_len(nrow(coded)), coded$status)) {
+      expect_equal(rstantools::log_lik(other, coded[part, ]), rstantools::log_lik(other)[, part])
+    }
+  }
+
+  scaled <- short_fit(surv(time / max(time), status) ~ x, rows)
+  expect_refused(rstantools::log_lik(scaled, rows), "Give it as `y`")
+  days <- transform(rows, time = as.difftime(time, units = "days"))
+  hours <- transform(rows, time = as.difftime(24 * time, units = "hours"))
+  expect_equal(rstantools::log_lik(short_fit(surv(time, status) ~ ., days), hours), expected)
+})
+
 test_that("ties, times of zero, heavy censoring and separation fit", {
   miss <- function(rows, time) {
     fit <- short_fit(surv(time, status) ~ ., rows)
