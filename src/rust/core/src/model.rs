@@ -41,7 +41,7 @@ pub struct Model<'a> {
     family: &'a Value<'a>,
     /// Each term, with the predictor that it adds to.
     terms: Vec<(usize, Prepared)>,
-    kernels: Kernels,
+    pub(crate) kernels: Kernels,
 }
 
 impl<'a> Model<'a> {

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::burn_in::BurnIn;
 use crate::chain::Chain;
 use crate::draws::{Draw, Recorder};
+use crate::kernels::Kernels;
 use crate::model::Model;
 use crate::schedule::Schedule;
 use crate::training_fits::{FitWriter, TrainingFits};
@@ -78,7 +79,7 @@ fn run_chain(
     schedule.follow(monitor, |keep| {
         chain.sweep(false, monitor)?;
         if keep {
-            kept.add(&chain);
+            kept.add(&chain, model.kernels);
             writer.iter_mut().for_each(|writer| writer.add(&chain));
         }
         Ok(())
@@ -104,12 +105,13 @@ impl Kept {
         Self { recorders, burn_in, trace, parameters, family, fit_sums }
     }
 
-    fn add(&mut self, chain: &Chain) {
+    fn add(&mut self, chain: &Chain, kernels: Kernels) {
         chain.terms().zip(&mut self.recorders).for_each(|(term, recorder)| term.record(recorder));
         self.trace.push(chain.trace());
         memory::extend(&mut self.parameters, chain.parameters().into_iter().map(|named| named.1));
         memory::extend(&mut self.family, chain.family().save());
-        self.fit_sums.iter_mut().zip(chain.fit(0)).for_each(|(sum, fit)| *sum += f64::from(fit));
+        let rows = self.fit_sums.iter_mut().zip(chain.fit(0));
+        kernels.vectorize(|| rows.for_each(|(sum, fit)| *sum += f64::from(fit)));
     }
 
     fn finish(mut self, chain: &mut Chain, scale: Scale) -> Result<Value<'static>> {

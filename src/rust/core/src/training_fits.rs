@@ -1,7 +1,7 @@
 //! Writes the draws at the training rows into the caller's array, while the chains run.
 
 use crate::chain::Chain;
-use crate::kernels::LANES;
+use crate::kernels::{Kernels, LANES, Line, Tile, write_lane};
 use crate::model::Model;
 use crate::working::Scale;
 use crate::{Error, Result, memory};
@@ -40,7 +40,14 @@ impl TrainingFits<'_> {
             let part =
                 |row: &mut &'a mut [f64]| row.split_off_mut(..draws).expect("the draws add up");
             let remaining = memory::collect(rest.iter_mut().map(part));
-            FitWriter { remaining, batch: Vec::new(), offset, scales }
+            FitWriter {
+                remaining,
+                batch: Vec::new(),
+                waiting: 0,
+                offset,
+                scales,
+                kernels: model.kernels,
+            }
         };
         Ok(draws.iter().map(writer).collect())
     }
@@ -65,41 +72,53 @@ impl TrainingFits<'_> {
 pub(crate) struct FitWriter<'a> {
     /// For each row of each predictor, the draws still to be written.
     remaining: Vec<&'a mut [f64]>,
-    /// The draws that are waiting, one after another.
-    batch: Vec<f32>,
+    /// Room for some draws, one after another. Each predictor fills whole lines.
+    batch: Vec<Line>,
+    /// The draws that it holds.
+    waiting: usize,
     offset: Option<&'a [f64]>,
     scales: &'a [Scale],
+    kernels: Kernels,
 }
 
 impl FitWriter<'_> {
     /// Takes the chain's current draw.
     pub fn add(&mut self, chain: &Chain) {
-        let (width, count) = (self.remaining.len(), BATCH.min(self.remaining[0].len()));
-        memory::require(self.batch.try_reserve_exact(count * width - self.batch.len()));
-        (0..self.scales.len()).for_each(|predictor| self.batch.extend(chain.fit(predictor)));
-        if self.batch.len() == count * width {
-            (0..self.scales.len()).for_each(|predictor| self.write(predictor, count));
-            self.batch.clear();
+        let (predictors, count) = (self.scales.len(), BATCH.min(self.remaining[0].len()));
+        let lines = (self.remaining.len() / predictors).div_ceil(LANES);
+        if self.batch.is_empty() {
+            self.batch = memory::filled([0.0; LANES], count * predictors * lines);
+        }
+        for predictor in 0..predictors {
+            let room = &mut self.batch[(self.waiting * predictors + predictor) * lines..];
+            let rows = room.as_flattened_mut().iter_mut().zip(chain.fit(predictor));
+            self.kernels.vectorize(|| rows.for_each(|(kept, fit)| *kept = fit));
+        }
+        self.waiting = (self.waiting + 1) % count;
+        if self.waiting == 0 {
+            for predictor in 0..predictors {
+                self.kernels.vectorize(
+                    #[inline(always)]
+                    || self.write(predictor, count),
+                );
+            }
         }
     }
 
     /// Turns a few rows around at a time, so that the writes to all of them can wait for memory together.
+    #[inline(always)]
     fn write(&mut self, predictor: usize, count: usize) {
-        let (width, scale) = (self.remaining.len(), self.scales[predictor]);
-        let (rows, mut tile) = (width / self.scales.len(), [[0.0; BATCH]; LANES]);
+        let (rows, scale) = (self.remaining.len() / self.scales.len(), self.scales[predictor]);
+        let (lines, mut tiles) = (rows.div_ceil(LANES), [Tile::default(); BATCH / LANES]);
         let parts = self.remaining[predictor * rows..][..rows].chunks_mut(LANES);
-        for (first, remaining) in (0..).step_by(LANES).zip(parts) {
-            for (draw, fits) in self.batch.chunks_exact(width).take(BATCH).enumerate() {
-                let fits = &fits[predictor * rows + first..];
-                tile.iter_mut().zip(fits).for_each(|(row, &fit)| row[draw] = fit);
-            }
-            for ((row, remaining), fits) in (first..).zip(remaining).zip(&tile) {
-                let offset = self.offset.map_or(0.0, |offset| offset[row]);
+        for (line, remaining) in parts.enumerate() {
+            let batch = &self.batch[predictor * lines + line..];
+            self.kernels.transpose(batch, self.scales.len() * lines, &mut tiles);
+            for (lane, remaining) in remaining.iter_mut().enumerate() {
+                let offset = self.offset.map_or(0.0, |offset| offset[line * LANES + lane]);
                 let values =
                     remaining.split_off_mut(..count).expect("all rows are at the same draw");
-                for (value, &fit) in values.iter_mut().zip(fits) {
-                    *value = scale.apply(fit.into()) + offset;
-                }
+                write_lane(values, &tiles, lane, |fit| scale.apply(fit.into()) + offset);
             }
         }
     }

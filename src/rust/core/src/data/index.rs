@@ -4,8 +4,6 @@
 //! each value of each digit. Then `bin < a * base + b` is `coarse < a`, or `coarse < a + 1` and
 //! `fine < b`: three masks, out of about `2 * sqrt(cuts)` for the column.
 
-use std::ops::{BitAnd, BitOr};
-
 use rayon::prelude::*;
 
 use super::{Column, Grid, Matrix};
@@ -83,13 +81,13 @@ struct Digits {
 }
 
 impl Digits {
-    const MISSING: usize = 1;
-    const FINE: usize = 2;
+    const MISSING: u32 = 1;
+    const FINE: u32 = 2;
 
     fn new(values: &[f64], cuts: &[f64], kernels: Kernels) -> Self {
         let fine_bits = (cuts.len() + 1).ilog2() / 2;
         let base = 1 << fine_bits;
-        let first_coarse = Self::FINE + base - 1;
+        let first_coarse = Self::FINE as usize + base - 1;
         let words = values.len().div_ceil(WORD_ROWS);
         let mut masks = memory::filled(Word::EMPTY, (first_coarse + cuts.len() / base + 1) * words);
         for (word, values) in values.chunks(WORD_ROWS).enumerate() {
@@ -100,7 +98,8 @@ impl Digits {
                 fine[row] = (bin % base) as u8;
                 coarse[row] = if value.is_nan() { u8::MAX } else { (bin >> fine_bits) as u8 };
             }
-            let mut masks = masks[Self::MISSING * words + word..].iter_mut().step_by(words);
+            let mut masks =
+                masks[Self::MISSING as usize * words + word..].iter_mut().step_by(words);
             kernels.at_most(&observed, masks.by_ref().take(1));
             kernels.at_most(&fine, masks.by_ref().take(base - 1));
             kernels.at_most(&coarse, masks);
@@ -109,17 +108,15 @@ impl Digits {
     }
 
     #[inline(always)]
-    fn planes(&self, rule: Rule, words: usize) -> Planes<'_> {
+    fn planes(&self, rule: Rule) -> Planes<'_> {
         let base = 1 << self.fine_bits;
-        let (a, b) =
-            (rule.bins_left() as usize >> self.fine_bits, rule.bins_left() as usize & (base - 1));
+        let (a, b) = (rule.bins_left() >> self.fine_bits, rule.bins_left() & (base - 1));
         let coarse = Self::FINE + base - 1 + a;
         let below = if a == 0 { 0 } else { coarse - 1 };
         // Where a term is empty, repeating `below` saves reading another mask.
         let (coarse, fine) = if b == 0 { (below, below) } else { (coarse, Self::FINE + b - 1) };
         let missing = if rule.missing_left() { Self::MISSING } else { below };
-        let from = |mask: usize| &self.masks[mask * words..];
-        [from(below), from(coarse), from(fine), from(missing)]
+        Planes { masks: &self.masks, numbers: [below, coarse, fine, missing] }
     }
 }
 
@@ -162,10 +159,7 @@ impl Index {
     #[inline(always)]
     pub fn left(&self, rule: Rule, subsets: &[Page]) -> Word {
         match &self.columns[rule.column as usize] {
-            Indexed::Ordered(digits) => {
-                let [a, b, c, d] = digits.planes(rule, 1);
-                a[0].zip(&d[0], BitOr::bitor).zip(&b[0].zip(&c[0], BitAnd::bitand), BitOr::bitor)
-            }
+            Indexed::Ordered(digits) => digits.planes(rule).word(),
             Indexed::Levels { codes, pages } => {
                 self.kernels.members(&codes[0], &subsets[rule.code as usize..][..*pages], self.rows)
             }
@@ -185,8 +179,7 @@ impl Index {
         let pair = pool.take_pair();
         let count = match &self.columns[rule.column as usize] {
             Indexed::Ordered(digits) => {
-                let planes = digits.planes(rule, self.rows.div_ceil(WORD_ROWS));
-                self.kernels.split_by_planes::<COUNT>(pool, parent, planes, pair)
+                self.kernels.split_by_planes::<COUNT>(pool, parent, digits.planes(rule), pair)
             }
             Indexed::Levels { codes, pages } => {
                 let subset = &subsets[rule.code as usize..][..*pages];

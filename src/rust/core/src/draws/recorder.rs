@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Split, SplitRecord, TreeRecord};
 use crate::data::{Grid, Rule};
 use crate::kernels::Page;
-use crate::tree::Tree;
+use crate::tree::{Node, Tree};
 use crate::value::Value;
 use crate::working::step_bits;
 use crate::{Error, Result, memory, record};
@@ -74,23 +74,26 @@ impl Recorder {
             self.trees = memory::with_capacity(self.draws * trees.len());
             self.splits = memory::with_capacity(2 * self.draws * trees.len());
         }
-        let (first, mut overflows) = (self.splits.len(), false);
+        // As bits, sizes keep their order, and NaN is the largest.
+        let (first, mut largest) = (self.splits.len(), 0);
         let mut whole = |steps: f64| {
-            overflows |= !(0.0..=i32::MAX.into()).contains(&steps.abs());
+            largest = largest.max(steps.abs().to_bits());
             step_bits(steps)
         };
-        let base = |tree: &Tree<T>, node: usize| value(&tree[tree.rightmost(node)].data);
-        self.trees
-            .extend(trees.iter().map(|tree| [tree.split_count() as i32, whole(base(tree, 0))]));
-        memory::reserve(&mut self.splits, trees.iter().map(Tree::split_count).sum());
         for tree in trees {
-            self.splits.extend((0..tree.split_count()).map(|split| {
-                let (left, parent) = (2 * split + 1, tree[2 * split + 1].parent());
-                let (rule, jump) = (tree[parent].rule, base(tree, left) - base(tree, parent));
-                [parent as i32, rule.column as i32, rule.code as i32, whole(jump)]
-            }));
+            let nodes = &tree[..];
+            let base = |node: &Node<T>| value(&nodes[node.rightmost()].data);
+            self.trees.push([tree.split_count() as i32, whole(base(&nodes[0]))]);
+            if self.splits.capacity() - self.splits.len() < tree.split_count() {
+                memory::reserve(&mut self.splits, tree.split_count());
+            }
+            for [left, _] in nodes[1..].as_chunks().0 {
+                let parent = &nodes[left.parent()];
+                let (Rule { column, code }, jump) = (parent.rule, base(left) - base(parent));
+                self.splits.push([left.parent() as i32, column as i32, code as i32, whole(jump)]);
+            }
         }
-        self.overflows |= overflows;
+        self.overflows |= largest > f64::from(i32::MAX).to_bits();
         if !subsets.is_empty() {
             for record in &mut self.splits[first..] {
                 let rule = Split::from(&*record).rule;

@@ -74,24 +74,30 @@ impl Family for Binary {
     /// standard normal above `-sign * mean`.
     fn update(&mut self, predictors: &mut [Predictor], rng: &mut Rng) {
         let working = &mut predictors[0].working;
-        let normals = &mut Normals::new(working.kernels);
+        let (kernels, normals) = (working.kernels, &mut Normals::new(working.kernels));
         let (mut bounds, mut draws) = ([0.0; BATCH], [0.0; BATCH]);
         let rows = working.target.chunks_mut(BATCH).zip(working.residual.chunks_mut(BATCH));
         let data = self.signs.chunks(BATCH).zip(self.known.chunks(BATCH));
-        for ((target, residual), (signs, known)) in rows.zip(data) {
-            let count = target.len();
-            let (residual, signs, known) =
-                (&mut residual[..count], &signs[..count], &known[..count]);
-            for row in 0..count {
-                target[row] -= residual[row];
-                bounds[row] = f64::from(-signs[row] * (target[row] + known[row])) / UNIT_STEPS;
-            }
-            truncated_normal::fill_above(&bounds[..count], &mut draws, normals, rng);
-            for row in 0..count {
-                residual[row] = signs[row] * to_step(draws[row] * UNIT_STEPS) as f32;
-                target[row] += residual[row];
-            }
-        }
+        kernels.vectorize(
+            #[inline(always)]
+            || {
+                for ((target, residual), (signs, known)) in rows.zip(data) {
+                    let count = target.len();
+                    let (residual, signs, known) =
+                        (&mut residual[..count], &signs[..count], &known[..count]);
+                    for row in 0..count {
+                        target[row] -= residual[row];
+                        bounds[row] =
+                            f64::from(-signs[row] * (target[row] + known[row])) / UNIT_STEPS;
+                    }
+                    truncated_normal::fill_above(&bounds[..count], &mut draws, normals, rng);
+                    for row in 0..count {
+                        residual[row] = signs[row] * to_step(draws[row] * UNIT_STEPS) as f32;
+                        target[row] += residual[row];
+                    }
+                }
+            },
+        );
     }
 
     fn propose_rescaling(&self, working: &Working, part: &Values, rng: &mut Rng) -> Rescaling {

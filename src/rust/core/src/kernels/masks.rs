@@ -1,5 +1,7 @@
 //! Makes masks: from byte codes, by splitting another mask, and counts of their rows.
 
+use std::ops::{BitAnd, BitOr};
+
 use fearless_simd::{dispatch, prelude::*, u8x64, u64x8};
 
 use super::pool::Division;
@@ -11,8 +13,35 @@ pub const PAGE_LEVELS: usize = 512;
 /// Part of a set of levels. Level `i` is bit `i % 8` of byte `i / 8`.
 pub type Page = [u8; 64];
 
-/// Four masks that stand for the rows in `a | (b & c) | d`. Each may run on past the last row.
-pub type Planes<'a> = [&'a [Word]; 4];
+/// Four masks that stand for the rows in `a | (b & c) | d`. Each may have bits past the last row.
+#[derive(Clone, Copy)]
+pub struct Planes<'a> {
+    /// Masks of one length, one after another.
+    pub masks: &'a [Word],
+    /// Which of them are the four.
+    pub numbers: [u32; 4],
+}
+
+impl Planes<'_> {
+    /// The rows, if each mask is one word.
+    #[inline(always)]
+    pub fn word(self) -> Word {
+        self.words(1, 0, 1)(0)
+    }
+
+    /// Gives each of `count` words of the rows, from the word `first` on, for masks of this `length`.
+    #[inline(always)]
+    fn words(self, length: usize, first: usize, count: usize) -> impl Fn(usize) -> Word {
+        let from = |number: u32| {
+            let start = number as usize * length + first;
+            &self.masks[start..start + count]
+        };
+        let [a, b, c, d] = self.numbers;
+        let (a, b, c, d) = (from(a), from(b), from(c), from(d));
+        #[inline(always)]
+        move |i| a[i].zip(&d[i], u64::bitor).zip(&b[i].zip(&c[i], u64::bitand), u64::bitor)
+    }
+}
 
 /// The levels of one word of rows, taken apart for a byte shuffle.
 #[derive(Clone)]
@@ -63,14 +92,20 @@ impl Kernels {
         planes: Planes<'_>,
         pair: [Mask; 2],
     ) -> usize {
-        self.divide(pool.division(parent, pair), 0, #[inline(always)] move |kernels: Self, masks: Division<'_>, first: usize| {
-            let ([a, b, c, d], end) = (planes, first + masks.parent.len());
-            let (a, b, c, d) = (&a[first..end], &b[first..end], &c[first..end], &d[first..end]);
-            dispatch!(kernels.0, simd => {
-                split::<_, COUNT>(simd, masks, #[inline(always)] |i| {
-                    load(simd, &a[i]) | (load(simd, &b[i]) & load(simd, &c[i])) | load(simd, &d[i])
-                })
-            })
+        let length = pool.words_per_mask as usize;
+        if self.shares(length) {
+            let [a, b, c, d] = planes.numbers;
+            let planes = Planes { masks: planes.masks, numbers: [a, b, c, d] };
+            let half = move |kernels: Self, masks: Division<'_>, first: usize| {
+                let words = planes.words(length, first, masks.parent.len());
+                dispatch!(kernels.0, simd => split::<_, COUNT>(simd, masks, words))
+            };
+            return self.divide_halves(pool.division(parent, pair), 0, half);
+        }
+        // Sliced out here, the six masks would reach the loop by way of memory.
+        dispatch!(self.0, simd => {
+            let length = pool.words_per_mask as usize;
+            split::<_, COUNT>(simd, pool.division(parent, pair), planes.words(length, 0, length))
         })
     }
 
@@ -89,7 +124,7 @@ impl Kernels {
             |kernels: Self, masks: Division<'_>, first: usize| {
                 dispatch!(kernels.0, simd => {
                     split::<_, true>(simd, masks, #[inline(always)] |i| {
-                        load(simd, &members(simd, &codes[first + i], subset, WORD_ROWS))
+                        members(simd, &codes[first + i], subset, WORD_ROWS)
                     })
                 })
             },
@@ -100,7 +135,7 @@ impl Kernels {
     /// takes in a pass.
     #[inline(always)]
     fn divide(self, masks: Division<'_>, first: usize, split: impl Splitter) -> usize {
-        if self.shares(masks.parent) {
+        if self.shares(masks.parent.len()) {
             self.divide_halves(masks, first, split)
         } else {
             split(self, masks, first)
@@ -127,10 +162,10 @@ impl Kernels {
     }
 
     /// The number of rows in both `a` and `b`.
-    #[inline]
+    #[inline(always)]
     pub fn count_both(self, pool: &MaskPool, a: Mask, b: Mask) -> usize {
         let (a, b) = (pool.get(a), pool.get(b));
-        if self.shares(a) { self.count_in_halves(a, b) } else { self.count_words(a, b) }
+        if self.shares(a.len()) { self.count_in_halves(a, b) } else { self.count_words(a, b) }
     }
 
     #[inline(never)]
@@ -142,8 +177,8 @@ impl Kernels {
 
     /// Whether a loop over these words is to be shared between threads.
     #[inline(always)]
-    fn shares(self, words: &[Word]) -> bool {
-        self.1 > 1 && words.len() * WORD_ROWS >= SHARED_ROWS
+    fn shares(self, words: usize) -> bool {
+        self.1 > 1 && words * WORD_ROWS >= SHARED_ROWS
     }
 
     #[inline(always)]
@@ -167,13 +202,13 @@ fn load<S: Simd>(simd: S, word: &Word) -> u8x64<S> {
 fn split<S: Simd, const COUNT: bool>(
     simd: S,
     Division { parent, left, right }: Division<'_>,
-    goes_left: impl Fn(usize) -> u8x64<S>,
+    goes_left: impl Fn(usize) -> Word,
 ) -> usize {
     let mut counts = u64x8::splat(simd, 0);
     let (left, right) = (&mut left[..parent.len()], &mut right[..parent.len()]);
     for i in 0..parent.len() {
         let parent = load(simd, &parent[i]);
-        let rows = parent & goes_left(i);
+        let rows = parent & load(simd, &goes_left(i));
         left[i] = Word(rows.to_array());
         right[i] = Word((parent ^ rows).to_array());
         if COUNT {

@@ -13,8 +13,10 @@ mod masks;
 mod pass;
 mod pool;
 mod program;
+mod rounds;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod values;
 
 use fearless_simd::Level;
@@ -24,6 +26,7 @@ pub use masks::{LevelCodes, PAGE_LEVELS, Page, Planes};
 pub use pass::{Pass, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
 pub use program::{Fork, Gate, GateColumn, Program, Ramp};
+pub use transpose::{Tile, write_lane};
 pub use values::{LANES, Line, Values};
 
 /// From this many rows, a loop takes long enough to repay handing half of it to another thread.

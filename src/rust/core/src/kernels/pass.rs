@@ -5,14 +5,10 @@
 //! is compiled for each small number of masks, so that amounts and sums stay in registers too; more
 //! masks take several rounds over a run of rows.
 
-use fearless_simd::dispatch;
-
-use super::fused::fused;
+use super::rounds::{ADDING, MULTIPLYING, ROUND, Rounds, WEIGHTED, Work};
 use super::values::{GROUP_ROWS, Group};
 use super::{Kernels, Mask, MaskPool, SHARED_ROWS, Values, WORD_ROWS, Word};
 
-/// The most updates, and the most sums, in one round.
-const ROUND: usize = 4;
 /// The words in a run of rows. A run fits the first-level cache, and moving its sums to double
 /// precision bounds their rounding error.
 pub(super) const RUN_WORDS: usize = 16;
@@ -92,7 +88,9 @@ impl Pass {
     /// Asks for the sums over each of `masks`.
     #[inline(always)]
     pub fn request_all(&mut self, masks: impl Iterator<Item = Mask>) {
-        self.sums.extend(masks.map(|mask| MaskedSum { mask, sums: Sums::default() }));
+        for mask in masks {
+            self.request(mask);
+        }
     }
 
     /// The number of requests.
@@ -111,7 +109,7 @@ impl Pass {
 impl Kernels {
     /// Applies the updates of `pass` to `values`, then takes its sums. `weights` come with a shift
     /// that each value gains before it is weighted, so that heavy rows can add small numbers.
-    #[inline]
+    #[inline(always)]
     pub fn run(
         self,
         pass: &mut Pass,
@@ -121,7 +119,7 @@ impl Kernels {
     ) {
         let (weights, shift) = weights.map_or((&[][..], 0.0), |(w, shift)| (&w.groups, shift));
         let rows = Run { groups: &mut values.groups, weights, shift, words: &pool.words };
-        self.run_with(&ADDING, pass, rows);
+        self.run_with(if weights.is_empty() { &ADDING } else { &WEIGHTED }, pass, rows);
     }
 
     /// As [`Self::run`], but each update multiplies its rows, and the `total` is not weighted.
@@ -138,14 +136,23 @@ impl Kernels {
     }
 
     #[inline(always)]
-    fn run_with(self, rounds: &Rounds, pass: &mut Pass, mut rows: Run<'_>) {
-        let (updates, sums) = (&pass.updates[..], &mut pass.sums[..]);
-        if rows.groups.len() <= RUN_GROUPS && updates.len() <= ROUND && sums.len() <= ROUND {
-            rounds[updates.len()][sums.len()](self, &mut rows, updates, sums);
+    fn run_with(self, rounds: &Rounds, pass: &mut Pass, rows: Run<'_>) {
+        let (count, requests) = (pass.updates.len(), pass.sums.len());
+        let is_short = rows.groups.len() <= RUN_GROUPS && count <= ROUND && requests <= ROUND;
+        let work = &mut Work { rows, updates: &pass.updates, sums: &mut pass.sums };
+        if is_short {
+            rounds[count][requests](work, self);
         } else {
-            self.run_in_halves(rounds, rows, updates, sums);
+            self.run_long(rounds, work);
         }
         pass.updates.clear();
+    }
+
+    /// Out of line, so that a short pass writes its `work` once and never copies it.
+    #[inline(never)]
+    fn run_long(self, rounds: &Rounds, work: &mut Work<'_>) {
+        let rows = Run { groups: work.rows.groups, ..work.rows };
+        self.run_in_halves(rounds, rows, work.updates, work.sums);
     }
 
     /// Where the rows are halved depends only on their number, so no sum depends on the threads.
@@ -187,16 +194,16 @@ impl Kernels {
         for (number, groups) in rows.groups.chunks_mut(RUN_GROUPS).enumerate() {
             let weights = rows.weights.get(number * RUN_GROUPS..).unwrap_or_default();
             let words = &rows.words[number * RUN_WORDS..];
-            let mut run = Run { groups, weights, shift: rows.shift, words };
-            let (mut updates, mut sums) = (updates, &mut *sums);
-            while updates.len() > ROUND {
-                rounds[ROUND][0](self, &mut run, updates, &mut []);
-                updates = &updates[ROUND..];
+            let rows = Run { groups, weights, shift: rows.shift, words };
+            let work = &mut Work { rows, updates, sums };
+            while work.updates.len() > ROUND {
+                rounds[ROUND][0](work, self);
+                work.updates = &work.updates[ROUND..];
             }
-            while !updates.is_empty() || !sums.is_empty() {
-                let count = sums.len().min(ROUND);
-                rounds[updates.len()][count](self, &mut run, updates, sums);
-                (updates, sums) = (&[], &mut sums[count..]);
+            while !work.updates.is_empty() || !work.sums.is_empty() {
+                let count = work.sums.len().min(ROUND);
+                rounds[work.updates.len()][count](work, self);
+                (work.updates, work.sums) = (&[], &mut std::mem::take(&mut work.sums)[count..]);
             }
         }
     }
@@ -209,37 +216,4 @@ pub(super) struct Run<'a> {
     pub weights: &'a [Group],
     pub shift: f32,
     pub words: &'a [Word],
-}
-
-type Round = fn(Kernels, &mut Run<'_>, &[Update], &mut [MaskedSum]);
-
-/// The round for each number of updates and of sums.
-type Rounds = [[Round; ROUND + 1]; ROUND + 1];
-
-static ADDING: Rounds = rounds::<false>();
-static MULTIPLYING: Rounds = rounds::<true>();
-
-const fn rounds<const P: bool>() -> Rounds {
-    const fn with<const P: bool, const U: usize>() -> [Round; ROUND + 1] {
-        [round::<P, U, 0>, round::<P, U, 1>, round::<P, U, 2>, round::<P, U, 3>, round::<P, U, 4>]
-    }
-    [with::<P, 0>(), with::<P, 1>(), with::<P, 2>(), with::<P, 3>(), with::<P, 4>()]
-}
-
-/// Applies the first `U` updates, and adds to the first `N` sums.
-fn round<const PRODUCTS: bool, const U: usize, const N: usize>(
-    kernels: Kernels,
-    run: &mut Run<'_>,
-    updates: &[Update],
-    sums: &mut [MaskedSum],
-) {
-    let updates = updates.first_chunk::<U>().expect("the round was chosen by the count");
-    let sums = sums.first_chunk_mut::<N>().expect("the round was chosen by the count");
-    if PRODUCTS {
-        dispatch!(kernels.0, simd => fused::<_, U, N, true, true>(simd, run, updates, sums));
-    } else if N > 0 && !run.weights.is_empty() {
-        dispatch!(kernels.0, simd => fused::<_, U, N, true, false>(simd, run, updates, sums));
-    } else {
-        dispatch!(kernels.0, simd => fused::<_, U, N, false, false>(simd, run, updates, sums));
-    }
 }

@@ -42,7 +42,7 @@ impl Mask {
 /// are zero in every mask.
 pub struct MaskPool {
     pub(super) words: Vec<Word>,
-    pub(super) words_per_mask: usize,
+    pub(super) words_per_mask: u32,
     /// The pairs that are not in use. The first `ready` are free, and the others retired.
     spare: Vec<Mask>,
     ready: usize,
@@ -59,7 +59,7 @@ impl MaskPool {
                 ((1u16 << bits) - 1) as u8
             }))
         }));
-        Self { words, words_per_mask, spare: Vec::new(), ready: 0 }
+        Self { words, words_per_mask: words_per_mask as u32, spare: Vec::new(), ready: 0 }
     }
 
     /// Two masks with arbitrary contents.
@@ -71,15 +71,15 @@ impl MaskPool {
             self.ready -= 1;
             self.spare.swap_remove(self.ready)
         };
-        [left, Mask(left.0 + self.words_per_mask as u32)]
+        [left, Mask(left.0 + self.words_per_mask)]
     }
 
     #[cold]
     fn grow(&mut self) -> Mask {
         let start = self.words.len();
-        memory::require(u32::try_from(start + 2 * self.words_per_mask).map(drop));
-        memory::reserve(&mut self.words, 2 * self.words_per_mask);
-        self.words.resize(start + 2 * self.words_per_mask, Word::EMPTY);
+        memory::require(u32::try_from(start + 2 * self.words_per_mask as usize).map(drop));
+        memory::reserve(&mut self.words, 2 * self.words_per_mask as usize);
+        self.words.resize(start + 2 * self.words_per_mask as usize, Word::EMPTY);
         Mask(start as u32)
     }
 
@@ -98,13 +98,13 @@ impl MaskPool {
 
     #[inline(always)]
     pub(super) fn get(&self, mask: Mask) -> &[Word] {
-        &self.words[mask.start()..][..self.words_per_mask]
+        &self.words[mask.start()..mask.start() + self.words_per_mask as usize]
     }
 
     /// A mask to read, and the two of a pair to write.
     #[inline(always)]
     pub(super) fn division(&mut self, parent: Mask, pair: [Mask; 2]) -> Division<'_> {
-        let (length, start) = (self.words_per_mask, pair[0].start());
+        let (length, start) = (self.words_per_mask as usize, pair[0].start());
         let ranges = [parent.start()..parent.start() + length, start..start + 2 * length];
         let [parent, pair] = self.words.get_disjoint_mut(ranges).expect("the pair is not in use");
         let (left, right) = pair.split_at_mut(length);

@@ -129,8 +129,8 @@ fn planes_split_a_mask() {
         let (parent, held) = random_mask(&mut pool, rows, rng);
         // Planes may have bits past the last row.
         let flags = [(); 4].map(|()| random_flags(rows.next_multiple_of(WORD_ROWS), rng));
-        let words = flags.each_ref().map(|flags| pack(flags));
-        let planes = words.each_ref().map(|words| &words[..]);
+        let masks: Vec<_> = flags.iter().rev().flat_map(|flags| pack(flags)).collect();
+        let planes = Planes { masks: &masks, numbers: [3, 2, 1, 0] };
         let goes_left = |i: usize| flags[0][i] || (flags[1][i] && flags[2][i]) || flags[3][i];
         let pairs = [used_pair(&mut pool), used_pair(&mut pool)];
         let count = kernels.split_by_planes::<true>(&mut pool, parent, planes, pairs[0]);
@@ -373,5 +373,20 @@ fn normals_are_box_and_muller_to_single_precision() {
             );
         }
         normals.as_flattened().iter().map(|&normal| normal.into()).collect()
+    });
+}
+
+#[test]
+fn lines_are_transposed() {
+    at_every_level(|kernels, count, rng| {
+        let (count, stride) = (count % 100, rng.random_range(1..4));
+        let lines: Vec<Line> = (0..count * stride).map(|_| rng.random()).collect();
+        let mut tiles = vec![[[f32::NAN; LANES]; LANES]; count.div_ceil(LANES)];
+        kernels.transpose(&lines, stride, &mut tiles);
+        for (number, lane) in (0..tiles.len() * LANES * LANES).map(|at| (at / LANES, at % LANES)) {
+            let expected = lines.get(number * stride).map_or(0.0, |line| line[lane]);
+            assert_eq!(tiles[number / LANES][lane][number % LANES], expected);
+        }
+        Vec::new()
     });
 }

@@ -7,7 +7,7 @@ use super::proposal::Edit;
 use crate::data::Rule;
 use crate::prior::TreePrior;
 use crate::stats::Dice;
-use crate::tree::Tree;
+use crate::tree::{Node, Tree};
 
 /// A uniform choice among the splits of `tree`.
 #[inline]
@@ -30,9 +30,28 @@ pub(super) fn propose<T: Copy>(
     if tree.is_twig(top) && !prior.may_run_out(tree[top].depth() + 1) {
         return Some((Edit::Change(top, rule), 1.0));
     }
+    if leaves_the_rest(tree, top, rule, prior) {
+        return Some((Edit::Change(top, rule), 1.0));
+    }
     tree.splits_from(top, splits);
     let odds = prior_odds(tree, splits, rule, prior);
     (odds != 0.0).then_some((Edit::Change(top, rule), odds))
+}
+
+/// A quick proof that no node below `top` would gain or lose a rule that matters to its prior: neither
+/// rule uses its column up, and no later split is on either column.
+#[inline(always)]
+fn leaves_the_rest<T: Copy>(tree: &Tree<T>, top: usize, rule: Rule, prior: &TreePrior) -> bool {
+    let (old, grid) = (tree[top].rule, &prior.grid);
+    let shares = |node: &Node<T>| {
+        !node.is_leaf() & ((node.rule.column == old.column) | (node.rule.column == rule.column))
+    };
+    let is_inside = |rule: Rule| {
+        tree.open_rules(top, rule.column, grid).is_none_or(|open| open.has_cuts_around(rule))
+    };
+    !tree[tree[top].left()..].iter().fold(false, |found, node| found | shares(node))
+        && !prior.may_run_out(tree.split_count())
+        && is_inside(old) & is_inside(rule)
 }
 
 /// The prior ratio from the nodes below `splits[0]`, were its rule replaced.

@@ -12,7 +12,7 @@ const PAIRS: usize = 128;
 pub struct Normals {
     batch: [[f32; PAIRS]; 2],
     used: usize,
-    kernels: Kernels,
+    pub(super) kernels: Kernels,
 }
 
 impl Normals {
@@ -29,6 +29,19 @@ impl Normals {
         }
         self.used += 1;
         self.batch.as_flattened()[(self.used - 1) % (2 * PAIRS)].into()
+    }
+
+    /// As many draws as `values` has room for.
+    pub fn fill(&mut self, mut values: &mut [f32], rng: &mut Rng) {
+        while !values.is_empty() {
+            if self.used >= 2 * PAIRS {
+                self.refill(rng);
+            }
+            let rest = &self.batch.as_flattened()[self.used..];
+            let count = rest.len().min(values.len());
+            values[..count].copy_from_slice(&rest[..count]);
+            (values, self.used) = (&mut values[count..], self.used + count);
+        }
     }
 
     #[cold]

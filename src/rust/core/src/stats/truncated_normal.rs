@@ -12,7 +12,8 @@ const PLAIN_ROUNDS: usize = 3;
 /// Intervals up to this width are tried with uniform proposals.
 const NARROW: f64 = 2.5;
 
-/// Fills the first `count` draws, up to 256, by `attempt`, which says whether its draw is accepted.
+/// Fills the first `count` draws, up to 256. `propose` sets a number for each try of a round, which
+/// `attempt` turns into a draw for a row, saying whether it is accepted.
 ///
 /// Plain rejection would mispredict a branch at every other row. Instead each round gives all
 /// waiting rows one try and shortens the list without branching. A failed try says nothing about
@@ -22,15 +23,27 @@ fn fill(
     mut count: usize,
     draws: &mut [f64; 256],
     rng: &mut Rng,
-    mut attempt: impl FnMut(usize, &mut Rng) -> (f64, bool),
+    mut propose: impl FnMut(&mut [f32], &mut Rng),
+    attempt: impl Fn(usize, f64, &mut Rng) -> (f64, bool),
     last: impl Fn(usize, &mut Rng) -> f64,
 ) {
-    let mut waiting: [u8; 256] = std::array::from_fn(|row| row as u8);
-    for _ in 0..PLAIN_ROUNDS {
+    let (mut numbers, mut refused, mut waiting) = ([0.0; 256], [false; 256], [0u8; 256]);
+    // In the first round the rows are in order, so it can run in vectors.
+    propose(&mut numbers[..count], rng);
+    for row in 0..count {
+        let (draw, accepted) = attempt(row, numbers[row].into(), rng);
+        (draws[row], refused[row]) = (draw, !accepted);
+    }
+    for row in 0..std::mem::take(&mut count) {
+        waiting[count % 256] = row as u8;
+        count += usize::from(refused[row]);
+    }
+    for _ in 1..PLAIN_ROUNDS {
+        propose(&mut numbers[..count], rng);
         for position in 0..std::mem::take(&mut count) {
             let row = usize::from(waiting[position]);
             let accepted;
-            (draws[row], accepted) = attempt(row, rng);
+            (draws[row], accepted) = attempt(row, numbers[position].into(), rng);
             waiting[count % 256] = row as u8;
             count += usize::from(!accepted);
         }
@@ -55,11 +68,24 @@ fn uniform([low, high]: [f64; 2], rng: &mut Rng) -> (f64, bool) {
 
 /// Sets `draws[i]` to a standard normal above `bounds[i]`, for up to 256 bounds.
 pub fn fill_above(bounds: &[f64], draws: &mut [f64; 256], normals: &mut Normals, rng: &mut Rng) {
-    let attempt = |row: usize, rng: &mut Rng| {
-        let draw = folded(bounds[row], normals.draw(rng));
+    let attempt = |row: usize, normal: f64, _: &mut Rng| {
+        let draw = folded(bounds[row], normal);
         (draw, draw > bounds[row])
     };
-    fill(bounds.len(), draws, rng, attempt, |row, rng| above(bounds[row], rng));
+    let last = |row: usize, rng: &mut Rng| above(bounds[row], rng);
+    normals.kernels.vectorize(
+        #[inline(always)]
+        || {
+            fill(
+                bounds.len(),
+                draws,
+                rng,
+                |numbers, rng| normals.fill(numbers, rng),
+                attempt,
+                last,
+            );
+        },
+    );
 }
 
 /// Sets `draws[i]` to a standard normal within the ith of up to 256 intervals.
@@ -78,13 +104,13 @@ pub fn fill_within(
     }
     let last = |row: usize, rng: &mut Rng| within(ends[row], rng);
     if narrow {
-        fill(count, draws, rng, |row, rng| uniform(ends[row], rng), last);
+        fill(count, draws, rng, |_, _| {}, |row, _, rng| uniform(ends[row], rng), last);
     } else {
-        let attempt = |row: usize, rng: &mut Rng| {
-            let draw = folded(ends[row][0], normals.draw(rng));
+        let attempt = |row: usize, normal: f64, _: &mut Rng| {
+            let draw = folded(ends[row][0], normal);
             (draw, (draw > ends[row][0]) & (draw < ends[row][1]))
         };
-        fill(count, draws, rng, attempt, last);
+        fill(count, draws, rng, |numbers, rng| normals.fill(numbers, rng), attempt, last);
     }
     draws.iter_mut().zip(sides).for_each(|(draw, side)| *draw *= side);
 }

@@ -2,6 +2,8 @@
 
 mod open_rules;
 
+use std::hint::select_unpredictable;
+
 pub use open_rules::OpenRules;
 
 use crate::data::Rule;
@@ -13,7 +15,6 @@ pub struct Node<T> {
     /// The left child, with the right one after it; 0 for a leaf.
     left: u32,
     depth: u32,
-    /// The leaf that is reached by always going right.
     rightmost: u32,
     /// Node `i` holds entry `i` of the tree's lists of leaves and of twigs, which saves two allocations.
     listed: [u32; 2],
@@ -51,6 +52,12 @@ impl<T> Node<T> {
     #[inline]
     pub fn depth(&self) -> usize {
         self.depth as usize
+    }
+
+    /// The leaf that is reached by always going right.
+    #[inline]
+    pub fn rightmost(&self) -> usize {
+        self.rightmost as usize
     }
 
     /// Whether the node has no children.
@@ -119,12 +126,6 @@ impl<T: Copy> Tree<T> {
     #[inline]
     pub fn leaves(&self) -> impl ExactSizeIterator<Item = usize> {
         self.nodes[..self.leaf_count()].iter().map(|node| node.listed[0] as usize)
-    }
-
-    /// The leaf that is reached from `node` by always going right.
-    #[inline]
-    pub fn rightmost(&self, node: usize) -> usize {
-        self.nodes[node].rightmost as usize
     }
 
     /// The number of twigs: splits whose children are both leaves.
@@ -202,7 +203,8 @@ impl<T: Copy> Tree<T> {
         for node in (0..nodes.len()).rev() {
             let (left, is_leaf) = (nodes[node].left(), nodes[node].is_leaf());
             let right = left + usize::from(!is_leaf);
-            nodes[node].rightmost = if is_leaf { node as u32 } else { nodes[right].rightmost };
+            nodes[node].rightmost =
+                select_unpredictable(is_leaf, node as u32, nodes[right].rightmost);
             (nodes[leaves].listed[0], nodes[twigs].listed[1]) = (node as u32, node as u32);
             leaves += usize::from(is_leaf);
             twigs += usize::from(!is_leaf & nodes[left].is_leaf() & nodes[right].is_leaf());

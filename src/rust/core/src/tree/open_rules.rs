@@ -33,6 +33,12 @@ impl OpenRules {
         (self.start..self.end).contains(&rule.bins_left())
     }
 
+    /// Whether a cut remains on each side of `rule`.
+    #[inline]
+    pub fn has_cuts_around(self, rule: Rule) -> bool {
+        (self.start < rule.bins_left()) & (rule.bins_left() + 1 < self.end)
+    }
+
     /// What remains on one side of `rule`.
     #[inline]
     pub fn beyond(self, rule: Rule, left: bool) -> Self {

@@ -3,55 +3,55 @@
 //! The pass sums over the current leaves and those that the proposal would make, except for the first
 //! of each. Those have what the others leave of a known total.
 
+use super::HardForest;
 use super::leaves::{self, NodeFit};
-use super::plan::{Plan, Planner};
+use super::plan::Plan;
 use super::residuals::Residuals;
-use crate::Rng;
-use crate::data::Index;
 use crate::kernels::{Mask, Sums};
-use crate::moves::{Proposal, Structure};
+use crate::moves::Proposal;
 use crate::prior::{Evidence, LeafModel};
-use crate::stats::Normals;
 use crate::tree::Tree;
+use crate::workers::Monitor;
 use crate::working::Working;
+use crate::{Result, Rng};
 
 /// Below this share of all weight, a difference of single-precision sums keeps too few digits.
 const LIGHT: f64 = 1.0 / 256.0;
 
-/// Draws the structure of `tree` with its leaves integrated out, and then its leaves.
-///
-/// As arguments of their own, the compiler knows that these do not overlap.
-#[inline(never)]
-#[expect(clippy::too_many_arguments)]
-pub(super) fn update(
-    tree: &mut Tree<NodeFit>,
-    structure: &mut Structure,
-    planner: &mut Planner,
-    index: &Index,
-    working: &mut Working,
-    residuals: &mut Residuals,
-    model: &LeafModel,
-    normals: &mut Normals,
-    rng: &mut Rng,
-) {
-    let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
-    let accepted = planner.plan(
-        (tree, edit),
-        (index, &structure.subsets),
-        residuals,
-        #[inline(always)]
-        |tree, mut plan, residuals| {
-            let evidence = weigh(tree, &mut plan, working, residuals, model);
-            plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
-        },
-    );
-    structure.tally.add(kind, accepted);
-    leaves::draw(
-        tree,
-        residuals,
-        #[inline(always)]
-        |_, sums| model.value(sums, normals.draw(rng)),
-    );
+impl HardForest {
+    /// Draws the structure of each tree with its leaves integrated out, and then its leaves.
+    #[inline(never)]
+    pub(super) fn sweep(
+        &mut self,
+        working: &mut Working,
+        model: &LeafModel,
+        rng: &mut Rng,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let Self { trees, structure, planner, index, residuals, normals, .. } = self;
+        for tree in trees {
+            monitor.check()?;
+            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let accepted = planner.plan(
+                (tree, edit),
+                (index, &structure.subsets),
+                residuals,
+                #[inline(always)]
+                |tree, mut plan, residuals| {
+                    let evidence = weigh(tree, &mut plan, working, residuals, model);
+                    plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
+                },
+            );
+            structure.tally.add(kind, accepted);
+            leaves::draw(
+                tree,
+                residuals,
+                #[inline(always)]
+                |_, sums| model.value(sums, normals.draw(rng)),
+            );
+        }
+        Ok(())
+    }
 }
 
 /// Gives the leaves of `tree` and of `plan` their sums, and returns the likelihood ratio of the edit.
@@ -63,7 +63,7 @@ pub(super) fn weigh(
     residuals: &mut Residuals,
     model: &LeafModel,
 ) -> Evidence {
-    let current = tree.leaves().skip(1).map(|leaf| tree[leaf].data.mask);
+    let current = (1..tree.leaf_count()).map(|number| tree[tree.leaf(number)].data.mask);
     residuals.run_pass(current, plan.made.iter().skip(1).map(|leaf| leaf.mask), working);
     sum_current(tree, working, residuals);
     sum_made(tree, plan, working, residuals);

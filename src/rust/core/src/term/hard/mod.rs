@@ -85,13 +85,7 @@ impl Term for HardForest {
         } else if working.exponential.is_some() {
             self.sweep_exponential(working, rng, monitor)?;
         } else {
-            let Self { trees, structure, planner, index, residuals, normals, .. } = self;
-            for tree in trees {
-                monitor.check()?;
-                backfit::update(
-                    tree, structure, planner, index, working, residuals, &model, normals, rng,
-                );
-            }
+            self.sweep(working, &model, rng, monitor)?;
         }
         self.residuals.apply_pending(&mut working.residual);
         Ok(())
