@@ -155,6 +155,13 @@ impl Index {
         self.rows
     }
 
+    /// Whether two rules are cuts of one column, of which one sends left all that the other does.
+    #[inline(always)]
+    pub fn nests(&self, a: Rule, b: Rule) -> bool {
+        let is_ordered = matches!(self.columns[a.column as usize], Indexed::Ordered(_));
+        is_ordered & (a.column == b.column) & (a.missing_left() == b.missing_left())
+    }
+
     /// The rows that `rule` sends left, if there is only a word of them. Bits past them are arbitrary.
     #[inline(always)]
     pub fn left(&self, rule: Rule, subsets: &[Page]) -> Word {

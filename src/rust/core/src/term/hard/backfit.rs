@@ -106,7 +106,7 @@ fn sum_made(
     for number in 1..plan.made.len() {
         let NodeFit { mask, count, .. } = plan.made[number];
         let sums = residuals.sums(tree.split_count() + number - 1, count, working);
-        let sums = without_tree(sums, mask, (tree, plan), working, residuals);
+        let sums = without_tree(sums, (mask, plan.nested), (tree, plan), working, residuals);
         (rest, plan.made[number]) = (rest - sums, NodeFit { mask, count, value: base, sums });
     }
     (plan.made[0].value, plan.made[0].sums) = (base, rest);
@@ -117,7 +117,7 @@ fn sum_made(
             let mask = plan.made[0].mask;
             let sums = without_tree(
                 residuals.sum_alone(mask, working),
-                mask,
+                (mask, false),
                 (tree, plan),
                 working,
                 residuals,
@@ -132,14 +132,19 @@ fn sum_made(
 #[inline(always)]
 fn without_tree(
     sums: Sums,
-    mask: Mask,
+    (mask, nested): (Mask, bool),
     (tree, plan): (&Tree<NodeFit>, &Plan<'_>),
     working: &Working,
     residuals: &Residuals,
 ) -> Sums {
     let mut sums = sums.with_fit(plan.base(tree));
     for (leaf, difference) in plan.differences(tree) {
-        sums.total += difference * residuals.shared_weight(working, mask, leaf.mask);
+        let shared = if nested {
+            sums.weight.min(leaf.sums.weight)
+        } else {
+            residuals.shared_weight(working, mask, leaf.mask)
+        };
+        sums.total += difference * shared;
     }
     sums
 }

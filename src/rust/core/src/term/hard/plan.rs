@@ -17,6 +17,8 @@ pub(super) struct Plan<'a> {
     pub removed: &'a [usize],
     /// The leaves that would hold their rows. In a change they take the same places.
     pub made: &'a mut [NodeFit],
+    /// Whether a twig's cut moves along its column, so that one right side holds the other.
+    pub nested: bool,
     /// In a change, the splits whose rows would differ, with their places.
     inner: &'a [(usize, NodeFit)],
 }
@@ -49,25 +51,26 @@ impl Planner {
                 if let Some(made) = &mut tree[leaf].data.divide(rule, subsets, index, masks) {
                     return then(
                         tree,
-                        Plan { edit, removed: &[leaf], made, inner: &[] },
+                        Plan { edit, removed: &[leaf], made, ..Plan::default() },
                         residuals,
                     );
                 }
             }
             Some(Edit::Prune(twig)) => {
                 let (removed, made) = (&tree[twig].children(), &mut [tree[twig].data]);
-                return then(tree, Plan { edit, removed, made, inner: &[] }, residuals);
+                return then(tree, Plan { edit, removed, made, ..Plan::default() }, residuals);
             }
             Some(Edit::Change(twig, rule)) if tree.is_twig(twig) => {
                 if let Some(made) = &mut tree[twig].data.divide(rule, subsets, index, masks) {
-                    let removed = &tree[twig].children();
-                    return then(tree, Plan { edit, removed, made, inner: &[] }, residuals);
+                    let (removed, nested) =
+                        (&tree[twig].children(), index.nests(rule, tree[twig].rule));
+                    return then(tree, Plan { edit, removed, made, nested, inner: &[] }, residuals);
                 }
             }
             Some(Edit::Change(top, rule)) => {
                 let has_rows = self.send_down(tree, top, rule, subsets, index, masks);
                 let Self { removed, made, inner } = self;
-                let plan = Plan { edit, removed, made, inner };
+                let plan = Plan { edit, removed, made, nested: false, inner };
                 if has_rows {
                     return then(tree, plan, residuals);
                 }
