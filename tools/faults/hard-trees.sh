@@ -9,6 +9,16 @@ fault no-change-prior-ratio enumeration::unequal moves/change.rs \
   'odds *= new / old;' 'odds *= f64::from(new > 0.0);'
 fault change-ignores-exhausted-leaves enumeration::one_column moves/change.rs \
   'prior.may_run_out(tree[split].depth() + 1)' 'false'
+fault proof-ignores-later-splits moves::change::tests moves/change.rs \
+  '(node.rule.column == old.column) |' 'false |'
+fault proof-ignores-used-columns moves::change::tests tree/open_rules.rs \
+  'rule.bins_left() + 1 < self.end' 'rule.bins_left() < self.end'
+fault missing-rows-nest enumeration::missing data/index.rs \
+  '& (a.missing_left() == b.missing_left())' ''
+fault first-try-always-taken stats::truncated_normal::tests stats/truncated_normal.rs \
+  '(draw, !accepted)' '(draw, !accepted & (row % 8 > 0))'
+fault transpose-one-shuffle-short kernels::tests kernels/transpose.rs \
+  'shuffle(shuffle(vectors))' 'shuffle(vectors)'
 fault lopsided-shift enumeration::one_column moves/shift.rs \
   'nudge as u32 % 2' 'u32::from(rng.random_bool(0.55))'
 

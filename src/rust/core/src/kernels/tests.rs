@@ -51,7 +51,7 @@ fn random_mask(pool: &mut MaskPool, rows: usize, rng: &mut Rng) -> (Mask, Vec<bo
 /// A pair that holds leftovers, as a recycled one does.
 fn used_pair(pool: &mut MaskPool) -> [Mask; 2] {
     let pair = pool.take_pair();
-    pool.words[pair[0].start()..][..2 * pool.words_per_mask].fill(Word([0xA5; 64]));
+    pool.words[pair[0].start()..][..2 * pool.words_per_mask as usize].fill(Word([0xA5; 64]));
     pair
 }
 

@@ -84,3 +84,46 @@ fn prior_odds<T: Copy>(
     }
     odds
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::data::{Column, Grid};
+    use crate::{Rng, record};
+
+    /// Columns of few cuts are soon used up, and from three splits on so may be all of a narrow grid.
+    #[test]
+    fn the_quick_proof_holds_only_where_the_ratio_is_one() {
+        let (rng, mut proofs) = (&mut Rng::seed_from_u64(1), 0);
+        for number in 0..100_000 {
+            let mut dice = Dice::new(rng);
+            let column = |_| match dice.pick(8) {
+                0 => Column::Levels { count: 3, varies: true },
+                cuts => Column::Ordered { cuts: vec![0.0; cuts], missing: dice.pick(3) == 0 },
+            };
+            let grid = Grid::new((0..3 + number % 5).map(column).collect()).unwrap();
+            let mut prior = TreePrior::read(&record!(base = 0.9, power = 1.0), &grid).unwrap();
+            let (mut tree, subsets, splits) = (Tree::new(()), &mut Vec::new(), &mut Vec::new());
+            for _ in 0..2 + dice.pick(3) {
+                let leaf = tree.leaf(dice.pick(tree.leaf_count()));
+                if prior.can_split(&tree, leaf) {
+                    tree.grow(leaf, prior.draw_rule(&tree, leaf, subsets, rng), [(); 2]);
+                }
+            }
+            let top = pick_split(&tree, &mut dice);
+            let rule = prior.draw_rule(&tree, top, subsets, rng);
+            if leaves_the_rest(&tree, top, rule, &prior) {
+                proofs += usize::from(!tree.is_twig(top));
+                tree.splits_from(top, splits);
+                assert_eq!(
+                    prior_odds(&mut tree, splits, rule, &mut prior),
+                    1.0,
+                    "{tree:?} {rule:?}"
+                );
+            }
+        }
+        assert!(proofs > 1000, "{proofs}");
+    }
+}
