@@ -104,8 +104,7 @@ A list of class \code{bart_cv}.
 \item \code{results}: the grid with each row's \code{loss} (root mean squared error for Gaussian regression,
 and otherwise log loss), its standard error \code{se} across folds, and for regression the
 \code{coverage} of the prediction intervals.
-\item \code{best}: the row of the grid with the lowest loss. For regression, the default grid keeps soft
-trees if they are within one standard error. The loss is optimistic, having been chosen.
+\item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 \item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
 use.
 \item \code{folds}: each row's fold, or where copies were divided, their numbers by row and fold.
