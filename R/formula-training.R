@@ -24,7 +24,7 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   predictors <- flatten_columns(learned$values[is_predictor], rows)
   recipe[c("response", "origin")] <- list(formula[[2]], attr(predictors, "origin"))
   recipe[c("predictors", "extra_offset")] <- list(keep(predictors), !is.null(given$offset))
-  recipe$surv <- response$surv
+  recipe$reader <- response$reader
   recipe$weights <- argument_recipe(arguments$weights, data, rows, kept$rows)
   # Their values are checked later, once the rows that are left out have gone.
   units <- c(y = column_unit(y), weights = column_unit(given$weights))

@@ -30,46 +30,88 @@ rowwise_functions <- c(
 
 is_rowwise <- function(parts) all(free_names(parts)$functions %in% rowwise_functions)
 
-# If the response `y` came from `code` that calls Surv(), by any name, the arguments that make it
-# from new rows.
-surv_arguments <- function(code, y, scope) {
-  calls_surv <- inherits(y, "Surv") && is.call(code) && isNamespaceLoaded("survival")
-  if (!calls_surv || !identical(try_quietly(eval(code[[1]], scope)), survival::Surv)) {
+# How to make the response `y` from new rows as `code` made it in `scope`: a `code` that needs no
+# workspace, the `units` of its variables and any `status`. NULL if it cannot be done row by row.
+response_reader <- function(code, y, scope) {
+  is_surv <- inherits(y, "Surv") &&
+    is.call(code) &&
+    isNamespaceLoaded("survival") &&
+    identical(try_quietly(eval(code[[1]], scope)), survival::Surv)
+  parts <- if (is_surv) as.list(match.call(survival::Surv, code))[-1] else list(code)
+  if (!is_rowwise(parts)) {
     return(NULL)
   }
-  arguments <- as.list(match.call(survival::Surv, code))[-1]
-  if (!is_rowwise(arguments)) {
-    return(NULL)
+  variables <- as.list(scope, all.names = TRUE)
+  if (any(vapply(variables, inherits, NA, "POSIXt"))) {
+    parts <- lapply(parts, pin_time_units, scope)
   }
-  # Surv() reads a status of 1 as censored only if it sees a 2, and new rows may have none.
-  status <- intersect(c("event", "time2"), names(arguments))[1]
-  has_status <- !is.na(status) && censoring_kind(y) %in% c("right", "left")
-  if (has_status && max(eval(arguments[[status]], scope), na.rm = TRUE) == 2) {
-    arguments[[status]] <- call("-", arguments[[status]], 1)
+  reader <- list(code = parts[[1]], units = vapply(variables, column_unit, ""))
+  if (!is_surv) {
+    return(reader)
   }
-  arguments
+  status <- intersect(c("event", "time2"), names(parts))[1]
+  if (!is.na(status) && censoring_kind(y) %in% c("right", "left")) {
+    # Surv() reads a status of 1 as censored only if it sees a 2, and new rows may have none.
+    from_one <- max(eval(parts[[status]], scope), na.rm = TRUE) == 2
+    reader$status <- list(code = parts[[status]], values = from_one + 0:1)
+    if (from_one) {
+      parts[[status]] <- call("-", parts[[status]], 1)
+    }
+  }
+  replace(reader, "code", list(as.call(c(quote(survival::Surv), parts))))
+}
+
+# `code` with each difference of times held to the units that R picked for it in `scope`.
+pin_time_units <- function(code, scope) {
+  if (!is.call(code)) {
+    return(code)
+  }
+  if (operator(code) == "-" && inherits(eval(code[[2]], scope), "POSIXt")) {
+    unit <- column_unit(eval(code, scope))
+    if (nzchar(unit)) {
+      return(call("units<-", code, unit))
+    }
+  }
+  as.call(lapply(code, pin_time_units, scope))
 }
 
 # The response of a formula in `newdata`, or NULL if it cannot be read there.
 read_new_response <- function(object, newdata) {
-  if (is.null(object$recipe)) {
+  reader <- object$recipe[["reader"]]
+  code <- response_code(object$recipe)
+  if (is.null(code) || (is.null(reader) && !is_rowwise(list(code)))) {
     return(NULL)
   }
-  surv <- object$recipe[["surv"]]
-  parts <- surv %||% list(object$recipe$response)
   newdata <- as_variables(newdata, "newdata")
-  variables <- free_names(parts)$variables
-  if (all(variables %in% names(newdata)) && is_rowwise(parts)) {
-    scope <- list2env(convert_columns(unclass(newdata)[variables]), parent = baseenv())
-    evaluate_term(response_code(object$recipe), response_name(object), scope)
+  used <- free_names(list(code))$variables
+  if (!all(used %in% names(newdata))) {
+    return(NULL)
+  }
+  variables <- convert_columns(unclass(newdata)[used])
+  for (name in intersect(used, names(reader$units))) {
+    variables[[name]] <- check_unit(variables[[name]], reader$units[[name]], name)
+  }
+  scope <- list2env(variables, parent = baseenv())
+  if (!is.null(reader$status)) {
+    check_status(reader$status, scope)
+  }
+  evaluate_term(code, response_name(object), scope)
+}
+
+# In another coding, Surv() would take events for censored times, or the reverse.
+check_status <- function(status, scope) {
+  label <- term_label(status$code)
+  values <- evaluate_term(status$code, label, scope)
+  wrong <- !is.na(values) & (!values %in% status$values | is.logical(values) & 2 %in% status$values)
+  if (any(wrong)) {
+    abort(paste(
+      "{.code {label}} must be {status$values[[1]]} for a censored time and {status$values[[2]]}",
+      "for an event, as in the training data, but {first_row(values, wrong)}."
+    ))
   }
 }
 
-# The code that makes the response from new rows, without the workspace.
-response_code <- function(recipe) {
-  surv <- recipe[["surv"]]
-  if (is.null(surv)) recipe$response else as.call(c(quote(survival::Surv), surv))
-}
+response_code <- function(recipe) recipe[["reader"]]$code %||% recipe$response
 
 # New responses as numbers on the scale of the fit's `y`. Missing values stay missing.
 encode_response <- function(y, object, rows) {

@@ -119,8 +119,8 @@ read_formula_response <- function(formula, data, env) {
       )
     }
   }
-  surv <- surv_arguments(formula[[2]], value, scope)
-  list(value = value, label = label, columns = columns, surv = surv)
+  reader <- response_reader(formula[[2]], value, scope)
+  list(value = value, label = label, columns = columns, reader = reader)
 }
 
 # The names of the columns of `data` that hold the same values as one of the list `values`.

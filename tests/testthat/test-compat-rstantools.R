@@ -148,3 +148,15 @@ test_that("a new row counts once unless it comes with a weight", {
   expect_equal(c(rstantools::log_lik(fit, new, y = 7)), c(once))
   expect_equal(c(rstantools::log_lik(fit, new, y = 7, weights = 2)), 2 * c(once))
 })
+
+test_that("a response is made from new rows in the units that it had in training", {
+  d <- data.frame(x = 1:20, start = as.POSIXct("2020-01-01", tz = "UTC"))
+  d$wait <- as.difftime(5 * d$x, units = "hours")
+  d$end <- d$start + d$wait
+  new <- d[d$wait > 24, ]
+  units(new$wait) <- "days"
+  for (formula in c(wait > 50 ~ x, end - start > 50 ~ x)) {
+    fit <- quick_bart(formula, d)
+    expect_equal(rstantools::log_lik(fit, new), rstantools::log_lik(fit)[, new$x])
+  }
+})

@@ -134,6 +134,30 @@ test_that("log_lik() reads a Surv() from new rows as it read the training rows",
   expect_equal(rstantools::log_lik(short_fit(surv(time, status) ~ ., days), hours), expected)
 })
 
+test_that("new intervals of time are read in the training units", {
+  skip_if_not_installed("rstantools")
+  within <- function(scale, unit) {
+    transform(
+      rows,
+      from = as.difftime(scale * time, units = unit),
+      to = as.difftime(scale * (time + 1), units = unit)
+    )
+  }
+  fit <- short_fit(surv(from, to, type = "interval2") ~ x, within(1, "days"))
+  expect_equal(rstantools::log_lik(fit, within(24, "hours")), rstantools::log_lik(fit))
+})
+
+test_that("a new status must be coded as the training one was", {
+  skip_if_not_installed("rstantools")
+  coded <- transform(rows, status = status + 1)
+  expect_refused(rstantools::log_lik(fit, coded), "must be 0 for a censored time and 1")
+  logical <- transform(rows, status = status == 1)
+  expect_equal(rstantools::log_lik(fit, logical), rstantools::log_lik(fit))
+  other <- short_fit(surv(time, status) ~ x, coded)
+  expect_refused(rstantools::log_lik(other, rows), "must be 1 for a censored time and 2")
+  expect_refused(rstantools::log_lik(other, logical[logical$status, ]), "row 1 is TRUE")
+})
+
 test_that("ties, times of zero, heavy censoring and separation fit", {
   miss <- function(rows, time) {
     fit <- short_fit(surv(time, status) ~ ., rows)
