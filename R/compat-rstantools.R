@@ -83,8 +83,7 @@ log_lik.rustbart <- function(
   }
   weights <- row_weights(object, weights, newdata, nrow(asked$x), asked$empty)
   if (has_shares(object)) {
-    # The weights are trials, so each row is one observation of successes and failures.
-    y <- weights * cbind(y, 1 - y)
+    y <- with_successes(list(y = y, weights = weights))$y
     weights <- 1
   }
   precisions <- family_of(object)$precisions

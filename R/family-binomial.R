@@ -117,6 +117,11 @@ binomial_rows <- function(data) {
   list(y = y, weights = trials * row_repeats(data))
 }
 
+# Shares with their trials as `weights` are each one observation of successes and failures.
+with_successes <- function(data) {
+  replace(data, c("y", "weights"), list(data$weights * cbind(data$y, 1 - data$y), NULL))
+}
+
 binomial_spans <- function(fit) {
   counted <- binomial_rows(if (has_shares(fit)) fit else list(y = fit$y))
   trials <- pmax(round(counted$weights), 1)

@@ -156,7 +156,7 @@ prepare_fold <- function(training, response, sides, settings) {
     model = model,
     core = c(data[c("x", "z", "grid")], list(test = rows)),
     data = data,
-    observed = observed,
+    observed = if (has_shares(model)) with_successes(observed) else observed,
     with_new_levels = model$encoding$names[factors[lengths(unseen) > 0]]
   )
 }

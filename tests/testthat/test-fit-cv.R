@@ -156,3 +156,18 @@ test_that("a table of counts is scored as its expanded rows are", {
   expect_lt(abs(counted$results$loss - expanded$results$loss), 0.003)
   expect_output(print(counted), "5 folds")
 })
+
+test_that("shares with their trials have the loss of their successes and failures", {
+  set.seed(1)
+  d <- data.frame(x = runif(20), trials = sample(5:30, 20))
+  d$k <- rbinom(20, d$trials, d$x)
+  search <- function(...) {
+    set.seed(2)
+    grid <- data.frame(k = 2:3)
+    bart_cv(..., grid = grid, folds = 2, ntree = 5, ndpost = 20, nskip = 20, nthread = 1)$results
+  }
+  expect_equal(
+    search(k / trials ~ x, d, weights = trials, family = "logit"),
+    search(cbind(k, trials - k) ~ x, d)
+  )
+})
