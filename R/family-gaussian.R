@@ -15,6 +15,7 @@ family_gaussian <- function() {
     identity = TRUE,
     encode = function(y, fit, rows) {
       if (is.null(fit$classes)) {
+        y <- if (inherits(y, fit$outcome$clock %||% character())) as_double(y) else y
         check_length(y, rows, name = "y", unit = response_unit(fit))
       } else {
         encode_classes(y, fit, rows)
@@ -46,7 +47,7 @@ claim_numbers <- function(training) {
   TRUE
 }
 
-# Two classes are fitted as 0 and 1.
+# Two classes are fitted as 0 and 1, and dates or times as the days or seconds of their `clock`.
 read_numbers <- function(training) {
   check_one_column(training)
   if (is_categorical(training$y)) {
@@ -57,7 +58,8 @@ read_numbers <- function(training) {
   if (is.null(training$range) && min(used) == max(used)) {
     abort("{.arg {training$y_name}} is constant: every value is {used[[1]]}.")
   }
-  list(y = y)
+  clock <- intersect(class(training$y), c("Date", "POSIXct"))
+  list(y = y, about = if (length(clock) > 0) list(clock = clock))
 }
 
 # The `range` that the prior on f(x) covers, and the default `sigest`.

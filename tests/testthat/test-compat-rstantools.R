@@ -160,3 +160,13 @@ test_that("a response is made from new rows in the units that it had in training
     expect_equal(rstantools::log_lik(fit, new), rstantools::log_lik(fit)[, new$x])
   }
 })
+
+test_that("a response of dates or times is read from new rows of the same class", {
+  dates <- data.frame(x = 1:9, y = as.Date("2020-01-01") + (1:9)^2)
+  times <- transform(dates, y = as.POSIXct(y))
+  fit <- quick_bart(y ~ x, times)
+  expect_equal(rstantools::log_lik(fit, times), rstantools::log_lik(fit), tolerance = 1e-5)
+  fit <- quick_bart(y ~ x, dates)
+  expect_equal(rstantools::log_lik(fit, dates), rstantools::log_lik(fit), tolerance = 1e-5)
+  expect_refused(rstantools::log_lik(fit, times), "POSIXct")
+})
