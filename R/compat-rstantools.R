@@ -101,7 +101,8 @@ predictive_interval.rustbart <- function(object, prob = 0.9, newdata = NULL, ...
   ends <- interval_ends(check_probability(prob))
   replicates <- posterior_predict.rustbart(object, newdata, ...)
   # rstantools' own method refuses the NA of a row with zero weight.
-  t(apply(replicates, 2, stats::quantile, ends, na.rm = TRUE))
+  ends_of <- function(row) stats::quantile(replicates[, row], ends, na.rm = TRUE)
+  t(vapply(seq_len(ncol(replicates)), ends_of, stats::quantile(0, ends)))
 }
 
 #' @rdname rustbart-ecosystem

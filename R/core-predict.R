@@ -165,7 +165,8 @@ ask_draws <- function(object, asked, draws, rows = NULL, own = list(), numbers =
   } else {
     summarise_rows(object, replace(rows, names(own), own), request)
   }
-  weights <- (own$weights %||% if (is.null(rows)) own_weights(object))[numbers %||% TRUE]
+  weights <- own$weights %||% if (is.null(rows)) own_weights(object)
+  weights <- if (is.null(numbers)) weights else weights[numbers]
   if (asked$quantity %in% c("random", "log_density") && family_of(object)$precisions) {
     values[, weights == 0] <- NA
   }

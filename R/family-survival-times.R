@@ -40,7 +40,7 @@ survival_ends <- function(y, name, kinds, at_zero, numbers = NULL) {
       "but {first_row(time, wrong, numbers)}."
     ))
   }
-  cbind(lower = ifelse(status == 2, 0, time), upper = upper)
+  cbind(lower = as.double(ifelse(status == 2, 0, time)), upper = upper)
 }
 
 check_censoring <- function(y, name, kinds) {

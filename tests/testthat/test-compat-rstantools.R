@@ -170,3 +170,15 @@ test_that("a response of dates or times is read from new rows of the same class"
   expect_equal(rstantools::log_lik(fit, dates), rstantools::log_lik(fit), tolerance = 1e-5)
   expect_refused(rstantools::log_lik(fit, times), "POSIXct")
 })
+
+test_that("no new rows give no columns", {
+  d <- data.frame(x = 1:9, y = sqrt(1:9))
+  fit <- quick_bart(y ~ x, d)
+  none <- c(length(fit$chain), 0)
+  expect_equal(dim(rstantools::log_lik(fit, d[0, ])), none)
+  expect_equal(dim(rstantools::posterior_predict(fit, d[0, ])), none)
+  expect_equal(dim(rstantools::predictive_interval(fit, newdata = d[0, ])), c(0, 2))
+  skip_if_not_installed("survival")
+  fit <- quick_bart(survival::Surv(y, y + 1, type = "interval2") ~ x, d)
+  expect_equal(dim(rstantools::log_lik(fit, d[0, ])), none)
+})
