@@ -97,7 +97,7 @@ checked_column <- function(object, column, name) {
   } else if (length(column) == length(positions) + length(object$na.action)) {
     column[positions]
   } else if (length(column) == stats::nobs(object)) {
-    column[match(seq_along(positions), weighted_rows(object))]
+    column[match(seq_along(positions), observed_rows(object))]
   } else {
     abort("{.arg {name}} has {length(column)} value{?s}, but the fit has {length(positions)} rows.")
   }

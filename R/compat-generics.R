@@ -88,7 +88,7 @@ residual_column <- function(object, newdata, offset, means) {
   object["na.action"] <- list(NULL)
   means <- means %||% stats::predict(object, newdata, offset = offset, verbose = FALSE)
   y <- if (is.null(newdata)) y else encode_response(y, object, NROW(y))
-  rows <- list(y = y, yhat.train.mean = with_row_names(means, NULL))
+  rows <- list(y = y, weights = NULL, yhat.train.mean = with_row_names(means, NULL))
   family_of(object)$residuals(replace(object, names(rows), rows))
 }
 

@@ -5,7 +5,7 @@
 #' * `fitted()` gives the posterior means at the training rows; for classes, probabilities.
 #' * `residuals()` gives the response less those; for survival times, martingale residuals.
 #' * `sigma()` gives the posterior mean of sigma, or 1 for a family that has none.
-#' * `nobs()` counts the rows with positive weight.
+#' * `nobs()` counts the rows with positive weight, and for `cbind()` with a trial.
 #' * `simulate()` draws new responses at the training rows, each column from one posterior draw.
 #' * `update()` fits again with other arguments.
 #' * `formula()`, `terms()` and `model.frame()` need a fit made from a formula.
@@ -75,7 +75,7 @@ sigma.rustbart <- function(object, ...) {
 #' @rdname rustbart-methods
 #' @exportS3Method stats::nobs
 nobs.rustbart <- function(object, ...) {
-  length(weighted_rows(open_fit(object)))
+  length(observed_rows(open_fit(object)))
 }
 
 #' @rdname rustbart-methods

@@ -7,6 +7,9 @@ row_trials <- function(data) family_of(data)$trials(data$y) %||% 1
 # The weight of each row in a fit's error.
 row_sizes <- function(data) row_repeats(data) * row_trials(data)
 
+# The rows that observe something: those with a weight and a trial.
+observed_rows <- function(data) which(row_sizes(data) > 0)
+
 # The rows that each row stands for. A weight that is a precision stands for one, or none if it is
 # zero.
 row_frequencies <- function(data) {
@@ -33,7 +36,7 @@ has_copies <- function(fit) {
 
 # The rows of a fit, each as often as it has copies. The caller needs some `bytes` for each.
 counted_rows <- function(fit, bytes) {
-  rows <- weighted_rows(fit)
+  rows <- observed_rows(fit)
   copies <- if (has_copies(fit)) round(fit$weights[rows]) else rep(1, length(rows))
   check_memory(
     bytes * sum(copies),

@@ -139,9 +139,12 @@ draw_weights <- function(object, weights, newdata, rows) {
   } else if (is.null(trials(object$y))) {
     return(noise_weights(object, weights, newdata, rows))
   }
-  weights <- weights %||%
-    trials(if (is.null(newdata)) object$y else read_new_response(object, newdata)) %||%
-    abort("The trials cannot be read from {.arg newdata}.", i = "Give them as {.arg weights}.")
+  if (is.null(weights)) {
+    weights <- trials(if (is.null(newdata)) object$y else read_new_response(object, newdata))
+    if (is.null(weights) || anyNA(weights)) {
+      abort("The trials cannot be read from {.arg newdata}.", i = "Give them as {.arg weights}.")
+    }
+  }
   weights <- check_weights(weights, nrow(rows$x), recycle = TRUE)
   check_whole_weights(weights, object$family)
   round(weights)

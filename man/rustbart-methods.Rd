@@ -67,7 +67,7 @@ These follow R's conventions for model objects.
 \item \code{fitted()} gives the posterior means at the training rows; for classes, probabilities.
 \item \code{residuals()} gives the response less those; for survival times, martingale residuals.
 \item \code{sigma()} gives the posterior mean of sigma, or 1 for a family that has none.
-\item \code{nobs()} counts the rows with positive weight.
+\item \code{nobs()} counts the rows with positive weight, and for \code{cbind()} with a trial.
 \item \code{simulate()} draws new responses at the training rows, each column from one posterior draw.
 \item \code{update()} fits again with other arguments.
 \item \code{formula()}, \code{terms()} and \code{model.frame()} need a fit made from a formula.

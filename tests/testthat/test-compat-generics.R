@@ -88,3 +88,10 @@ test_that("broom's `exponentiate` and `type.predict` work", {
   expect_equal(unname(link$.fitted), unname(predict(fit, type = "link")))
   expect_equal(unname(link$.resid), unname(residuals(fit)))
 })
+
+test_that("the residuals of new rows take nothing from the training weights", {
+  d <- data.frame(x = 1:9, y = rep(0:1, c(4, 5)), w = 1:9)
+  fit <- quick_bart(y ~ x, d, weights = w)
+  expect_no_warning(added <- generics::augment(fit, newdata = d[4:5, ]))
+  expect_equal(added$.resid, unname(residuals(fit)[4:5]), tolerance = 1e-6)
+})

@@ -99,3 +99,10 @@ test_that("loo() refuses more copies of rows than memory holds, before it makes 
   d <- data.frame(x = c(0, 0, 1, 1), y = c(0, 1), w = 1e14)
   expect_refused(loo::loo(quick_bart(y ~ x, d, weights = w, family = "logit")), "needs about")
 })
+
+test_that("a row without trials is no observation, as in glm()", {
+  d <- data.frame(x = 1:9, k = c(0, 1:8), trials = c(0, rep(9, 8)))
+  fit <- quick_bart(cbind(k, trials - k) ~ x, d)
+  expect_equal(nobs(fit), nobs(glm(cbind(k, trials - k) ~ x, binomial, d)))
+  expect_equal(rownames(suppressWarnings(loo::loo(fit))$pointwise), as.character(2:9))
+})

@@ -182,3 +182,9 @@ test_that("no new rows give no columns", {
   fit <- quick_bart(survival::Surv(y, y + 1, type = "interval2") ~ x, d)
   expect_equal(dim(rstantools::log_lik(fit, d[0, ])), none)
 })
+
+test_that("missing trials in new rows are named as trials", {
+  d <- data.frame(x = 1:9, k = 1:9)
+  fit <- quick_bart(cbind(k, 9 - k) ~ x, d)
+  expect_refused(rstantools::posterior_predict(fit, transform(d, k = NA)), "trials cannot be read")
+})
