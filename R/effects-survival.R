@@ -28,6 +28,10 @@ bart_survival <- function(fit, newdata, times = NULL, level = 0.95, ...) {
   if (missing(newdata) || is.null(newdata)) {
     abort("{.arg newdata} must give the rows to draw curves for.")
   }
+  fixed <- intersect(...names(), c("type", "interval", "draws", "se.fit"))
+  if (length(fixed) > 0) {
+    abort("{.fn bart_survival} takes no {.arg {fixed}}.", i = "Use {.fn predict}.")
+  }
   times <- times %||% seq(0, fit$outcome$last, length.out = 51)
   times <- read_type(fit, "survival", times)$times
   curves <- stats::predict(

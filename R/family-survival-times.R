@@ -7,6 +7,35 @@ censoring_kind <- function(y) if (inherits(y, "Surv")) attr(y, "type")
 # The unit of times that were a `difftime`, or NULL.
 time_unit <- function(y) attr(y, "inputAttributes")$time$units
 
+# The arguments of `code`, if it made `y` in `scope` by calling Surv() under any name.
+surv_arguments <- function(code, y, scope) {
+  is_surv <- inherits(y, "Surv") &&
+    is.call(code) &&
+    isNamespaceLoaded("survival") &&
+    identical(try_quietly(eval(code[[1]], scope)), survival::Surv)
+  if (is_surv) as.list(match.call(survival::Surv, code))[-1]
+}
+
+# `y` with the unit of the times that `code` made it from. Surv() takes each argument's bare numbers
+# whatever their units, and for "interval2" does not record them.
+keep_time_unit <- function(y, code, scope) {
+  arguments <- surv_arguments(code, y, scope)
+  times <- arguments[names(arguments) %in% c("time", "time2", "origin")]
+  units <- vapply(times, function(time) column_unit(try_quietly(eval(time, scope))), "")
+  units <- units[nzchar(units) & !duplicated(units)]
+  if (length(units) > 1) {
+    labels <- vapply(times[names(units)], term_label, "") # nolint: object_usage_linter.
+    abort(
+      "{.code {labels[[1]]}} is in {units[[1]]}, but {.code {labels[[2]]}} is in {units[[2]]}.",
+      i = "{.fn Surv} does not convert them. Give them one unit, as with {.fn difftime}."
+    )
+  }
+  if (length(units) == 1) {
+    attr(y, "inputAttributes")$time$units <- units[[1]]
+  }
+  y
+}
+
 # A family's `read()`. It takes these `kinds` of censoring, and an event at time 0 if `at_zero`.
 read_survival <- function(training, kinds = c("right", "left", "interval"), at_zero = FALSE) {
   name <- training$y_name

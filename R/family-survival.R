@@ -10,6 +10,7 @@ new_survival_family <- function(
 ) {
   new_family(
     read = function(training) {
+      refuse_cox_terms(training$recipe$terms)
       check_log_offset(training$offset, training$source$rows)
       read_survival(training, kinds, at_zero)
     },
@@ -39,6 +40,19 @@ new_survival_family <- function(
     loss = log_loss(),
     ...
   )
+}
+
+# These functions return their variable, so the trees would take it for one more predictor.
+refuse_cox_terms <- function(terms) {
+  called <- vapply(Filter(is.call, terms), function(term) term_label(term[[1]]), "")
+  special <- names(called)[grepl("^(survival::)?(strata|cluster|frailty([.].+)?)$", called)]
+  if (length(special) > 0) {
+    abort(
+      "{.code {special[[1]]}} has a meaning in {.fn coxph} that no model here gives it.",
+      i = "For clusters or a frailty, write a group term such as {.code (1 | g)}.",
+      i = "For strata, fit each one apart, or make the variable a plain predictor."
+    )
+  }
 }
 
 name_survival_quantity <- function(fit, type, times) {

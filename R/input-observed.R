@@ -33,11 +33,8 @@ is_rowwise <- function(parts) all(free_names(parts)$functions %in% rowwise_funct
 # How to make the response `y` from new rows as `code` made it in `scope`: a `code` that needs no
 # workspace, the `units` of its variables and any `status`. NULL if it cannot be done row by row.
 response_reader <- function(code, y, scope) {
-  is_surv <- inherits(y, "Surv") &&
-    is.call(code) &&
-    isNamespaceLoaded("survival") &&
-    identical(try_quietly(eval(code[[1]], scope)), survival::Surv)
-  parts <- if (is_surv) as.list(match.call(survival::Surv, code))[-1] else list(code)
+  arguments <- surv_arguments(code, y, scope)
+  parts <- arguments %||% list(code)
   if (!is_rowwise(parts)) {
     return(NULL)
   }
@@ -46,7 +43,7 @@ response_reader <- function(code, y, scope) {
     parts <- lapply(parts, pin_time_units, scope)
   }
   reader <- list(code = parts[[1]], units = vapply(variables, column_unit, ""))
-  if (!is_surv) {
+  if (is.null(arguments)) {
     return(reader)
   }
   status <- intersect(c("event", "time2"), names(parts))[1]

@@ -119,6 +119,7 @@ read_formula_response <- function(formula, data, env) {
       )
     }
   }
+  value <- keep_time_unit(value, read$code[[1]], scope)
   reader <- response_reader(formula[[2]], value, scope)
   list(value = value, label = label, columns = columns, reader = reader)
 }

@@ -147,6 +147,37 @@ test_that("new intervals of time are read in the training units", {
   expect_equal(rstantools::log_lik(fit, within(24, "hours")), rstantools::log_lik(fit))
 })
 
+test_that("an interval keeps its unit of time, which both ends must share", {
+  days <- transform(rows, from = as.difftime(7 * time, units = "days"))
+  days$to <- 2 * days$from
+  fit <- short_fit(surv(from, to, type = "interval2") ~ x, days, subset = x > 0.1)
+  expect_equal(
+    bart_survival(fit, days[1, ], times = as.difftime(0.5, units = "weeks")),
+    bart_survival(fit, days[1, ], times = 3.5)
+  )
+  units(days$to) <- "hours"
+  mixed <- "`from` is in days, but `to` is in hours"
+  expect_refused(short_fit(surv(from, to, type = "interval2") ~ x, days), mixed)
+  expect_refused(short_fit(surv(from, to, 3 * status, type = "interval") ~ x, days), mixed)
+  expect_refused(short_fit(surv(to, status, origin = from) ~ x, days), "`from` is in days")
+})
+
+test_that("the special terms of coxph() are not taken for predictors", {
+  strata <- survival::strata
+  expect_refused(short_fit(surv(time, status) ~ x + strata(arm), rows), "`strata(arm)`")
+  expect_refused(short_fit(surv(time, status) ~ x + survival::cluster(arm), rows), "(1 | g)")
+  expect_refused(
+    short_fit(surv(time, status) ~ x + survival::frailty.gamma(arm), rows, family = "aft"),
+    "(1 | g)"
+  )
+  expect_equal(nobs(short_fit(surv(time, status) ~ strata, transform(rows, strata = arm))), 200)
+})
+
+test_that("bart_survival() names the arguments of predict() that it cannot pass on", {
+  expect_refused(bart_survival(fit, rows, se.fit = TRUE), "takes no `se.fit`")
+  expect_refused(bart_survival(fit, rows, type = "link"), "takes no `type`")
+})
+
 test_that("a new status must be coded as the training one was", {
   skip_if_not_installed("rstantools")
   coded <- transform(rows, status = status + 1)
