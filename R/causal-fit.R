@@ -113,6 +113,13 @@ causal_settings <- function(given) {
 causal_family <- function(family, training) {
   able <- Filter(function(own) !is.null(own$effect_unit), all_families())
   if (family == "auto") {
+    if (!anyNA(training$y) && suppressMessages(claim_exposed_counts(training))) {
+      abort(
+        "{.arg {training$y_name}} is counts with a log offset, and {.fn bart_causal} has no rates.",
+        i = "Use {.fn bart} with the treatment as a predictor, and then {.fn bart_contrast}.",
+        i = "To add the offset on another model's scale, set {.arg family}."
+      )
+    }
     able <- Filter(function(own) !own$robust, able)
     claims <- function(own) is.atomic(training$y) && isTRUE(own$claims(training))
     return(names(able)[[Position(claims, able, nomatch = length(able))]])

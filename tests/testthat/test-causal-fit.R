@@ -122,3 +122,12 @@ test_that("bad input is named", {
   refused("region", formula = region ~ age)
   expect_error(bart_causal(y ~ ., rows), "needs a `formula`")
 })
+
+test_that("a log exposure is not added to counts unless the family says so", {
+  rows <- transform(study_rows(), visits = round(abs(y)))
+  formula <- visits ~ region + offset(log(age))
+  expect_refused(quick_causal(formula, rows, "drug"), "counts with a log offset")
+  expect_equal(quick_causal(formula, rows, "drug", family = "gaussian")$offset, log(rows$age))
+  rows$visits[[1]] <- NA
+  expect_refused(quick_causal(formula, rows, "drug", na.action = na.pass), "is missing in 1 row")
+})
