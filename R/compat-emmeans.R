@@ -5,9 +5,16 @@ recover_data.rustbart <- function(object, data = NULL, ...) {
   object <- open_fit(object)
   formula <- grid_formula(object)
   terms <- stats::delete.response(stats::terms(formula))
-  data <- data %||% get_data.rustbart(object)
+  sizes <- NULL
+  if (is.null(data)) {
+    data <- get_data.rustbart(object)
+    # emmeans keeps only the complete rows, and wants a weight for each of those.
+    complete <- stats::complete.cases(data[intersect(all.vars(terms), names(data))])
+    sizes <- row_sizes(object)[weighted_rows(object)][complete]
+  }
   # emmeans finds a transformed response in the call.
-  emmeans::recover_data(call("bart", formula = formula), terms, NULL, data = data, ...)
+  fit_call <- call("bart", formula = formula)
+  emmeans::recover_data(fit_call, terms, NULL, data = data, pwts = sizes, ...)
 }
 
 # A formula with all that the fit reads, including an offset that was given as an argument.

@@ -93,7 +93,8 @@
 #' emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
 #' setting, and not the average over rows that [bart_scenarios()] gives. `emtrends()` takes only the
 #' linear models. A multinomial fit gives each class's probability, as does an ordinal fit with
-#' `mode = "prob"`; the response is then a factor of the grid.
+#' `mode = "prob"`; the response is then a factor of the grid. As for [glm()], `weights = "cells"`
+#' and `"proportional"` count each row by its weight and its trials.
 #'
 #' @section vip, DALEX and terra:
 #' `vi()` and `vip()` show the estimates of [bart_importance()], or for a linear model each slope's

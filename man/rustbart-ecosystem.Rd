@@ -292,7 +292,8 @@ intervals, and \code{type = "response"} undoes the link or a response such as \c
 emmeans holds each number at its mean over the complete rows. For a sum of trees that is one
 setting, and not the average over rows that \code{\link[=bart_scenarios]{bart_scenarios()}} gives. \code{emtrends()} takes only the
 linear models. A multinomial fit gives each class's probability, as does an ordinal fit with
-\code{mode = "prob"}; the response is then a factor of the grid.
+\code{mode = "prob"}; the response is then a factor of the grid. As for \code{\link[=glm]{glm()}}, \code{weights = "cells"}
+and \code{"proportional"} count each row by its weight and its trials.
 }
 
 \section{vip, DALEX and terra}{

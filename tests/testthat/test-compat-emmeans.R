@@ -58,3 +58,13 @@ test_that("a linear model's grid has its coefficients, and counterfactuals are r
   expect_equal(grid_means(ridge, "soil", at = list(x = 0.5)), unname(predict(ridge, soils)))
   expect_error(emmeans::emmeans(ridge, "soil", counterfactuals = "soil"), "does not carry")
 })
+
+test_that("cells count weights and trials as they do for glm()", {
+  data <- transform(mtcars, cyl = factor(cyl), hp = replace(hp, 3, NA), w = carb - 1)
+  cells <- function(fit) emmeans::ref_grid(fit)@grid$.wgt.
+  total <- function(counts) as.vector(tapply(counts[-3], data$cyl[-3], sum))
+  expect_equal(cells(short_fit(mpg ~ cyl + hp, data, weights = w)), total(data$w))
+  expect_equal(cells(short_fit(am ~ cyl + hp, data, weights = w)), total(data$w))
+  expect_equal(cells(short_fit(cbind(gear, w) ~ cyl + hp, data)), total(data$gear + data$w))
+  expect_equal(cells(short_fit(mpg ~ cyl + hp, data)), total(rep(1, 32)))
+})
