@@ -16,7 +16,10 @@ get_data.rustbart <- function(x, ...) {
   if (!is.null(x$weights)) {
     frame[[find_weights.rustbart(x)]] <- x$weights
   }
-  take_rows(frame, weighted_rows(x))
+  frame <- take_rows(frame, weighted_rows(x))
+  # marginaleffects compares each level with the first, which the fit must have seen.
+  factors <- vapply(frame, is.factor, NA) & names(frame) %in% training_names(x)
+  replace(frame, factors, lapply(frame[factors], droplevels))
 }
 
 # A fit holds log(y) and not y. These functions of one variable can be undone.

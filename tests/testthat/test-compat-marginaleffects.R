@@ -153,3 +153,12 @@ test_that("a parsnip fit has the posterior's intervals", {
   expect_same_table(found[found$group == "yes", ], bart_contrast(classes$fit, vary))
   expect_equal(sum(found$estimate), 0)
 })
+
+test_that("a level that no training row has is not the reference", {
+  data <- transform(mtcars, cyl = factor(cyl), gear = ordered(gear, 2:5))
+  fit <- short_fit(mpg ~ cyl + as.integer(gear), data, subset = cyl != "4")
+  theirs <- marginaleffects::avg_comparisons(fit, variables = "cyl")
+  expect_equal(theirs$contrast, "8 - 6")
+  expect_same_table(theirs, bart_contrast(fit, list(cyl = c("6", "8"))))
+  expect_equal(marginaleffects::predictions(fit)$estimate, unname(fitted(fit)), tolerance = 1e-6)
+})
