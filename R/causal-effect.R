@@ -10,6 +10,9 @@
 #' a lower bound. A row's effect is the average among all who share its moderators, and not its own
 #' outcome's change.
 #'
+#' A training row counts as often as its trials, or its weight if the outcome is binary. A row of
+#' `newdata` counts once. `weights` replaces either rule.
+#'
 #' @param fit A fit from [bart_causal()], which lists the assumptions.
 #' @param estimand String, the rows to use: all (`"ate"`), the treated (`"att"`) or the controls
 #'   (`"atc"`).

@@ -7,7 +7,8 @@
 #' Name variables as they are in the data. Terms of a formula that read them, such as `log(x)`,
 #' `I(a * b)` or `offset(x)`, follow. The average leaves out training rows of zero weight. It gives
 #' the others the same weight, unless a row stands for several, by its trials or by weights that
-#' count rows.
+#' count rows. Each row of `newdata` counts once, even if it is a training row; `weights` replaces
+#' either rule.
 #'
 #' @section Values as functions:
 #' A value can be a function of the variable's observed values, such as `\(x) x + 100`; give several

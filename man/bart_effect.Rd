@@ -67,6 +67,9 @@ expected effect in these rows. If they are a sample and the effect varies, the a
 population is less certain: add \code{var(each$estimate) / nrow(each)} to the posterior variance, for
 a lower bound. A row's effect is the average among all who share its moderators, and not its own
 outcome's change.
+
+A training row counts as often as its trials, or its weight if the outcome is binary. A row of
+\code{newdata} counts once. \code{weights} replaces either rule.
 }
 
 \examples{

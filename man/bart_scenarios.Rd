@@ -105,7 +105,8 @@ by draw. The other variables come from \code{newdata}, and the result is average
 Name variables as they are in the data. Terms of a formula that read them, such as \code{log(x)},
 \code{I(a * b)} or \code{offset(x)}, follow. The average leaves out training rows of zero weight. It gives
 the others the same weight, unless a row stands for several, by its trials or by weights that
-count rows.
+count rows. Each row of \code{newdata} counts once, even if it is a training row; \code{weights} replaces
+either rule.
 }
 \section{Values as functions}{
 
