@@ -98,3 +98,5 @@ fault no-flush kernels::tests kernels/pass.rs \
   'rows.groups.len() <= RUN_GROUPS &&' 'true &&'
 fault second-half-misplaced kernels::tests kernels/masks.rs 'first + middle' 'first'
 fault lone-row-skips-levels fits::stored data/point.rs '>> (rank % 8)' '>> (rank % 4)'
+fault root-forgets-missing fits::stored forest/roots.rs 'if rule.missing_left() {' 'if false {'
+fault root-dropped-above-a-split fits::stored forest/roots.rs 'next).node > 0' 'next).node > 1'

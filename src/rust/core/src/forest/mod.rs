@@ -4,6 +4,8 @@ mod dependence;
 mod listing;
 mod predict;
 mod regions;
+mod roots;
 
 pub use dependence::Focus;
 pub use listing::{ListedNode, ListedRule, ListedSplit, Listing, PairCount};
+pub use roots::Roots;

@@ -5,9 +5,12 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::regions::Regions;
+use super::roots::Roots;
 use crate::data::{Index, Matrix, Point};
-use crate::draws::{Draw, Draws, Split};
-use crate::kernels::{Kernels, LANES, Line, Mask, MaskPool, Pass, Update, Values, Word};
+use crate::draws::{Draw, Draws, Split, SplitRecord};
+use crate::kernels::{
+    Kernels, LANES, Line, Mask, MaskPool, Page, Pass, Update, Values, Word, add_line,
+};
 use crate::workers::Monitor;
 use crate::working::to_step;
 use crate::{Result, memory};
@@ -21,9 +24,11 @@ const PASS_MASKS: usize = 64;
 
 impl Draws<'_> {
     /// Adds each draw at up to a [`Word`] of rows to `lines`, a draws by vectors matrix.
+    /// `roots` must have been made from these draws.
     pub fn add_trees(
         &self,
         x: Matrix<'_>,
+        roots: Option<&Roots<'_>>,
         lines: &mut [Line],
         kernels: Kernels,
         monitor: &Monitor,
@@ -39,24 +44,26 @@ impl Draws<'_> {
             return Ok(());
         }
         let index = &Index::new(x, &self.grid, kernels, monitor)?;
-        // The rows at each node of the current tree.
-        let mut at_node = vec![Word::FULL; 2 * self.most_splits + 1];
-        let (mut masks, mut jumps, mut sums) =
-            (Vec::new(), Vec::new(), vec![[0.0; LANES]; x.rows().div_ceil(LANES)]);
-        for (number, draw) in self.draws.iter().enumerate() {
-            monitor.check()?;
-            masks.resize(draw.splits.len(), Word::EMPTY);
-            jumps.resize(draw.splits.len(), 0.0);
-            kernels.vectorize(
-                #[inline(always)]
-                || find_terms(draw, index, &mut at_node, &mut masks, &mut jumps),
-            );
-            kernels.add_up(draw.base() as f32, &masks, &jumps, &mut sums);
-            for (line, sum) in lines[number..].iter_mut().step_by(self.draws.len()).zip(&sums) {
-                *line = std::array::from_fn(|lane| line[lane] + sum[lane]);
-            }
-        }
-        Ok(())
+        let mut terms = Terms::new(self.most_splits);
+        let mut sums = vec![[0.0; LANES]; x.rows().div_ceil(LANES)];
+        kernels.vectorize(
+            #[inline(always)]
+            || {
+                for (number, draw) in self.draws.iter().enumerate() {
+                    monitor.check()?;
+                    let (base, splits) = roots
+                        .map_or_else(|| (draw.base(), draw.splits), |roots| roots.rest(number));
+                    let (masks, jumps) = terms.find(splits, draw.subsets, index);
+                    kernels.add_up(base as f32, masks, jumps, &mut sums);
+                    let lines = lines[number..].iter_mut().step_by(self.draws.len());
+                    lines.zip(&sums).for_each(|(line, sum)| add_line(line, sum));
+                }
+                if let Some(roots) = roots {
+                    roots.add(x, lines, kernels);
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Adds the mean of the draws at each row of `x` to `means`.
@@ -95,23 +102,45 @@ fn follow(draw: &Draw<'_>, point: &Point) -> i64 {
     total
 }
 
-/// For each split of `draw`, the rows that reach its left side, and its jump.
-#[inline(always)]
-fn find_terms(
-    draw: &Draw<'_>,
-    index: &Index,
-    at_node: &mut [Word],
-    masks: &mut [Word],
-    jumps: &mut [f32],
-) {
-    let mut next = 1;
-    for ((record, mask), jump) in draw.splits.iter().zip(masks).zip(jumps) {
-        let split = Split::from(record);
-        let here = at_node[split.node];
-        let left = here.zip(&index.left(split.rule, draw.subsets), |here, left| here & left);
-        next = select_unpredictable(split.node == 0, 1, next + 2);
-        (at_node[next + 1], at_node[next]) = (here.zip(&left, |here, left| here ^ left), left);
-        (*mask, *jump) = (left, split.jump as f32);
+/// Room for the masks of one draw.
+struct Terms {
+    /// The rows at each node of the current tree.
+    at_node: Vec<Word>,
+    masks: Vec<Word>,
+    jumps: Vec<f32>,
+}
+
+impl Terms {
+    fn new(most_splits: usize) -> Self {
+        let at_node = vec![Word::FULL; 2 * most_splits + 1];
+        Self { at_node, masks: Vec::new(), jumps: Vec::new() }
+    }
+
+    /// For each of `splits` that has a jump, the rows that reach its left side, and that jump.
+    #[inline(always)]
+    fn find(
+        &mut self,
+        splits: &[SplitRecord],
+        subsets: &[Page],
+        index: &Index,
+    ) -> (&[Word], &[f32]) {
+        if self.masks.len() < splits.len() {
+            self.masks.resize(splits.len(), Word::EMPTY);
+            self.jumps.resize(splits.len(), 0.0);
+        }
+        let (at_node, masks, jumps) =
+            (&mut self.at_node[..], &mut self.masks[..], &mut self.jumps[..]);
+        let (mut next, mut count) = (1, 0);
+        for record @ &[.., jump] in splits {
+            let split = Split::from(record);
+            let here = at_node[split.node];
+            let left = here.zip(&index.left(split.rule, subsets), |here, left| here & left);
+            next = select_unpredictable(split.node == 0, 1, next + 2);
+            (at_node[next + 1], at_node[next]) = (here.zip(&left, |here, left| here ^ left), left);
+            (masks[count], jumps[count]) = (left, jump as f32);
+            count += usize::from(jump != 0);
+        }
+        (&masks[..count], &jumps[..count])
     }
 }
 

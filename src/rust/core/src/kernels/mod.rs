@@ -27,7 +27,7 @@ pub use pass::{Pass, Sums, Update};
 pub use pool::{Mask, MaskPool, WORD_ROWS, Word};
 pub use program::{Fork, Gate, GateColumn, Program, Ramp};
 pub use transpose::{Tile, write_lane};
-pub use values::{LANES, Line, Values};
+pub use values::{LANES, Line, Values, add_line};
 
 /// From this many rows, a loop takes long enough to repay handing half of it to another thread.
 const SHARED_ROWS: usize = 1 << 16;

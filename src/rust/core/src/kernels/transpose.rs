@@ -13,9 +13,9 @@ impl Kernels {
     pub fn transpose(self, lines: &[Line], stride: usize, tiles: &mut [Tile]) {
         dispatch!(self.0, simd => for (number, tile) in tiles.iter_mut().enumerate() {
             let mut vectors = [f32x16::splat(simd, 0.0); LANES];
-            for at in 0..LANES {
+            for (at, vector) in vectors.iter_mut().enumerate() {
                 let line = lines.get((number * LANES + at) * stride).unwrap_or(&[0.0; LANES]);
-                vectors[at] = f32x16::load_array_ref(simd, line);
+                *vector = f32x16::load_array_ref(simd, line);
             }
             // Each shuffle turns the eight bits of a number's line and lane by one place.
             let vectors = shuffle(shuffle(shuffle(shuffle(vectors))));

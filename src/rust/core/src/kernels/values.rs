@@ -15,6 +15,12 @@ pub(super) const VECTORS: usize = 4;
 /// and their rows.
 pub(super) const GROUP_ROWS: usize = VECTORS * LANES;
 
+/// Adds `more` to `line`.
+#[inline(always)]
+pub fn add_line(line: &mut Line, more: &Line) {
+    *line = std::array::from_fn(|lane| line[lane] + more[lane]);
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Group(pub [Line; VECTORS]);

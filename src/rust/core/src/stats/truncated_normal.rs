@@ -34,9 +34,9 @@ fn fill(
         let (draw, accepted) = attempt(row, numbers[row].into(), rng);
         (draws[row], refused[row]) = (draw, !accepted);
     }
-    for row in 0..std::mem::take(&mut count) {
+    for (row, &refused) in refused[..std::mem::take(&mut count)].iter().enumerate() {
         waiting[count % 256] = row as u8;
-        count += usize::from(refused[row]);
+        count += usize::from(refused);
     }
     for _ in 1..PLAIN_ROUNDS {
         propose(&mut numbers[..count], rng);

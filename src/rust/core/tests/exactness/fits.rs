@@ -74,17 +74,17 @@ fn running_fits_are_exact_in_one_large_tree() {
     }
 }
 
-/// The slices are predicted row by row, by masks, by masks with the shortcut for means, and in more
-/// than one block.
+/// The slices are predicted row by row, by masks, by masks with the shortcut for means, and in many
+/// blocks with tables of roots.
 #[test]
 fn stored_draws_predict_the_training_fits_by_every_route() {
-    const ROWS: usize = 2500;
+    const ROWS: usize = 4200;
     const DRAWS: usize = 2 * 37;
     let (data, monitor) = (Simulated::new(ROWS), &Monitor::default());
     for model in models(60) {
         let fitted = data.fit(&model, 0..2, DRAWS / 2, Kernels::best(), monitor).unwrap();
         let fit_means = fitted.stacked("fit_means");
-        for rows in [0..1, 1..3, 10..13, 20..24, 30..47, 100..611, 700..1212, 0..ROWS] {
+        for rows in [0..1, 1..3, 10..13, 20..24, 30..47, 100..611, 700..1212, 0..2500, 0..ROWS] {
             let case = format!("{model:?}, rows {rows:?}");
             let x = &data.rows(rows.clone());
             let [draws, means] = fitted.predict(x, Kernels::best(), monitor).unwrap();

@@ -1,12 +1,13 @@
 //! The kept draws of hard trees at new rows.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::Result;
 use crate::boxes::{Boxes, Node};
 use crate::data::Matrix;
 use crate::draws::Draws;
-use crate::forest::Focus;
+use crate::forest::{Focus, Roots};
 use crate::kernels::{Kernels, Line};
 use crate::term::{Evaluate, NewRows};
 use crate::value::Value;
@@ -14,24 +15,30 @@ use crate::workers::Monitor;
 
 /// From this many rows, means repay the search for distinct splits.
 const MANY_ROWS: usize = 1024;
+/// From this many, draws repay the tables of roots.
+const TABLE_ROWS: usize = 4096;
 
 pub fn open<'a>(
     _: &'a Value<'a>,
     draws: &'a Draws<'a>,
     new: NewRows<'a>,
 ) -> Result<Box<dyn Evaluate + 'a>> {
-    Ok(Box::new(HardTrees { draws, x: new.rows.x, kernels: new.kernels }))
+    Ok(Box::new(HardTrees { draws, x: new.rows.x, kernels: new.kernels, roots: OnceLock::new() }))
 }
 
 struct HardTrees<'a> {
     draws: &'a Draws<'a>,
     x: Matrix<'a>,
     kernels: Kernels,
+    /// Made by the first block of rows that needs them.
+    roots: OnceLock<Roots<'a>>,
 }
 
 impl Evaluate for HardTrees<'_> {
     fn add(&self, rows: Range<usize>, lines: &mut [Line], monitor: &Monitor) -> Result<()> {
-        self.draws.add_trees(self.x.slice(rows), lines, self.kernels, monitor)
+        let roots = (self.x.rows() >= TABLE_ROWS)
+            .then(|| self.roots.get_or_init(|| Roots::new(self.draws)));
+        self.draws.add_trees(self.x.slice(rows), roots, lines, self.kernels, monitor)
     }
 
     fn add_means(&self, means: &mut [f64], monitor: &Monitor) -> Option<Result<()>> {

@@ -12,7 +12,9 @@ use super::gates::{Gates, stored_fork};
 use crate::boxes::{self, Boxes, Node};
 use crate::draws::{Draws, Split};
 use crate::forest::Focus;
-use crate::kernels::{Gate, GateColumn, GateRows, Line, Program, Slots, Values, Weighting};
+use crate::kernels::{
+    Gate, GateColumn, GateRows, Line, Program, Slots, Values, Weighting, add_line,
+};
 use crate::term::{Evaluate, NewRows};
 use crate::value::Value;
 use crate::workers::Monitor;
@@ -181,7 +183,7 @@ impl Evaluate for Predictions<'_> {
             );
             let own = lines[draw..].iter_mut().step_by(self.programs.len());
             for (line, sum) in own.zip(values.lines()) {
-                *line = std::array::from_fn(|lane| line[lane] + sum[lane]);
+                add_line(line, sum);
             }
         }
         Ok(())
