@@ -5,9 +5,9 @@
 #'
 #' @param x.train Matrix, data frame or vector of predictors. Columns can be numbers, logical
 #'   values, factors, text, dates, times or durations, and can have units and missing values.
-#' @param y.train Vector, two-column matrix or `Surv()`: the response; see Families. Of two classes,
-#'   the event is the second level, `TRUE` or 1. It cannot have missing values; a formula leaves
-#'   such rows out.
+#' @param y.train Vector, two-column matrix or `Surv()`: the response; see Families in [bart()]. Of
+#'   two classes, the event is the second level, `TRUE` or 1. It cannot have missing values; a
+#'   formula leaves such rows out.
 #' @param x.test Optional matrix or data frame of rows to predict, with the columns of `x.train`. A
 #'   level that was not in the training data counts as missing, with a message.
 #' @param sigest Number, a rough estimate of sigma that places its prior. `NA` takes the residual
@@ -23,8 +23,8 @@
 #'   prior 2 * chi(1.5) cut off below 0.1. The default is 2 for regression and `"aft"`, and `NA` for
 #'   classes, counts and hazards.
 #' @param power,base Numbers. A node at depth d splits with prior probability
-#'   `base / (1 + d)^power`. The defaults are 2 and 0.95. `NA` samples either, under a uniform
-#'   prior from 0.7 to 3 for `power`, and from 0.2 to 0.95 for `base`.
+#'   `base / (1 + d)^power`. The defaults are 2 and 0.95. `NA` samples either, under a uniform prior
+#'   from 0.7 to 3 for `power`, and from 0.2 to 0.95 for `base`. Their draws are not kept.
 #' @param binaryOffset Number. For probit, f(x) is shrunk toward this value.
 #' @param ntree Whole number of trees. The default is 200, and fewer under `smooth`.
 #' @param ndpost,nskip Whole numbers. Each chain runs `nskip` sweeps of burn-in, then `ndpost`
@@ -44,8 +44,7 @@
 #' @param verbose Logical: show progress once a run has taken two seconds? Never shown inside knitr.
 #' @param nchain Whole number of chains. There are never more chains than draws.
 #' @param nthread Whole number of threads, which never changes a result. The default is the cores
-#'   that R may use, and at most `getOption("mc.cores")`. Chains run side by side. With two or more
-#'   threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.
+#'   that R may use, and at most `getOption("mc.cores")`.
 #' @param family String, the distribution of the response; see Families. A function or call such as
 #'   `binomial("probit")` does as well. `"auto"` chooses from the response.
 #' @param weights Numeric vector. For `"gaussian"`, `"student"` and `"aft"` they are precisions: row
@@ -55,7 +54,8 @@
 #' @param offset,offset.test Numeric vectors: known additions to f(x) on the link scale, for the
 #'   training and the test rows. Fitted and predicted values include them.
 #' @param sparse Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
-#'   of many predictors matter. A factor counts as one variable.
+#'   of many predictors matter. A factor counts as one variable. The default is `FALSE`, except
+#'   under `smooth`.
 #' @param keeptrees Logical: keep the trees? Prediction needs them.
 #' @param factors String. `"auto"` gives dummies to a factor with up to 10 levels, and splits one
 #'   with more by subsets of its levels. `"dummies"` and `"subsets"` force either way. Ordered
@@ -93,8 +93,8 @@
 #' | `yhat.train`, `yhat.test` | Draws of f(x): draws by rows (by classes). `NULL` above 1 GB. |
 #' | `yhat.train.mean`, `yhat.test.mean` | Their means, for regression. |
 #' | `sigma`, `first.sigma` | Sigma's draws, if it has any, and the first chain's in burn-in. |
-#' | `parameters` | The draws of sigma, of a sampled k and of a family's parameters, by name. |
-#' | `k` | The draws of k, if it was sampled. |
+#' | `parameters` | Draws by name: sigma, a sampled k, and those of the family and the groups. |
+#' | `k` | The draws of a sampled k. A multinomial fit has each class's in `parameters`. |
 #' | `varcount` | The number of splits on each column, draws by columns. |
 #' | `chain` | The chain behind each draw. |
 #' | `y`, `x.train` | The training data. |
@@ -120,9 +120,10 @@
 #' | `"multinomial"` | Classes | Three or more unordered classes |
 #' | `"ordinal"` | Ordered classes, or whole numbers | An ordered factor with three or more |
 #'
-#' `variance` and the prior on sigma are for `"gaussian"`, `"student"` and `"aft"`. Counts and
-#' `"ph"` take none of `smooth`, `linear` and `monotone`, and `"multinomial"` takes no `monotone`,
-#' offset or group terms. `vignette("outcomes")` has examples.
+#' With a log offset, even zeros and ones are taken for counts. `variance` and the prior on sigma
+#' are for `"gaussian"`, `"student"` and `"aft"`. Counts and `"ph"` take none of `smooth`, `linear`
+#' and `monotone`, and `"multinomial"` takes no `monotone`, offset or group terms.
+#' `vignette("outcomes")` has examples.
 #'
 #' @section Wild values:
 #' `"auto"` fits numbers with Student-t errors, and names the rows, if any are wild and the
@@ -231,8 +232,10 @@
 #' grant the memory for is refused before sampling. f(x) is resolved to about a ten-millionth of the
 #' range of y.
 #'
-#' @section Clusters:
-#' If a [future::plan()] is set, the chains run on its workers and give the same draws.
+#' @section Threads and clusters:
+#' Chains run side by side. With two or more threads for each chain and over 65,000 rows, a chain's
+#' hard trees share the rows among them. If a [future::plan()] is set, the chains run on its workers
+#' and give the same draws.
 #'
 #' @references
 #' Chipman, H. A., George, E. I. and McCulloch, R. E. (2010). BART: Bayesian additive regression

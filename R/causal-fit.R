@@ -41,7 +41,8 @@
 #'   column, or after a vector in one called `propensity`.
 #' @param moderators Character vector or one-sided formula, the variables that the effect may depend
 #'   on. `NULL` means all.
-#' @param ... Settings of [bart()], such as `ndpost`, `family` and `smooth`.
+#' @param ... Settings of [bart()], such as `ndpost`, `family` and `smooth`, but not `monotone`. The
+#'   family can be `"gaussian"`, `"student"`, `"probit"` or `"logit"`.
 #' @param offset Numeric vector, a known addition to f(x) on the link scale.
 #' @inheritParams bart
 #' @return A fit as from [bart()], with the further class `rustbart_causal`. Its component

@@ -14,7 +14,8 @@
 #'
 #' @param object,x A fit from [bart_causal()], or for `print()` its summary.
 #' @param level Number, the posterior probability within the intervals.
-#' @param which Panels of [plot.bart()] to draw instead, such as `"residuals"`.
+#' @param which Character vector, the panels of [plot.bart()] to draw instead, such as
+#'   `"residuals"`.
 #' @param ... For `plot()`, graphical arguments for both panels. Otherwise empty.
 #' @return `summary()` gives a list.
 #'

@@ -77,9 +77,9 @@ moderator_columns <- function(model) {
 #' The forest of a treatment's effect
 #'
 #' Gives the effect in a causal forest as a function of its moderators, for the functions that read
-#' a fit: [bart_importance()], [bart_interactions()], [pdbart()], [pd2bart()], [bart_scenarios()],
-#' [bart_contrast()] and [bart_trees()]. It is on the link scale, which for a binary outcome is not
-#' that of probabilities.
+#' a fit: [bart_importance()], [bart_shap()], [bart_interactions()], [pdbart()], [pd2bart()],
+#' [bart_scenarios()], [bart_contrast()] and [bart_trees()]. It is on the link scale, which for a
+#' binary outcome is not that of probabilities.
 #'
 #' A moderator goes with a larger or smaller effect. That does not show that changing it would
 #' change the effect.

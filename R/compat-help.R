@@ -82,10 +82,10 @@
 #'
 #' @section mlr3:
 #' The learners `"regr.rustbart"` and `"classif.rustbart"` exist once both packages are loaded.
-#' Their parameters are those of [bart()], with `nthread` set to 1. They take missing values and new
-#' levels, and `importance()` gives the estimates of [bart_importance()]. Weights are precisions
-#' in regression, and count rows in classification. `"se"` is the posterior standard deviation of
-#' the mean.
+#' Their parameters are the settings of [bart()] for the model and the run, except `binaryOffset`.
+#' `nthread` is set to 1. They take missing values and new levels, and `importance()` gives the
+#' estimates of [bart_importance()]. Weights are precisions in regression, and count rows in
+#' classification. `"se"` is the posterior standard deviation of the mean.
 #'
 #' @section emmeans:
 #' The grid holds the posterior draws on the link scale, so tables show medians and highest-density
@@ -132,6 +132,8 @@
 #' @param type String, the name of one of bayesplot's `ppc_` plots without that prefix. The default
 #'   is `"dens_overlay"`, or `"bars"` for classes, or `"km_overlay"` for survival times.
 #' @param conf.int Logical: add the credible interval, as `conf.low` and `conf.high`?
+#' @param interval String: `"credible"` for `.fitted`, or `"prediction"` for a new observation.
+#'   Either adds `.lower` and `.upper`.
 #' @param conf.level Number, the probability inside each interval.
 #' @param data Data frame that the model was fitted to, if you want all of its columns. Rows that
 #'   were left out for a missing response get `NA`. For `model.matrix()`, any rows.

@@ -11,9 +11,8 @@
 #' @param x.train A fit from [bart()]; or predictors or a formula, as for [bart()].
 #' @param y.train Vector, the response; or the data frame that goes with a formula.
 #' @param xind Vector of variables, by name or position; a factor is one variable, and negative
-#'   positions leave variables out. The default is
-#'   all for `pdbart()` and the first two for `pd2bart()`. In `plot()`, it chooses among those
-#'   computed.
+#'   positions leave variables out. The default is all for `pdbart()` and the first two for
+#'   `pd2bart()`. In `plot()`, it chooses among those computed.
 #' @param levs List with a vector of values for each of `xind`. `NULL`, for the list or an element,
 #'   takes the quantiles at `levquants`, or the distinct values of a factor or of a variable with
 #'   few.
@@ -27,8 +26,9 @@
 #' @return A list that inherits from class `pdbart` or `pd2bart`.
 #'
 #' * `fd`: for `pdbart()`, a list with a draws by values matrix for each variable. For `pd2bart()`,
-#'   one matrix of draws by pairs of values, in which the first variable changes fastest.
-#'   Where a row has several values, such as classes, `pdbart()` gives them a third dimension.
+#'   one matrix of draws by pairs of values, in which the first variable changes fastest. Where a
+#'   row has several values, such as classes, `pdbart()` gives them a third dimension, and
+#'   `pd2bart()` is an error.
 #' * `levs`, `xlbs`: the values and the names of the variables.
 #' * `bartcall`, `y`, `yhat.train`: as in the fit.
 #' * `first.sigma`, `sigma`, `yhat.train.mean`, `sigest`: as in the fit, for regression.

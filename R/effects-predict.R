@@ -29,11 +29,11 @@
 #'   * `"quantile"`: the quantiles of a new observation at `probs`. Their draws and intervals are of
 #'     each draw's own quantiles.
 #'   * `"sd"`: the standard deviation of the noise, or of a count. For `"aft"` it is that of log
-#'     time.
+#'     time. Classes and `"ph"` have none.
 #' @param interval String. `"credible"` is for the value that `type` names. `"prediction"` is for a
-#'   new observation, so for counts its ends are whole numbers.
+#'   new observation, so for counts its ends are whole numbers, and classes have none.
 #' @param level Number, the probability inside the interval.
-#' @param draws Logical: return every posterior draw?
+#' @param draws Logical: return every posterior draw, in place of a mean or an interval?
 #' @param se.fit Logical: also return the posterior standard deviation?
 #' @param offset Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 #'   formula's `offset()` can be read from `newdata`, which it then replaces. If the fit had both
@@ -50,8 +50,8 @@
 #'   `"response"`, and the quartiles of the events for `"survival"`.
 #' @param probs Numeric vector of probabilities, for `type = "quantile"`. The default is 2.5%, 50%
 #'   and 97.5%.
-#' @param re.form Which effects of [group terms][group-terms] to include: `NULL` for all, `NA` for
-#'   none, or a formula such as `~ (1 | g)`.
+#' @param re.form Formula such as `~ (1 | g)`, the effects of [group terms][group-terms] to include.
+#'   `NULL` is all of them, and `NA` none.
 #' @inheritParams bart
 #' @param ... Must be empty. `predict.bart()` passes its arguments on, and hands a fit from another
 #'   package to that package.

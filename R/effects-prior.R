@@ -3,14 +3,16 @@
 #' Gives the prior's tree sizes, f(x) at any one row, and sigma, computed exactly and without
 #' sampling. Without data the family must be `"gaussian"` or `"probit"`; for the first, f(x) is for
 #' a response that runs from -0.5 to 0.5, and sigma is in units of `sigest`. `smooth` and `linear`
-#' are refused, since the spread of f(x) then differs from row to row.
+#' are refused, since the spread of f(x) then differs from row to row. Group effects and the forests
+#' for a variance or a treatment's effect are left out.
 #'
 #' Tree sizes assume that every node has rows and cuts to split, so on very small data they are too
 #' large. They are followed up to 100 leaves, and a quantile beyond that is `Inf`.
 #'
 #' @param x.train Optional predictors, as for [bart()]; or a fit, whose prior is described.
 #' @inheritParams bart
-#' @inheritParams bart_scenarios
+#' @param offset Numeric vector, a known addition to f(x) on the link scale.
+#' @param level Number, the prior probability between `lwr` and `upr`.
 #' @param x A table from `bart_prior()`.
 #' @param ... Arguments of [bart()], such as `base`, `power`, `k`, `sigdf`, `sigquant` and `family`.
 #'   With a fit, they replace its own. For `plot()`, graphical arguments for every panel.

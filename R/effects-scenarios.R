@@ -37,8 +37,8 @@
 #'   compares the second with the first.
 #' @param by Character vector, columns of `newdata` or variables of the model whose subgroups are
 #'   averaged apart. Missing values make a subgroup of their own.
-#' @param weights Numeric vector, or the name of a column: each row's weight in the average, such as
-#'   a survey weight.
+#' @param weights Numeric vector, or a name as in `by`: each row's weight in the average, such as a
+#'   survey weight.
 #' @param scale String. In each draw, `"difference"` takes the first average from the second,
 #'   `"ratio"` divides by it, and `"odds"` divides their odds.
 #' @param each Logical: give a contrast for each row of `newdata`, in place of their average?

@@ -36,7 +36,7 @@
 #' * `importance`: the result of [bart_importance()].
 #' * `leaves`: the share of trees with 1, 2, ... leaves. `NULL` without the trees.
 #' * `acceptance`: the share of each kind of proposal that was accepted.
-#' * `diagnostics`: for each variable of [as_draws.rustbart()]: [posterior::rhat()],
+#' * `diagnostics`: for each `variable` of [as_draws.rustbart()]: its `rhat`, its `ess` from
 #'   [posterior::ess_bulk()], and `error`, the Monte Carlo error as a share of the posterior
 #'   standard deviation.
 #' * `error`: that share for f(x) at a typical row, on which the advice rests.

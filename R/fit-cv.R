@@ -34,14 +34,14 @@
 #'   they divide the copies of a row among them.
 #' @param level Number, the probability in the prediction intervals whose coverage is reported.
 #' @param ... For `bart_cv()`, arguments of [bart()] from `x.test` on. Unless you give `ndpost`, the
-#'   fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-#'   Unless you give `ndpost` or `nchain`, they have 2 chains, and the final fit has 12 up to 20,000
-#'   rows. For the methods, arguments of [predict.bart()] or graphical ones.
+#'   fits inside folds run 250 sweeps, and the default grid gives them 1,000 of burn-in. Unless you
+#'   give `ndpost` or `nchain`, they have 2 chains, and the final fit has 12 up to 20,000 rows. For
+#'   the methods, arguments of [predict.bart()] or graphical ones.
 #' @return A list of class `bart_cv`.
 #'
 #' * `results`: the grid with each row's `loss` (root mean squared error for Gaussian regression,
-#'   and otherwise log loss), its standard error `se` across folds, and for regression the
-#'   `coverage` of the prediction intervals.
+#'   and otherwise log loss), its standard error `se` across folds, and the `coverage` of the
+#'   prediction intervals, which is `NA` except for regression.
 #' * `best`: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 #' * `fit`: the fit to all rows with those settings, which `predict()`, `fitted()` and `residuals()`
 #'   use.

@@ -6,8 +6,8 @@
 #'
 #' @param fit A fit from [bart()] that kept its trees.
 #' @param ndpost Whole number of further sweeps for each chain. They add `ndpost %/% keepevery`
-#'   draws, or as many as keep the spacing of a fit that was thinned or given chains. If you give
-#'   `nchain`, the default is 0.
+#'   draws, or as many as keep the spacing of a fit that was thinned or given chains. The default is
+#'   1,000, or 0 if you give `nchain` without `discard`.
 #' @param discard Logical: count the existing draws as burn-in?
 #' @param keepevery Whole number that thins the draws. It can differ from the fit's own only with
 #'   `discard = TRUE`, since all draws must be evenly spaced.

@@ -54,9 +54,9 @@ values, factors, text, dates, times or durations, and can have units and missing
 \item{...}{For the formula method, any argument from \code{x.test} on. An unknown or shortened name
 is an error, and so is a setting that the family does not use.}
 
-\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
-such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families in \code{\link[=bart]{bart()}}. Of
+two classes, the event is the second level, \code{TRUE} or 1. It cannot have missing values; a
+formula leaves such rows out.}
 
 \item{x.test}{Optional matrix or data frame of rows to predict, with the columns of \code{x.train}. A
 level that was not in the training data counts as missing, with a message.}
@@ -77,8 +77,8 @@ prior 2 * chi(1.5) cut off below 0.1. The default is 2 for regression and \code{
 classes, counts and hazards.}
 
 \item{power, base}{Numbers. A node at depth d splits with prior probability
-\code{base / (1 + d)^power}. The defaults are 2 and 0.95. \code{NA} samples either, under a uniform
-prior from 0.7 to 3 for \code{power}, and from 0.2 to 0.95 for \code{base}.}
+\code{base / (1 + d)^power}. The defaults are 2 and 0.95. \code{NA} samples either, under a uniform prior
+from 0.7 to 3 for \code{power}, and from 0.2 to 0.95 for \code{base}. Their draws are not kept.}
 
 \item{binaryOffset}{Number. For probit, f(x) is shrunk toward this value.}
 
@@ -110,8 +110,7 @@ one for every 16 rows, from 100 to 1,000, since large data would outgrow the gri
 \item{nchain}{Whole number of chains. There are never more chains than draws.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{family}{String, the distribution of the response; see Families. A function or call such as
 \code{binomial("probit")} does as well. \code{"auto"} chooses from the response.}
@@ -125,7 +124,8 @@ variables among the predictors, and weight the predictions when you average them
 training and the test rows. Fitted and predicted values include them.}
 
 \item{sparse}{Logical: put Linero's Dirichlet prior on which variable splits? It helps when few
-of many predictors matter. A factor counts as one variable.}
+of many predictors matter. A factor counts as one variable. The default is \code{FALSE}, except
+under \code{smooth}.}
 
 \item{keeptrees}{Logical: keep the trees? Prediction needs them.}
 
@@ -170,8 +170,8 @@ A list of class \code{c("rustbart", "bart")} that \code{\link[base:saveRDS]{base
    \code{yhat.train}, \code{yhat.test} \tab Draws of f(x): draws by rows (by classes). \code{NULL} above 1 GB. \cr
    \code{yhat.train.mean}, \code{yhat.test.mean} \tab Their means, for regression. \cr
    \code{sigma}, \code{first.sigma} \tab Sigma's draws, if it has any, and the first chain's in burn-in. \cr
-   \code{parameters} \tab The draws of sigma, of a sampled k and of a family's parameters, by name. \cr
-   \code{k} \tab The draws of k, if it was sampled. \cr
+   \code{parameters} \tab Draws by name: sigma, a sampled k, and those of the family and the groups. \cr
+   \code{k} \tab The draws of a sampled k. A multinomial fit has each class's in \code{parameters}. \cr
    \code{varcount} \tab The number of splits on each column, draws by columns. \cr
    \code{chain} \tab The chain behind each draw. \cr
    \code{y}, \code{x.train} \tab The training data. \cr
@@ -205,9 +205,10 @@ The arguments up to \code{verbose} are those of BayesTree, in its order.
 }
 
 
-\code{variance} and the prior on sigma are for \code{"gaussian"}, \code{"student"} and \code{"aft"}. Counts and
-\code{"ph"} take none of \code{smooth}, \code{linear} and \code{monotone}, and \code{"multinomial"} takes no \code{monotone},
-offset or group terms. \code{vignette("outcomes")} has examples.
+With a log offset, even zeros and ones are taken for counts. \code{variance} and the prior on sigma
+are for \code{"gaussian"}, \code{"student"} and \code{"aft"}. Counts and \code{"ph"} take none of \code{smooth}, \code{linear}
+and \code{monotone}, and \code{"multinomial"} takes no \code{monotone}, offset or group terms.
+\code{vignette("outcomes")} has examples.
 }
 
 \section{Wild values}{
@@ -338,9 +339,11 @@ grant the memory for is refused before sampling. f(x) is resolved to about a ten
 range of y.
 }
 
-\section{Clusters}{
+\section{Threads and clusters}{
 
-If a \code{\link[future:plan]{future::plan()}} is set, the chains run on its workers and give the same draws.
+Chains run side by side. With two or more threads for each chain and over 65,000 rows, a chain's
+hard trees share the rows among them. If a \code{\link[future:plan]{future::plan()}} is set, the chains run on its workers
+and give the same draws.
 }
 
 \examples{

@@ -34,7 +34,8 @@ column, or after a vector in one called \code{propensity}.}
 \item{moderators}{Character vector or one-sided formula, the variables that the effect may depend
 on. \code{NULL} means all.}
 
-\item{...}{Settings of \code{\link[=bart]{bart()}}, such as \code{ndpost}, \code{family} and \code{smooth}.}
+\item{...}{Settings of \code{\link[=bart]{bart()}}, such as \code{ndpost}, \code{family} and \code{smooth}, but not \code{monotone}. The
+family can be \code{"gaussian"}, \code{"student"}, \code{"probit"} or \code{"logit"}.}
 
 \item{subset}{Logical or index vector of the rows to use.}
 

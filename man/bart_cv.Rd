@@ -53,13 +53,13 @@ bart_cv(x.train, ...)
 values, factors, text, dates, times or durations, and can have units and missing values.}
 
 \item{...}{For \code{bart_cv()}, arguments of \code{\link[=bart]{bart()}} from \code{x.test} on. Unless you give \code{ndpost}, the
-fits inside folds run 250 sweeps after their burn-in, which for the default grid is 1,000.
-Unless you give \code{ndpost} or \code{nchain}, they have 2 chains, and the final fit has 12 up to 20,000
-rows. For the methods, arguments of \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
+fits inside folds run 250 sweeps, and the default grid gives them 1,000 of burn-in. Unless you
+give \code{ndpost} or \code{nchain}, they have 2 chains, and the final fit has 12 up to 20,000 rows. For
+the methods, arguments of \code{\link[=predict.bart]{predict.bart()}} or graphical ones.}
 
-\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
-such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families in \code{\link[=bart]{bart()}}. Of
+two classes, the event is the second level, \code{TRUE} or 1. It cannot have missing values; a
+formula leaves such rows out.}
 
 \item{grid}{Data frame with a row for each setting, a named list of values to cross, or
 \code{"authors"}. It can hold \code{sigest}, \code{sigdf}, \code{sigquant}, \code{k}, \code{power}, \code{base}, \code{binaryOffset},
@@ -102,8 +102,8 @@ variables, since trees find interactions themselves.}
 A list of class \code{bart_cv}.
 \itemize{
 \item \code{results}: the grid with each row's \code{loss} (root mean squared error for Gaussian regression,
-and otherwise log loss), its standard error \code{se} across folds, and for regression the
-\code{coverage} of the prediction intervals.
+and otherwise log loss), its standard error \code{se} across folds, and the \code{coverage} of the
+prediction intervals, which is \code{NA} except for regression.
 \item \code{best}: the row of the grid with the lowest loss. That loss is optimistic, having been chosen.
 \item \code{fit}: the fit to all rows with those settings, which \code{predict()}, \code{fitted()} and \code{residuals()}
 use.

@@ -33,8 +33,8 @@ averaged apart. Missing values make a subgroup of their own.}
 \item{scale}{String. \code{"difference"} is the treated mean less the control mean, which for a binary
 outcome are probabilities. \code{"ratio"} divides them, and \code{"odds"} divides their odds.}
 
-\item{weights}{Numeric vector, or the name of a column: each row's weight in the average, such as
-a survey weight.}
+\item{weights}{Numeric vector, or a name as in \code{by}: each row's weight in the average, such as a
+survey weight.}
 
 \item{newdata}{Data frame of other rows; \code{NULL} means the training rows. For the difference in a
 numeric outcome it needs only the moderators. It needs the treatment for \code{"att"} and \code{"atc"}.}
@@ -44,8 +44,7 @@ numeric outcome it needs only the moderators. It needs the treatment for \code{"
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 

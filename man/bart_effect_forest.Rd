@@ -16,9 +16,9 @@ An object to give to those functions in place of a fit.
 }
 \description{
 Gives the effect in a causal forest as a function of its moderators, for the functions that read
-a fit: \code{\link[=bart_importance]{bart_importance()}}, \code{\link[=bart_interactions]{bart_interactions()}}, \code{\link[=pdbart]{pdbart()}}, \code{\link[=pd2bart]{pd2bart()}}, \code{\link[=bart_scenarios]{bart_scenarios()}},
-\code{\link[=bart_contrast]{bart_contrast()}} and \code{\link[=bart_trees]{bart_trees()}}. It is on the link scale, which for a binary outcome is not
-that of probabilities.
+a fit: \code{\link[=bart_importance]{bart_importance()}}, \code{\link[=bart_shap]{bart_shap()}}, \code{\link[=bart_interactions]{bart_interactions()}}, \code{\link[=pdbart]{pdbart()}}, \code{\link[=pd2bart]{pd2bart()}},
+\code{\link[=bart_scenarios]{bart_scenarios()}}, \code{\link[=bart_contrast]{bart_contrast()}} and \code{\link[=bart_trees]{bart_trees()}}. It is on the link scale, which for a
+binary outcome is not that of probabilities.
 }
 \details{
 A moderator goes with a larger or smaller effect. That does not show that changing it would

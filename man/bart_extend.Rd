@@ -21,8 +21,8 @@ bart_extend(
 \item{fit}{A fit from \code{\link[=bart]{bart()}} that kept its trees.}
 
 \item{ndpost}{Whole number of further sweeps for each chain. They add \code{ndpost \%/\% keepevery}
-draws, or as many as keep the spacing of a fit that was thinned or given chains. If you give
-\code{nchain}, the default is 0.}
+draws, or as many as keep the spacing of a fit that was thinned or given chains. The default is
+1,000, or 0 if you give \code{nchain} without \code{discard}.}
 
 \item{discard}{Logical: count the existing draws as burn-in?}
 
@@ -30,8 +30,7 @@ draws, or as many as keep the spacing of a fit that was thinned or given chains.
 \code{discard = TRUE}, since all draws must be evenly spaced.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 

@@ -32,8 +32,7 @@ splits, with a message.}
 \item{...}{For \code{plot()}, graphical arguments such as \code{main}, \code{xlab} and \code{col}. Otherwise empty.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{x}{A table from either function, or some of its rows.}
 

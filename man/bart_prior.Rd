@@ -32,18 +32,18 @@ bart_prior(x.train, ...)
 \item{...}{Arguments of \code{\link[=bart]{bart()}}, such as \code{base}, \code{power}, \code{k}, \code{sigdf}, \code{sigquant} and \code{family}.
 With a fit, they replace its own. For \code{plot()}, graphical arguments for every panel.}
 
-\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
-such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families in \code{\link[=bart]{bart()}}. Of
+two classes, the event is the second level, \code{TRUE} or 1. It cannot have missing values; a
+formula leaves such rows out.}
 
 \item{weights}{Numeric vector. For \code{"gaussian"}, \code{"student"} and \code{"aft"} they are precisions: row
 i has scale \code{sigma / sqrt(weights[i])}. Elsewhere they count rows: weight 3 is that row three
 times. Zero leaves a row out of the fit. They are never survey weights: put the design's
 variables among the predictors, and weight the predictions when you average them.}
 
-\item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
+\item{offset}{Numeric vector, a known addition to f(x) on the link scale.}
 
-\item{level}{Number, the posterior probability between \code{lwr} and \code{upr}.}
+\item{level}{Number, the prior probability between \code{lwr} and \code{upr}.}
 
 \item{formula}{Formula such as \code{y ~ .}. It can transform variables, remove them with \code{-} and hold
 \code{offset()} and \link[=group-terms]{group terms} such as \code{(1 | g)}. An interaction stands for its
@@ -69,7 +69,8 @@ family has them, sigma, the probability of the event or the negative binomial's 
 Gives the prior's tree sizes, f(x) at any one row, and sigma, computed exactly and without
 sampling. Without data the family must be \code{"gaussian"} or \code{"probit"}; for the first, f(x) is for
 a response that runs from -0.5 to 0.5, and sigma is in units of \code{sigest}. \code{smooth} and \code{linear}
-are refused, since the spread of f(x) then differs from row to row.
+are refused, since the spread of f(x) then differs from row to row. Group effects and the forests
+for a variance or a treatment's effect are left out.
 }
 \details{
 Tree sizes assume that every node has rows and cuts to split, so on very small data they are too

@@ -59,16 +59,15 @@ has several values, the table has a column \code{outcome} that names them.}
 \item{offset}{Numeric vector, the offset of each row, as in \code{\link[=predict.bart]{predict.bart()}}.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
 \item{by}{Character vector, columns of \code{newdata} or variables of the model whose subgroups are
 averaged apart. Missing values make a subgroup of their own.}
 
-\item{weights}{Numeric vector, or the name of a column: each row's weight in the average, such as
-a survey weight.}
+\item{weights}{Numeric vector, or a name as in \code{by}: each row's weight in the average, such as a
+survey weight.}
 
 \item{re.form}{Formula or \code{NA}, the group effects to include, as in \code{\link[=predict.bart]{predict.bart()}}.}
 

@@ -40,9 +40,9 @@ values, factors, text, dates, times or durations, and can have units and missing
 \code{ntree = 20}, \code{nchain = 2} and \code{ndpost = 250}, since few trees make the variables compete. The
 sparse prior is refused. For \code{plot()}, graphical arguments.}
 
-\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families. Of two classes,
-the event is the second level, \code{TRUE} or 1. It cannot have missing values; a formula leaves
-such rows out.}
+\item{y.train}{Vector, two-column matrix or \code{Surv()}: the response; see Families in \code{\link[=bart]{bart()}}. Of
+two classes, the event is the second level, \code{TRUE} or 1. It cannot have missing values; a
+formula leaves such rows out.}
 
 \item{alpha}{Number, the chance of selecting any variable when none matters.}
 

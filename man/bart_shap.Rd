@@ -27,7 +27,7 @@ bart_shap(
 \item{background}{Matrix or data frame of rows to compare with. The default is the training rows,
 each as often as its weight if weights count rows.}
 
-\item{draws}{Logical: return every posterior draw?}
+\item{draws}{Logical: return every posterior draw, in place of a mean or an interval?}
 
 \item{interval}{String: \code{"credible"} adds an interval to each value.}
 
@@ -38,12 +38,11 @@ each as often as its weight if weights count rows.}
 \item{offset, offset.background}{Numeric vectors, the offsets of \code{newdata} and \code{background}, as in
 \code{\link[=predict.bart]{predict.bart()}}.}
 
-\item{re.form}{Which effects of \link[=group-terms]{group terms} to include: \code{NULL} for all, \code{NA} for
-none, or a formula such as \code{~ (1 | g)}.}
+\item{re.form}{Formula such as \code{~ (1 | g)}, the effects of \link[=group-terms]{group terms} to include.
+\code{NULL} is all of them, and \code{NA} none.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 }

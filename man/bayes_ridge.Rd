@@ -100,8 +100,7 @@ is: each chain gives an evenly spaced, near-equal share.}
 \item{nchain}{Whole number of chains. There are never more chains than draws.}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 

@@ -39,9 +39,8 @@ pd2bart(
 \item{y.train}{Vector, the response; or the data frame that goes with a formula.}
 
 \item{xind}{Vector of variables, by name or position; a factor is one variable, and negative
-positions leave variables out. The default is
-all for \code{pdbart()} and the first two for \code{pd2bart()}. In \code{plot()}, it chooses among those
-computed.}
+positions leave variables out. The default is all for \code{pdbart()} and the first two for
+\code{pd2bart()}. In \code{plot()}, it chooses among those computed.}
 
 \item{levs}{List with a vector of values for each of \code{xind}. \code{NULL}, for the list or an element,
 takes the quantiles at \code{levquants}, or the distinct values of a factor or of a variable with
@@ -64,8 +63,9 @@ such as \code{main} and \code{ylim}.}
 A list that inherits from class \code{pdbart} or \code{pd2bart}.
 \itemize{
 \item \code{fd}: for \code{pdbart()}, a list with a draws by values matrix for each variable. For \code{pd2bart()},
-one matrix of draws by pairs of values, in which the first variable changes fastest.
-Where a row has several values, such as classes, \code{pdbart()} gives them a third dimension.
+one matrix of draws by pairs of values, in which the first variable changes fastest. Where a
+row has several values, such as classes, \code{pdbart()} gives them a third dimension, and
+\code{pd2bart()} is an error.
 \item \code{levs}, \code{xlbs}: the values and the names of the variables.
 \item \code{bartcall}, \code{y}, \code{yhat.train}: as in the fit.
 \item \code{first.sigma}, \code{sigma}, \code{yhat.train.mean}, \code{sigest}: as in the fit, for regression.

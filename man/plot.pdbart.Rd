@@ -27,9 +27,8 @@
 \item{x}{The result of \code{\link[=pdbart]{pdbart()}} or \code{\link[=pd2bart]{pd2bart()}}.}
 
 \item{xind}{Vector of variables, by name or position; a factor is one variable, and negative
-positions leave variables out. The default is
-all for \code{pdbart()} and the first two for \code{pd2bart()}. In \code{plot()}, it chooses among those
-computed.}
+positions leave variables out. The default is all for \code{pdbart()} and the first two for
+\code{pd2bart()}. In \code{plot()}, it chooses among those computed.}
 
 \item{plquants}{Numeric vector of the two probabilities at the ends of the intervals.}
 

@@ -40,15 +40,15 @@ the restricted mean: the expected time lived up to each of \code{times}.
 \item \code{"quantile"}: the quantiles of a new observation at \code{probs}. Their draws and intervals are of
 each draw's own quantiles.
 \item \code{"sd"}: the standard deviation of the noise, or of a count. For \code{"aft"} it is that of log
-time.
+time. Classes and \code{"ph"} have none.
 }}
 
 \item{interval}{String. \code{"credible"} is for the value that \code{type} names. \code{"prediction"} is for a
-new observation, so for counts its ends are whole numbers.}
+new observation, so for counts its ends are whole numbers, and classes have none.}
 
 \item{level}{Number, the probability inside the interval.}
 
-\item{draws}{Logical: return every posterior draw?}
+\item{draws}{Logical: return every posterior draw, in place of a mean or an interval?}
 
 \item{se.fit}{Logical: also return the posterior standard deviation?}
 
@@ -65,8 +65,7 @@ were equal. Otherwise a weighted fit needs it.}
 \code{"missing"}?}
 
 \item{nthread}{Whole number of threads, which never changes a result. The default is the cores
-that R may use, and at most \code{getOption("mc.cores")}. Chains run side by side. With two or more
-threads for each chain and over 65,000 rows, a chain's hard trees share the rows among them.}
+that R may use, and at most \code{getOption("mc.cores")}.}
 
 \item{verbose}{Logical: show progress once a run has taken two seconds? Never shown inside knitr.}
 
@@ -79,8 +78,8 @@ of the model. By default every row is predicted.}
 \item{probs}{Numeric vector of probabilities, for \code{type = "quantile"}. The default is 2.5\%, 50\%
 and 97.5\%.}
 
-\item{re.form}{Which effects of \link[=group-terms]{group terms} to include: \code{NULL} for all, \code{NA} for
-none, or a formula such as \code{~ (1 | g)}.}
+\item{re.form}{Formula such as \code{~ (1 | g)}, the effects of \link[=group-terms]{group terms} to include.
+\code{NULL} is all of them, and \code{NA} none.}
 
 \item{...}{Must be empty. \code{predict.bart()} passes its arguments on, and hands a fit from another
 package to that package.}

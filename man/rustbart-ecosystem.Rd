@@ -146,8 +146,8 @@ were left out for a missing response get \code{NA}. For \code{model.matrix()}, a
 
 \item{se_fit}{Logical: add the posterior standard deviation, as \code{.se.fit}?}
 
-\item{interval}{String. \code{"credible"} is for the value that \code{type} names. \code{"prediction"} is for a
-new observation, so for counts its ends are whole numbers.}
+\item{interval}{String: \code{"credible"} for \code{.fitted}, or \code{"prediction"} for a new observation.
+Either adds \code{.lower} and \code{.upper}.}
 
 \item{offset}{Numeric vector, the offset of each row. A fit with an offset needs it, unless the
 formula's \code{offset()} can be read from \code{newdata}, which it then replaces. If the fit had both
@@ -171,8 +171,8 @@ number of trials of shares or of \code{cbind(successes, failures)}.}
 
 \item{draws}{Whole number, rstanarm's name for \code{ndraws}.}
 
-\item{re.form}{Which effects of \link[=group-terms]{group terms} to include: \code{NULL} for all, \code{NA} for
-none, or a formula such as \code{~ (1 | g)}.}
+\item{re.form}{Formula such as \code{~ (1 | g)}, the effects of \link[=group-terms]{group terms} to include.
+\code{NULL} is all of them, and \code{NA} none.}
 
 \item{seed}{Whole number for \code{\link[=set.seed]{set.seed()}}, which leaves the session's own stream untouched.}
 
@@ -279,10 +279,10 @@ take a formula that reads a matrix.
 \section{mlr3}{
 
 The learners \code{"regr.rustbart"} and \code{"classif.rustbart"} exist once both packages are loaded.
-Their parameters are those of \code{\link[=bart]{bart()}}, with \code{nthread} set to 1. They take missing values and new
-levels, and \code{importance()} gives the estimates of \code{\link[=bart_importance]{bart_importance()}}. Weights are precisions
-in regression, and count rows in classification. \code{"se"} is the posterior standard deviation of
-the mean.
+Their parameters are the settings of \code{\link[=bart]{bart()}} for the model and the run, except \code{binaryOffset}.
+\code{nthread} is set to 1. They take missing values and new levels, and \code{importance()} gives the
+estimates of \code{\link[=bart_importance]{bart_importance()}}. Weights are precisions in regression, and count rows in
+classification. \code{"se"} is the posterior standard deviation of the mean.
 }
 
 \section{emmeans}{

@@ -26,7 +26,7 @@ score; for survival times, concordance. They flatter the model: use \code{\link[
 \item \code{importance}: the result of \code{\link[=bart_importance]{bart_importance()}}.
 \item \code{leaves}: the share of trees with 1, 2, ... leaves. \code{NULL} without the trees.
 \item \code{acceptance}: the share of each kind of proposal that was accepted.
-\item \code{diagnostics}: for each variable of \code{\link[=as_draws.rustbart]{as_draws.rustbart()}}: \code{\link[posterior:rhat]{posterior::rhat()}},
+\item \code{diagnostics}: for each \code{variable} of \code{\link[=as_draws.rustbart]{as_draws.rustbart()}}: its \code{rhat}, its \code{ess} from
 \code{\link[posterior:ess_bulk]{posterior::ess_bulk()}}, and \code{error}, the Monte Carlo error as a share of the posterior
 standard deviation.
 \item \code{error}: that share for f(x) at a typical row, on which the advice rests.

@@ -22,7 +22,8 @@
 
 \item{...}{For \code{plot()}, graphical arguments for both panels. Otherwise empty.}
 
-\item{which}{Panels of \code{\link[=plot.bart]{plot.bart()}} to draw instead, such as \code{"residuals"}.}
+\item{which}{Character vector, the panels of \code{\link[=plot.bart]{plot.bart()}} to draw instead, such as
+\code{"residuals"}.}
 }
 \value{
 \code{summary()} gives a list.
