@@ -111,7 +111,8 @@ verbs <- list(
   },
   glance = function(fit, values, call) {
     skip_if_not_installed("generics")
-    expect_equal(generics::glance(fit)$nobs, nrow(rows))
+    tries <- if ("cbind" %in% all.names(call)) rows$tries else rep(1, nrow(rows))
+    expect_equal(generics::glance(fit)$nobs, sum(tries > 0))
   },
   augment = function(fit, values, call) {
     skip_if_not_installed("generics")
