@@ -92,7 +92,8 @@ simulate.rustbart <- function(object, nsim = 1, seed = NULL, ...) {
     columns <- lapply(seq_len(nsim), function(j) {
       as_observed(stats::napredict(object$na.action, y[, j]), object)
     })
-    new_frame(stats::setNames(columns, paste0("sim_", seq_len(nsim))), NROW(columns[[1]]))
+    labels <- names(by_training_row(seq_len(nrow(y)), object))
+    named_rows(stats::setNames(columns, paste0("sim_", seq_len(nsim))), NROW(columns[[1]]), labels)
   })
 }
 

@@ -97,3 +97,11 @@ test_that("coef() and confint() give a linear term's slopes, or say what to use"
   classes <- quick_bart(grade ~ a + b + y, rows, linear = TRUE, family = "multinomial")
   expect_equal(dim(confint(classes, 2)), c(1, 2, 3))
 })
+
+test_that("simulate() names its rows as lm()'s does", {
+  for (action in c("na.omit", "na.exclude")) {
+    fit <- quick_bart(Ozone ~ Wind, airquality, subset = Month > 5, na.action = action)
+    linear <- lm(Ozone ~ Wind, airquality, subset = Month > 5, na.action = action)
+    expect_identical(rownames(simulate(fit)), names(fitted(linear)))
+  }
+})
