@@ -55,6 +55,9 @@ causal_training <- function(formula, data, treatment, propensity, arguments, na.
   arms <- find_arms(column, weighted_rows(training), treatment, training$source$rows)
   training$causal <- list(treatment = treatment, arms = arms, score = score)
   training$treated <- is_treated(column, training$causal)
+  if (!is.null(score)) {
+    check_score(as_double(training$x[[score]]), score, numbers = training$source$rows)
+  }
   training$causal$share <- mean(training$treated[weighted_rows(training)])
   training
 }
@@ -104,6 +107,13 @@ find_arms <- function(column, used, name, numbers) {
       }
     )
   }
+  other <- !column %in% arms
+  if (any(other)) {
+    abort(
+      "The treatment {.var {name}} must have two values, but {first_row(column, other, numbers)}.",
+      i = "A row of zero weight still gets a fitted value. Leave it out with {.arg subset}."
+    )
+  }
   arms
 }
 
@@ -123,6 +133,17 @@ is_treated <- function(column, causal, optional = FALSE) {
     ))
   }
   arm %in% 2
+}
+
+# Only `optional` rows may lack a score.
+check_score <- function(score, name, optional = FALSE, numbers = NULL) {
+  wrong <- !(score > 0 & score < 1) %in% TRUE & !(optional & is.na(score))
+  if (any(wrong)) {
+    abort(paste(
+      "The propensity score {.var {name}} must be above 0 and below 1,",
+      "but {first_row(score, wrong, numbers)}."
+    ))
+  }
 }
 
 # The positions of the formula's terms that the effect may depend on.

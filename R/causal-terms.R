@@ -41,12 +41,8 @@ causal_multipliers <- function(model, variables, x) {
   empty <- if (model$coverage$empty) FALSE else empty_rows(given) %||% FALSE
   treated <- is_treated(column, causal, empty)
   score <- as_double(x[[causal$score]])
-  wrong <- !(score > 0 & score < 1) %in% TRUE & !(empty & is.na(score))
-  if (any(wrong) && is.null(causal[["score_model"]])) {
-    abort(paste(
-      "The propensity score {.var {causal$score}} must be above 0 and below 1,",
-      "but {first_row(score, wrong)}."
-    ))
+  if (is.null(causal[["score_model"]])) {
+    check_score(score, causal$score, empty)
   }
   values <- c(treated - replace(score, is.na(score), 0), treated - causal$share)
   matrix(values, ncol = 2, dimnames = list(NULL, multiplier_names))

@@ -29,7 +29,7 @@ read_classes <- function(training) {
   check_one_column(training)
   name <- training$y_name
   if (is_categorical(training$y)) {
-    y <- as_classes(training$y, name)
+    y <- as_classes(training$y, name, data_numbers(training))
     response <- list(y = as.double(y), classes = levels(y))
   } else {
     y <- as_double(training$y)

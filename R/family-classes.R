@@ -31,7 +31,7 @@ read_two_classes <- function(training) {
       ))
     return(list(y = as.double(y == ends[[2]]), classes = as.character(ends)))
   }
-  y <- as_classes(training$y, name)
+  y <- as_classes(training$y, name, data_numbers(training))
   if (nlevels(y) != 2) {
     abort(
       "{.arg {name}} has {nlevels(y)} class{?es}: {.val {levels(y)}}.",
@@ -44,11 +44,11 @@ read_two_classes <- function(training) {
 }
 
 # A factor without its unused levels.
-as_classes <- function(y, name) {
+as_classes <- function(y, name, numbers) {
   y <- factor(y)
   if (anyNA(y)) {
     abort(
-      "{.arg {name}} has {.code NA} as a level, first in row {which(is.na(y))[[1]]}.",
+      "{.arg {name}} has {.code NA} as a level, first in row {numbers[is.na(y)][[1]]}.",
       i = "Name that level, or make it missing with {.fn factor}."
     )
   }

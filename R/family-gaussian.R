@@ -53,7 +53,12 @@ read_numbers <- function(training) {
   if (is_categorical(training$y)) {
     return(read_two_classes(training))
   }
-  y <- check_by_row(as_double(training$y), NROW(training$y), name = training$y_name)
+  y <- check_by_row(
+    as_double(training$y),
+    NROW(training$y),
+    name = training$y_name,
+    numbers = training$source$rows
+  )
   used <- y[weighted_rows(training)]
   if (is.null(training$range) && min(used) == max(used)) {
     abort("{.arg {training$y_name}} is constant: every value is {used[[1]]}.")

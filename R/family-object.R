@@ -145,7 +145,7 @@ read_response <- function(training, family) {
       "not {describe(y)}."
     ))
   }
-  missing <- which(missing_responses(y))
+  missing <- data_numbers(training)[missing_responses(y)]
   if (length(missing) > 0) {
     abort(
       paste(

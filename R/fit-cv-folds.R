@@ -25,7 +25,7 @@ assign_folds <- function(folds, training, response, groups = NULL) {
     )
   }
   if (anyNA(folds[rows])) {
-    abort("{.arg folds} is missing in row {rows[is.na(folds[rows])][[1]]}.")
+    abort("{.arg folds} is missing in row {data_numbers(training)[rows][is.na(folds[rows])][[1]]}.")
   }
   if (length(unique(folds[rows])) < 2) {
     abort("{.arg folds} must hold at least two different folds.")
@@ -134,7 +134,10 @@ prepare_fold <- function(training, response, sides, settings) {
   data <- model_data(model)
   model <- withCallingHandlers(learn_priors(model, data), rustbart_error = function(error) {
     abort(
-      "Outside the fold that holds row {test[[1]]}: {conditionMessage(error)}",
+      paste(
+        "Outside the fold that holds row {data_numbers(training)[[test[[1]]]]}:",
+        "{conditionMessage(error)}"
+      ),
       i = "Give {.arg folds} that spread the values of the response over several folds."
     )
   })

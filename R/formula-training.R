@@ -32,7 +32,15 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   extra <- check_length(given$offset, rows, TRUE, "offset", units[["y"]])
   offset <- sum_offsets(sum_offset_terms(learned$values[!is_predictor], units[["y"]]), extra)
   name <- term_label(formula[[2]])
-  training <- new_training(recipe$predictors, keep(y), keep(weights), keep(offset), name, "data")
+  training <- new_training(
+    recipe$predictors,
+    keep(y),
+    keep(weights),
+    keep(offset),
+    name,
+    "data",
+    numbers = kept$rows
+  )
   training[c("recipe", "variables", "units")] <- list(recipe, keep(learned$variables), units)
   training[c("na.action", "row.names")] <- list(kept$na.action, kept$labels)
   training$offset_code <- if (!is.null(given$offset)) rlang::quo_squash(arguments$offset)

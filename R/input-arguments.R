@@ -50,11 +50,18 @@ check_choice <- function(x, choices, name = deparse(substitute(x))) {
 }
 
 # One finite number for each row, or NULL. A single number is repeated if `recycle` is set.
-# Numbers with units are converted to `unit`.
-check_by_row <- function(x, rows, recycle = FALSE, name = deparse(substitute(x)), unit = NULL) {
+# Numbers with units are converted to `unit`. `numbers` are the rows' places in the data.
+check_by_row <- function(
+  x,
+  rows,
+  recycle = FALSE,
+  name = deparse(substitute(x)),
+  unit = NULL,
+  numbers = NULL
+) {
   values <- check_length(x, rows, recycle, name, unit)
   if (!all(is.finite(values))) {
-    abort("{.arg {name}} must be finite, but {first_row(values, !is.finite(values))}.")
+    abort("{.arg {name}} must be finite, but {first_row(values, !is.finite(values), numbers)}.")
   }
   values
 }
@@ -79,10 +86,10 @@ check_numeric <- function(x, name) {
   }
 }
 
-check_weights <- function(weights, rows, recycle = FALSE) {
-  weights <- check_by_row(weights, rows, recycle)
+check_weights <- function(weights, rows, recycle = FALSE, numbers = NULL) {
+  weights <- check_by_row(weights, rows, recycle, numbers = numbers)
   if (any(weights < 0)) {
-    abort("{.arg weights} must not be negative, but {first_row(weights, weights < 0)}.")
+    abort("{.arg weights} must not be negative, but {first_row(weights, weights < 0, numbers)}.")
   }
   weights
 }

@@ -1,14 +1,16 @@
 # The training data that every way in leads to.
 
 # Holds predictors `x`, the response `y`, `weights`, `offset`, their `units` and the `row.names`. A
-# formula adds its `recipe`, the `variables` that it read and its `na.action`.
+# formula adds its `recipe`, the `variables` that it read and its `na.action`. `numbers` are the
+# rows' places in the data.
 new_training <- function(
   x,
   y,
   weights = NULL,
   offset = NULL,
   y_name = "y.train",
-  x_name = "x.train"
+  x_name = "x.train",
+  numbers = NULL
 ) {
   labels <- row_labels(x)
   x <- as_predictors(x, x_name)
@@ -29,11 +31,11 @@ new_training <- function(
     abort("{.arg {y_name}} has {count} value{?s}, but there are {nrow(x)} rows of predictors.")
   }
   units <- c(y = column_unit(y), weights = column_unit(plain_column(weights)))
-  weights <- check_weights(weights, nrow(x))
+  weights <- check_weights(weights, nrow(x), numbers = numbers)
   if (!is.null(weights) && sum(weights > 0) < 2) {
     abort("{.arg weights} must be above zero in at least 2 rows.")
   }
-  offset <- check_by_row(offset, nrow(x), recycle = TRUE, unit = units[["y"]])
+  offset <- check_by_row(offset, nrow(x), recycle = TRUE, unit = units[["y"]], numbers = numbers)
   parts <- mget(c("x", "y", "weights", "offset", "y_name", "units"))
   structure(c(parts, list(row.names = labels)), class = "rustbart_training")
 }
@@ -57,6 +59,9 @@ as_training <- function(x, y, weights, offset, ...) {
   # How the user wrote the offset tells "auto" whether it is a log.
   replace(training, "offset_code", list(eval.parent(quote(substitute(offset)))))
 }
+
+# Where each row lay in the data, before `subset` and `na.action`.
+data_numbers <- function(training) training$source$rows %||% seq_len(NROW(training$y))
 
 # The rows that take part in a fit.
 weighted_rows <- function(training) {
