@@ -60,6 +60,7 @@ bart_effect <- function(
   model <- separate_new_groups(fit)
   # A difference in f(x) is the effect's own forest.
   if (about$scale == "difference" && is_linear_type(fit, asked)) {
+    offset <- if (is.null(newdata)) without_omitted(offset, fit) else offset
     check_by_row(offset, NROW(newdata %||% fit$y), recycle = TRUE)
     model <- effect_as_fit(fit)
     settings <- offset <- NULL

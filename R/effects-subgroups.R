@@ -44,11 +44,7 @@ describe_subgroups <- function(rows, fit, newdata, by, weights) {
     column <- read_column(weights, fit, newdata, rows$numbers, "weights")
     rows$weights <- check_weights(column, length(column))
   } else if (!is.null(weights)) {
-    # Weights for the whole data also serve once rows without a response have gone.
-    omitted <- if (is.null(newdata)) fit$na.action
-    if (length(omitted) > 0 && length(weights) == NROW(fit$y) + length(omitted)) {
-      weights <- weights[-omitted]
-    }
+    weights <- if (is.null(newdata)) without_omitted(weights, fit) else weights
     rows$weights <- check_weights(weights, NROW(newdata %||% fit$y))[rows$numbers]
   }
   rows

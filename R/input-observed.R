@@ -150,7 +150,11 @@ draw_weights <- function(object, weights, newdata, rows) {
 # The weight of each of some `rows`, which are the training rows unless there is `newdata`. Those
 # that are `empty` need none.
 row_weights <- function(object, weights, newdata, rows, empty = NULL) {
-  weights <- weights %||% if (is.null(newdata)) object$weights else new_weights(object, newdata)
+  weights <- if (is.null(newdata)) {
+    without_omitted(weights, object) %||% object$weights
+  } else {
+    weights %||% new_weights(object, newdata)
+  }
   weights <- check_length(weights %||% 1, rows, TRUE, "weights", object[["units"]][["weights"]])
   check_weights(replace(weights, empty, 1), rows)
 }

@@ -16,6 +16,7 @@ reads_offset_terms <- function(object, offset) {
 
 # The training rows' offsets, or those `given` in their place.
 training_offset <- function(object, given) {
+  given <- without_omitted(given, object)
   check_by_row(given, NROW(object$y), TRUE, "offset", response_unit(object)) %||% object$offset
 }
 

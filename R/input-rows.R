@@ -58,6 +58,13 @@ subset_rows <- function(subset, count, row_names) {
   rows
 }
 
+# Values for the whole data also serve a `fit` that left out the rows without a response.
+without_omitted <- function(values, fit) {
+  omitted <- fit$na.action
+  whole <- length(omitted) > 0 && length(values) == NROW(fit$y) + length(omitted)
+  if (whole) values[-omitted] else values
+}
+
 # At most `most` of `values`, from the first to the last.
 evenly_spaced <- function(values, most) {
   values[round(seq(1, length(values), length.out = min(most, length(values))))]

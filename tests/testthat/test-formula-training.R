@@ -194,3 +194,16 @@ test_that("an error numbers a row as the data do, though earlier ones were left 
   expect_refused(third(), "row 9 is 2")
   expect_refused(third(), "`subset`")
 })
+
+test_that("offsets and weights for the training rows may cover those that were left out", {
+  holes <- transform(field, y = replace(y, c(2, 5), NA))
+  fit <- quick_bart(y ~ x, holes, weights = z, offset = z, na.action = na.exclude)
+  ends <- function(...) {
+    predict(fit, ..., interval = "prediction", offset = 2 * holes$z, weights = holes$x)
+  }
+  expect_equal(ends()[-c(2, 5), ], ends(holes)[-c(2, 5), ], tolerance = 1e-6)
+  expect_equal(
+    bart_scenarios(fit, list(x = 0.5), offset = holes$z),
+    bart_scenarios(fit, list(x = 0.5))
+  )
+})
