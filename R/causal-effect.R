@@ -65,16 +65,12 @@ bart_effect <- function(
     model <- effect_as_fit(fit)
     settings <- offset <- NULL
   }
-  all <- describe_subgroups(
-    background_rows(model, newdata, offset, settings),
-    fit,
-    newdata,
-    by,
-    weights
-  )
-  rows <- choose_arm(all, fit, newdata, estimand)
+  all <- background_rows(model, newdata, offset, settings)
+  all$blank <- blank_rows(fit, newdata)
+  all <- describe_subgroups(all, fit, newdata, by, weights, about$each)
+  rows <- choose_arm(filled_rows(all), fit, newdata, estimand)
   about$heading <- word_effect(about, estimand, length(rows$numbers), !is.null(weights))
-  listed <- if (about$each) rows else all
+  listed <- if (about$each && estimand != "ate") rows else all
   labels <- new_frame(list(), 1)
   verbose <- check_flag(verbose)
   table <- contrast_table(model, rows, listed, settings, labels, about, asked, nthread, verbose)

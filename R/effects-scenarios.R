@@ -127,17 +127,21 @@ bart_contrast <- function(
   at <- if (length(at) > 0) check_values(at, fit)
   vary <- check_vary(check_values(vary, fit), at)
   about <- describe_contrast(fit, asked, vary, level, scale, each, weights)
-  plan <- plan_settings(fit, c(vary, at), names(vary), newdata, offset, by, weights)
+  plan <- plan_settings(fit, c(vary, at), names(vary), newdata, offset, by, weights, about$each)
   labels <- take_rows(plan$labels[-1], seq(1, nrow(plan$labels), by = 2))
   contrast_table(fit, plan$rows, plan$all, plan$settings, labels, about, asked, nthread, verbose)
 }
 
 # The `settings` that cross the `values`, with their `labels`; `all` the rows; and those `rows` in
 # which the variables `changed` can be.
-plan_settings <- function(fit, values, changed, newdata, offset, by, weights) {
+plan_settings <- function(fit, values, changed, newdata, offset, by, weights, each = FALSE) {
   all <- background_rows(fit, newdata, offset, fixed_setting(values))
-  all <- describe_subgroups(all, fit, newdata, by, weights)
-  applied <- apply_functions(fit, values, all, changed)
+  # A row is no longer blank once a predictor is held at a value.
+  if (!is.null(newdata) && length(held_predictors(fit, names(values))$positions) == 0) {
+    all$blank <- blank_rows(fit, newdata)
+  }
+  all <- describe_subgroups(all, fit, newdata, by, weights, each)
+  applied <- apply_functions(fit, values, filled_rows(all), changed)
   settings <- cross_values(applied$values, length(fit$chain))
   list(settings = settings, labels = label_settings(settings), all = all, rows = applied$rows)
 }

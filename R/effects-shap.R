@@ -107,6 +107,7 @@ shapley_background <- function(fit, background, offset) {
     if (nrow(rows$x) == 0) {
       abort("{.arg background} has no rows.")
     }
+    rows <- without_empty(rows, rows$empty, "background")
   }
   counts <- rows[["weights"]] %||% rep(1, nrow(rows$x))
   list(x = rows$x, z = rows[["z"]], offset = rows[["offset"]], shares = counts / sum(counts))

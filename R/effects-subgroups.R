@@ -1,12 +1,14 @@
 # Which rows an average is over, and how much each counts: the arguments `by` and `weights`.
 
 # The elements of `background_rows()` that have an entry for each row.
-row_parts <- c("x", "z", "offset", "variables", "numbers", "weights", "subgroups")
+row_parts <- c("x", "z", "offset", "variables", "numbers", "weights", "subgroups", "blank")
 
 keep_rows <- function(rows, kept) {
   parts <- intersect(row_parts, names(rows))
   replace(rows, parts, lapply(rows[parts], take_rows, kept))
 }
+
+filled_rows <- function(rows) if (any(rows$blank)) keep_rows(rows, which(!rows$blank)) else rows
 
 # A column of `newdata`, or else of the training data, at the rows `numbers`.
 read_column <- function(name, fit, newdata, numbers, argument) {
@@ -30,8 +32,10 @@ read_column <- function(name, fit, newdata, numbers, argument) {
   unname(column[numbers])
 }
 
-# Adds to `rows` the data frame of their `subgroups`, and their `weights` in an average.
-describe_subgroups <- function(rows, fit, newdata, by, weights) {
+# Adds to `rows` the data frame of their `subgroups`, and their `weights` in an average. Those that
+# are `blank` stay only in a table that lists `each` row.
+describe_subgroups <- function(rows, fit, newdata, by, weights, each) {
+  rows <- if (each) rows else without_empty(rows, rows$blank, "newdata")
   if (inherits(by, "formula")) {
     by <- names(read_terms(by[[length(by)]], character())$predictors)
   }

@@ -47,6 +47,34 @@ empty_rows <- function(x) {
   if (any(empty)) empty
 }
 
+# As `empty_rows()`, in those predictors of a formula fit that `newdata` has. NULL if a training row
+# lacked them all too.
+blank_rows <- function(fit, newdata) {
+  if (is.null(newdata) || is.null(fit$recipe)) {
+    return(NULL)
+  }
+  data <- as_variables(newdata, "newdata")
+  inputs <- intersect(predictor_inputs(fit$recipe), names(data))
+  if (is.null(empty_rows(fit$x.train[inputs]))) {
+    empty_rows(new_frame(convert_columns(unclass(data)[inputs]), nrow(newdata)))
+  }
+}
+
+# The `rows` of the argument `name` that an average is over: all but the `empty`.
+without_empty <- function(rows, empty, name) {
+  if (is.null(empty)) {
+    return(rows)
+  }
+  if (all(empty)) {
+    abort("Every predictor is missing in every row of {.arg {name}}.")
+  }
+  inform(
+    "Every predictor is missing in {sum(empty)} row{?s} of {.arg {name}}.",
+    i = "The average is over the other rows."
+  )
+  keep_rows(rows, which(!empty))
+}
+
 # Says where the predictors `x` hold what no training row did, other than in the `empty` rows.
 inform_uncovered <- function(x, object, empty) {
   gaps <- if (anyNA(unclass(x), recursive = TRUE)) has_gaps(x) & !object$coverage$gaps

@@ -86,3 +86,30 @@ test_that("the effect is the contrast under every option and family", {
   expect_error(bart_causal(y ~ age + (drug | clinic), rows, "drug"), "`drug` cannot be part")
   expect_error(bart_causal(trials ~ age, rows, "drug", family = "poisson"), "no family \"poisson\"")
 })
+
+test_that("a blank new row has no effect, and counts in no average", {
+  new <- rows[1:40, ]
+  new[2, ] <- NA
+  for (fit in fits) {
+    effect <- function(...) suppressMessages(bart_effect(fit, ...))
+    arms <- suppressMessages(arm_draws(fit, new))
+    expected <- colMeans(arms[[2]] - arms[[1]])
+    expect_equal(effect(each = TRUE, newdata = new)$estimate, expected, tolerance = 1e-5)
+    contrast <- function(...) suppressMessages(bart_contrast(fit, list(drug = 0:1), ...))$estimate
+    expect_equal(contrast(newdata = new, each = TRUE), expected, tolerance = 1e-5)
+    expect_equal(contrast(newdata = new), mean(expected, na.rm = TRUE), tolerance = 1e-5)
+    expect_message(bart_effect(fit, newdata = new), "Every predictor is missing in 1 row")
+    expect_equal(effect(newdata = new), effect(newdata = new[-2, ]))
+    expect_equal(
+      effect("att", "region", weights = "age", newdata = new),
+      effect("att", "region", weights = "age", newdata = new[-2, ])
+    )
+    expect_identical(effect("att", each = TRUE, newdata = new)$row, which(new$drug == 1))
+    expect_identical(effect(each = TRUE, newdata = new[2, ])$estimate, NA_real_)
+    expect_refused(effect(newdata = new[2, ]), "in every row of `newdata`")
+  }
+  # Training rows lacked this moderator too.
+  fit <- quick_causal(y ~ ., rows, "drug", moderators = "income")
+  expect_false(is.na(bart_effect(fit, newdata = data.frame(income = NA))$estimate))
+  expect_identical(which(is.na(bart_effect(fit, each = TRUE, newdata = new)$estimate)), 2L)
+})

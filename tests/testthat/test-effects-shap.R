@@ -158,3 +158,12 @@ test_that("bad requests are refused", {
   expect_refused(bart_shap(quick_bart(y ~ a, rows, keeptrees = FALSE)), "keeptrees")
   expect_refused(bart_shap(lm(y ~ a, rows)), "must be a fit")
 })
+
+test_that("a blank row is no part of the background", {
+  fit <- quick_bart(y ~ a + offset(b), rows[!is.na(rows$b), ])
+  some <- data.frame(a = c(2, NA, 3), b = c(0.5, NA, 0.7))
+  expect_message(shap <- bart_shap(fit, some, some), "Every predictor is missing in 1 row")
+  expect_equal(attr(shap, "baseline"), mean(predict(fit, some), na.rm = TRUE))
+  expect_equal(shap, bart_shap(fit, some, some[-2, ]))
+  expect_refused(bart_shap(fit, some, some[2, ]), "in every row of `background`")
+})
