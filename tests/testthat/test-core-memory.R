@@ -7,6 +7,8 @@ with_little_memory <- function(more, setup, code) {
     set.seed(1)
     .(substitute(setup))
     loadNamespace("cli")
+    # Garbage that is freed later would add to the room.
+    gc()
     size <- grep("^VmSize", readLines("/proc/self/status"), value = TRUE)
     bytes <- 1024 * as.numeric(gsub("\\D", "", size)) + 2^20 * .(more)
     system(sprintf("prlimit --pid %d --as=%.0f:", Sys.getpid(), bytes))
