@@ -17,8 +17,8 @@ draws_by_chain <- function(draws, chain) posterior::as_draws_array(chain_array(d
 #' @return A [posterior::draws_array] of iterations by chains by variables, with the chains trimmed
 #'   to the shortest. A fit gives its `parameters`, such as `sigma` and a sampled `k`, and `f[i]` on
 #'   the link scale for each row i, or `f[i,class]`. A family without a `sigma` or a `size` adds
-#'   `mean_f`, the average of f(x) over the training rows. A table gives a variable for each of its
-#'   rows.
+#'   `mean_f`, the average of f(x) over the training rows, without any offset, and for the first
+#'   class of a multinomial fit. A table gives a variable for each of its rows.
 #' @examples
 #' set.seed(1)
 #' fit <- bart(mpg ~ wt + am, mtcars)

@@ -3,7 +3,8 @@
 #' Draws the panels that `which` names.
 #'
 #' * `"trace"` follows each chain through its burn-in and its draws: sigma or the family's first
-#'   parameter, and otherwise the average of f(x). The chains should level off together.
+#'   parameter, and otherwise the average of f(x), for a multinomial fit the first class's. The
+#'   chains should level off together.
 #' * `"fit"` shows the posterior median and interval of each training row against its response, for
 #'   up to 400 rows. Classes get calibration: the training rows are binned by their fitted
 #'   probability, and each bin's observed share is drawn with an interval. A fit saw these rows, so

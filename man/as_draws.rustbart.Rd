@@ -26,8 +26,8 @@ by row. Every format takes it.}
 A \link[posterior:draws_array]{posterior::draws_array} of iterations by chains by variables, with the chains trimmed
 to the shortest. A fit gives its \code{parameters}, such as \code{sigma} and a sampled \code{k}, and \code{f[i]} on
 the link scale for each row i, or \code{f[i,class]}. A family without a \code{sigma} or a \code{size} adds
-\code{mean_f}, the average of f(x) over the training rows. A table gives a variable for each of its
-rows.
+\code{mean_f}, the average of f(x) over the training rows, without any offset, and for the first
+class of a multinomial fit. A table gives a variable for each of its rows.
 }
 \description{
 Gives the draws behind a fit, a table of scenarios or a contrast, by chain. The other formats and
