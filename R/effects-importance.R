@@ -103,8 +103,8 @@ describe_importance <- function(table) {
   )
 }
 
-# A root picks a column uniformly, or under the sparse prior a predictor. Columns that never split
-# are known to be unusable only while the fit has its grid.
+# A root picks a column by its tickets, or under the sparse prior a predictor uniformly. Columns
+# that never split are known to be unusable only while the fit has its grid.
 prior_shares <- function(fit, variables) {
   grid <- fit$trees$grid
   weights <- if (is.null(grid)) {
@@ -114,6 +114,8 @@ prior_shares <- function(fit, variables) {
   }
   if (fit$settings$sparse) {
     weights <- weights / pmax(stats::ave(weights, fit$encoding$variable, FUN = sum), 1)
+  } else {
+    weights <- weights * (fit$encoding[["tickets"]] %||% 1)
   }
   c(rowsum(weights, variables)) / max(sum(weights), 1)
 }

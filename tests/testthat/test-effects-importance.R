@@ -72,6 +72,14 @@ test_that("the prior share skips constants, and is even under the sparse prior",
   expect_equal(prior(sparse = TRUE), c(0.5, 0.5, 0))
 })
 
+test_that("the prior share is what a fit that ignores the data gives a favoured factor", {
+  set.seed(1)
+  x <- data.frame(a = runif(2000), g = factor(rep_len(1:12, 2000)))
+  shares <- bart_importance(bart(x, rnorm(2000), k = 50, ndpost = 200), type = "splits")
+  expect_equal(shares$prior, c(5, 1) / 6)
+  expect_equal(shares$estimate, shares$prior, tolerance = 0.05)
+})
+
 test_that("interactions agree with a walk up the listed trees", {
   fit <- quick_bart(y ~ a + b + soil + site, rows, ntree = 8, ndpost = 21, power = 1)
   nodes <- bart_trees(fit)
