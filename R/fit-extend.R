@@ -41,6 +41,7 @@ bart_extend <- function(
   check_dots_empty(...)
   fit <- check_fit(fit)
   stored_trees(fit)
+  check_unedited_rows(fit)
   discard <- check_flag(discard)
   nchain <- check_count(nchain, 0, limits$chains - length(fit$chains))
   run <- check_extension(fit, ndpost, keepevery, nskip, discard, nchain)

@@ -22,7 +22,25 @@ training_components <- function(training, response, encoding) {
     recipe = training$recipe,
     format = fit_format
   )
-  c(fit, list(coverage = describe_coverage(fit)))
+  c(fit, list(coverage = describe_coverage(fit), digest = digest_rows(fit)))
+}
+
+# Sums that change with the values or order of the response, weights or offset. Unlike a hash, they
+# can be compared after a way of saving has rounded the last digit.
+digest_rows <- function(fit) {
+  digest <- function(values) sum(abs(as.double(values)) * seq_along(values), na.rm = TRUE)
+  vapply(list(fit[["y"]], fit[["weights"]], fit[["offset"]]), digest, 0)
+}
+
+# A fit of format 1 has no digest.
+check_unedited_rows <- function(fit) {
+  digest <- digest_rows(fit)
+  if (any(abs(fit[["digest"]] - digest) > 1e-9 * abs(digest), na.rm = TRUE)) {
+    abort(
+      "The fit has been edited: its response, weights or offset are not those of its draws.",
+      i = "Extend the fit as it was, or fit the model again."
+    )
+  }
 }
 
 # Components that are left out stay as a named NULL, or `$` would match a longer name.

@@ -83,6 +83,15 @@ test_that("an edited fit and a misspelt argument are refused", {
   expect_refused(bart_extend(fit, 8), "has been edited")
 })
 
+test_that("new draws never join old ones of other data", {
+  fit <- quick_bart(mpg ~ wt + offset(am), mtcars, weights = gear)
+  for (name in c("y", "weights", "offset")) {
+    for (changed in list(4 * fit[[name]], rev(fit[[name]]))) {
+      expect_refused(bart_extend(replace(fit, name, list(changed)), 8), "has been edited")
+    }
+  }
+})
+
 test_that("new draws never join old ones on another scale", {
   fit <- quick_bart(mpg ~ wt, mtcars)
   fit$learned$range <- 4 * fit$learned$range
