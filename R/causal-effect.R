@@ -11,7 +11,8 @@
 #' outcome's change.
 #'
 #' A training row counts as often as its trials, or its weight if the outcome is binary. A row of
-#' `newdata` counts once. `weights` replaces either rule.
+#' `newdata` counts once. `weights` replaces either rule. New rows with every predictor missing are
+#' treated as in [bart_scenarios()], which also says what `row` counts.
 #'
 #' @param fit A fit from [bart_causal()], which lists the assumptions.
 #' @param estimand String, the rows to use: all (`"ate"`), the treated (`"att"`) or the controls

@@ -35,7 +35,7 @@
 #' @param data Data frame.
 #' @param treatment String, the name of a column of `data` with two values and none missing. The
 #'   treated are those with `TRUE`, the larger number, the later level of a factor, or the text that
-#'   sorts last. `print()` says which.
+#'   sorts last. `print()` says which. Leave a third arm out with `subset`, not with zero weights.
 #' @param propensity Each row's probability of being treated, as the name of a column or a numeric
 #'   vector. `NULL` fits it. To predict outcomes with a given score, new rows need it in the same
 #'   column, or after a vector in one called `propensity`.

@@ -12,7 +12,7 @@ bart_package_arguments <- rbind(
     "BART",
     c("type", "ntype"),
     "family",
-    'Its "wbart" is "gaussian" and its "pbart" is "probit". By default the response decides.'
+    'Its "wbart", "pbart" and "lbart" are "gaussian", "probit" and "logit".'
   ),
   foreign("BART", "w", "weights", "`w` is a standard deviation, so write `weights = 1 / w^2`."),
   foreign("BART", "mc.cores", "nthread", "Threads change no result; `nchain` sets the chains."),
@@ -89,7 +89,7 @@ dbarts_arguments <- rbind(
   foreign(
     "dbarts",
     c("sampleronly", "samplerOnly", "keepsampler", "keepSampler"),
-    note = "A fit needs no sampler: `predict()` and `bart_extend()` work from the fit."
+    note = "`predict()` and `bart_extend()` need no sampler. To step one, use `bart_sampler()`."
   )
 )
 

@@ -8,7 +8,8 @@
 #' `I(a * b)` or `offset(x)`, follow. The average leaves out training rows of zero weight. It gives
 #' the others the same weight, unless a row stands for several, by its trials or by weights that
 #' count rows. Each row of `newdata` counts once, even if it is a training row; `weights` replaces
-#' either rule.
+#' either rule. A new row with every predictor missing is left out of averages with a message, and
+#' is `NA` under `each = TRUE`.
 #'
 #' @section Values as functions:
 #' A value can be a function of the variable's observed values, such as `\(x) x + 100`; give several
@@ -55,7 +56,8 @@
 #'   `estimate` and the interval from `lwr` to `upr`. A contrast adds `prob.positive`, the posterior
 #'   probability that it is above zero (for a ratio, above 1), and `mcse`, the Monte Carlo error of
 #'   `estimate`. `each = TRUE` adds `row`, the position in `newdata` or `fit$x.train`, which changes
-#'   fastest of all. A variable that has one of these names gets the suffix `.1`.
+#'   fastest of all. Where rows of the data were left out, `rownames(model.frame(fit))[row]` names
+#'   them. A variable that has one of these names gets the suffix `.1`.
 #'
 #'   [posterior::as_draws()] gives the draws behind the rows. `plot()`
 #'   draws curves if the first variable is a number with five values or more, and otherwise a dot

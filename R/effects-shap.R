@@ -25,7 +25,8 @@
 #' @param fit A fit from [bart()].
 #' @param newdata Matrix or data frame of rows to explain. The default is the training rows.
 #' @param background Matrix or data frame of rows to compare with. The default is the training rows,
-#'   each as often as its weight if weights count rows.
+#'   each as often as its weight if weights count rows. A row with every predictor missing is left
+#'   out, with a message.
 #' @param interval String: `"credible"` adds an interval to each value.
 #' @param offset,offset.background Numeric vectors, the offsets of `newdata` and `background`, as in
 #'   [predict.bart()].

@@ -25,7 +25,7 @@ dot leaves out the treatment and the score, and no term may be computed from the
 
 \item{treatment}{String, the name of a column of \code{data} with two values and none missing. The
 treated are those with \code{TRUE}, the larger number, the later level of a factor, or the text that
-sorts last. \code{print()} says which.}
+sorts last. \code{print()} says which. Leave a third arm out with \code{subset}, not with zero weights.}
 
 \item{propensity}{Each row's probability of being treated, as the name of a column or a numeric
 vector. \code{NULL} fits it. To predict outcomes with a given score, new rows need it in the same

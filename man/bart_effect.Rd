@@ -68,7 +68,8 @@ a lower bound. A row's effect is the average among all who share its moderators,
 outcome's change.
 
 A training row counts as often as its trials, or its weight if the outcome is binary. A row of
-\code{newdata} counts once. \code{weights} replaces either rule.
+\code{newdata} counts once. \code{weights} replaces either rule. New rows with every predictor missing are
+treated as in \code{\link[=bart_scenarios]{bart_scenarios()}}, which also says what \code{row} counts.
 }
 
 \examples{

@@ -89,7 +89,8 @@ fastest, and those of \code{by} after \code{at}. Beside those variables it has t
 \code{estimate} and the interval from \code{lwr} to \code{upr}. A contrast adds \code{prob.positive}, the posterior
 probability that it is above zero (for a ratio, above 1), and \code{mcse}, the Monte Carlo error of
 \code{estimate}. \code{each = TRUE} adds \code{row}, the position in \code{newdata} or \code{fit$x.train}, which changes
-fastest of all. A variable that has one of these names gets the suffix \code{.1}.
+fastest of all. Where rows of the data were left out, \code{rownames(model.frame(fit))[row]} names
+them. A variable that has one of these names gets the suffix \code{.1}.
 
 \code{\link[posterior:as_draws]{posterior::as_draws()}} gives the draws behind the rows. \code{plot()}
 draws curves if the first variable is a number with five values or more, and otherwise a dot
@@ -105,7 +106,8 @@ Name variables as they are in the data. Terms of a formula that read them, such 
 \code{I(a * b)} or \code{offset(x)}, follow. The average leaves out training rows of zero weight. It gives
 the others the same weight, unless a row stands for several, by its trials or by weights that
 count rows. Each row of \code{newdata} counts once, even if it is a training row; \code{weights} replaces
-either rule.
+either rule. A new row with every predictor missing is left out of averages with a message, and
+is \code{NA} under \code{each = TRUE}.
 }
 \section{Values as functions}{
 

@@ -25,7 +25,8 @@ bart_shap(
 \item{newdata}{Matrix or data frame of rows to explain. The default is the training rows.}
 
 \item{background}{Matrix or data frame of rows to compare with. The default is the training rows,
-each as often as its weight if weights count rows.}
+each as often as its weight if weights count rows. A row with every predictor missing is left
+out, with a message.}
 
 \item{draws}{Logical: return every posterior draw, in place of a mean or an interval?}
 
