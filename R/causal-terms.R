@@ -141,7 +141,7 @@ effect_as_fit <- function(fit) {
     settings = replace(fit$settings, "ntree", effect_trees(fit)),
     term.state = list(effect.only = TRUE),
     trees = sealed$trees,
-    varcount = matrix(sealed$varcount, draws, dimnames = list(NULL, encoding$columns)),
+    varcount = `colnames<-`(sealed$varcount, encoding$columns),
     chain = fit$chain,
     chains = fit$chains,
     family.draws = matrix(1, draws),

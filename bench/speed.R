@@ -1,6 +1,6 @@
 # Times whole calls beside dbarts: one chain, one thread, equal sweeps, rustbart keeping its trees.
 # Usage: Rscript bench/speed.R [pattern of case names] [library that holds dbarts 1.0]
-# The library selects the cases of the other models. Results gather in output/speed.csv.
+# The library selects the cases of bench/speed-models.R. Results gather in output/speed.csv.
 arguments <- commandArgs(trailingOnly = TRUE)
 .libPaths(c(arguments[-1], .libPaths()))
 source("bench/timing.R")

@@ -17,10 +17,11 @@ seconds <- function(call, budget = 1, most = 25) {
 
 # The seconds of each function, as turns by functions. By taking turns, all meet the same changes in
 # the machine's speed.
-in_turns <- function(calls, budget = 4, most = 5) {
+in_turns <- function(calls, budget = 4, least = 3, most = 5) {
   started <- Sys.time()
   times <- NULL
-  while (difftime(Sys.time(), started, units = "secs") < budget && NROW(times) < most) {
+  has_time <- function() difftime(Sys.time(), started, units = "secs") < budget
+  while (NROW(times) < least || (has_time() && NROW(times) < most)) {
     times <- rbind(times, vapply(calls, function(call) seconds(call(), budget = 0.2), 0))
   }
   times

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use extendr_api::prelude::*;
-use extendr_api::{SEXP, single_threaded};
+use extendr_api::{AsTypedSlice, SEXP, single_threaded};
 use rustbart_core::value::Value;
 use rustbart_core::{Error, Result};
 
@@ -174,16 +174,32 @@ unsafe fn copy_texts<'a>(texts: impl ExactSizeIterator<Item = &'a Cow<'a, str>>)
     }
 }
 
+/// A number that R holds in vectors of one kind.
+pub trait Element {
+    const KIND: c_uint;
+}
+
+impl Element for f64 {
+    const KIND: c_uint = DOUBLE;
+}
+
+impl Element for i32 {
+    const KIND: c_uint = INTEGER;
+}
+
 /// A matrix in R, which `fill` writes in place, with what else that gives.
-pub fn with_matrix<T>(
+pub fn with_matrix<E: Element, T>(
     [rows, columns]: [usize; 2],
-    fill: impl FnOnce(&mut [f64]) -> Result<T>,
-) -> Result<(Robj, T)> {
+    fill: impl FnOnce(&mut [E]) -> Result<T>,
+) -> Result<(Robj, T)>
+where
+    Robj: for<'a> AsTypedSlice<'a, E>,
+{
     let shape =
         c_int::try_from(rows).ok().zip(c_int::try_from(columns).ok()).ok_or(Error::Memory)?;
     // SAFETY: the closure owns nothing.
-    let mut matrix = guarded(&|| unsafe { Rf_allocMatrix(DOUBLE, shape.0, shape.1) })?;
-    let values = if rows * columns == 0 { None } else { matrix.as_real_slice_mut() };
+    let mut matrix = guarded(&|| unsafe { Rf_allocMatrix(E::KIND, shape.0, shape.1) })?;
+    let values = if rows * columns == 0 { None } else { matrix.as_typed_slice_mut() };
     let rest = fill(values.unwrap_or_default())?;
     Ok((matrix, rest))
 }

@@ -30,8 +30,10 @@ pub fn open_chosen<'a>(args: &'a Value<'a>) -> Result<Stored<'a>> {
 fn rust_seal(args: Robj, poll: Robj) -> Robj {
     Session::answer(args, poll, |&Session { args, .. }| {
         let trees = args.get("trees")?;
-        let counts = read(trees)?.count_splits();
-        convert::write(&record!(checksum = stored::checksum(trees)?, varcount = counts))
+        let (drawn, checksum) = (read(trees)?, convert::write(&stored::checksum(trees)?.into())?);
+        let shape = [drawn.draw_count(), drawn.grid.len()];
+        let (counts, ()) = convert::with_matrix(shape, |counts| drawn.count_splits(counts))?;
+        Ok(list!(checksum = checksum, varcount = counts).into())
     })
 }
 

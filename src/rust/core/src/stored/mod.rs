@@ -17,7 +17,7 @@ use crate::kernels::Kernels;
 use crate::term::NewRows;
 use crate::value::Value;
 use crate::working::Scale;
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 /// The draws of one term, and what they mean.
 pub struct StoredTerm<'a> {
@@ -84,12 +84,15 @@ impl<'a> Stored<'a> {
         Ok(self)
     }
 
-    /// The numbers of splits in all terms but those described as `uncounted`, as a draws by columns matrix.
-    pub fn count_splits(&self) -> Vec<i32> {
-        let mut counts = memory::filled(0, self.draw_count() * self.grid.len());
+    /// Sets `counts`, a draws by columns matrix, to the numbers of splits in all terms but those
+    /// described as `uncounted`.
+    pub fn count_splits(&self, counts: &mut [i32]) -> Result<()> {
+        let has_room = counts.len() == self.draw_count() * self.grid.len();
+        Error::require(has_room, "the counts have room for each draw")?;
+        counts.fill(0);
         let counted = self.terms.iter().filter(|term| !term.description.flag("uncounted"));
-        counted.for_each(|term| term.draws.count_splits(&mut counts));
-        counts
+        counted.for_each(|term| term.draws.count_splits(counts));
+        Ok(())
     }
 
     /// Shows `ask` the draws at `rows`, which holds the fields of [`Rows::read`] and any `donors`.
