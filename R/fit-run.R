@@ -100,8 +100,8 @@ add_chains <- function(fit, run) {
   sealed <- seal_trees(run$layout, do.call(c, lapply(run$chains, `[[`, "segments")))
   fit$trees <- sealed$trees
   fit$link.count <- max(vapply(run$layout$terms, `[[`, 0L, "predictor"))
-  fit$varcount <- sealed$varcount
-  dimnames(fit$varcount) <- list(NULL, fit$encoding$columns)
+  # Assigning the names would copy the counts, which are large on wide data.
+  fit$varcount <- `dimnames<-`(sealed$varcount, list(NULL, fit$encoding$columns))
   fit["k"] <- list(if ("k" %in% colnames(fit$parameters)) unname(fit$parameters[, "k"]))
   components <- family_of(fit)$components(fit)
   fit[names(components)] <- components

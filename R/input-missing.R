@@ -9,15 +9,19 @@ describe_coverage <- function(fit) {
     x <- take_rows(x, weighted_rows(fit))
   }
   unused <- fit$encoding$levels
-  for (j in which(lengths(unused) > 0)) {
-    unused[[j]] <- setdiff(unused[[j]], as.character(unique(x[[j]])))
-  }
+  leveled <- which(lengths(unused) > 0)
+  unused[leveled] <- Map(absent_levels, unused[leveled], unclass(x)[leveled])
   list(
     gaps = has_gaps(x),
     unused = unused,
     ranges = predictor_ranges(x, fit$encoding),
     empty = !is.null(empty_rows(inputs))
   )
+}
+
+# match() reads a column as encode() does.
+absent_levels <- function(levels, column) {
+  levels[tabulate(match(column, levels), length(levels)) == 0]
 }
 
 predictor_inputs <- function(recipe) {
