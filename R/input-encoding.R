@@ -148,9 +148,13 @@ encode <- function(x, encoding) {
   )
   widths <- tabulate(encoding$variable)
   variables <- unclass(x)
-  encode_one <- function(j) encode_variable(variables[[j]], j, widths[[j]], encoding)
-  columns <- as.double(unlist(lapply(unique(encoding$variable), encode_one)))
-  dim(columns) <- c(nrow(x), length(encoding$columns))
+  columns <- matrix(0, nrow(x), length(encoding$columns))
+  filled <- 0
+  for (j in unique(encoding$variable)) {
+    width <- widths[[j]]
+    columns[, filled + seq_len(width)] <- encode_variable(variables[[j]], j, width, encoding)
+    filled <- filled + width
+  }
   columns
 }
 
