@@ -5,8 +5,8 @@ results <- results[order(results$ratio), ]
 is_model <- startsWith(results$case, "model")
 labels <- sub("^(huge|shape|loop): ", "", results$case)
 
-png("docs/figures/speed.png", width = 8, height = 10.5, units = "in", res = 100)
-par(mar = c(4.2, 15, 0.5, 1))
+png("docs/figures/speed.png", width = 8.8, height = 10.5, units = "in", res = 100)
+par(mar = c(4.2, 19, 0.5, 1))
 rows <- seq_along(labels)
 plot(
   results$ratio,

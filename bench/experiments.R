@@ -62,7 +62,8 @@ methods <- list(
     expand.grid(interaction.depth = c(1, 2, 4), shrinkage = c(0.02, 0.1))
   ),
   BART = function(x, y, new) predict(bart(x, y, verbose = FALSE), new),
-  `BART-cv` = function(x, y, new) predict(bart_cv(x, y, "authors", verbose = FALSE), new)
+  `BART-cv` = function(x, y, new) predict(bart_cv(x, y, "authors", verbose = FALSE), new),
+  `BART-cv, our grid` = function(x, y, new) predict(bart_cv(x, y, verbose = FALSE), new)
 )
 
 compare_methods <- function() {

@@ -1,6 +1,6 @@
 # How time and memory grow with ten times the rows, columns, trees or draws, and the peak memory of
 # two large jobs. Each measurement has its own process. Reads /proc, so it needs Linux.
-# Usage: Rscript bench/scaling.R growth | peaks
+# Usage: Rscript bench/scaling.R growth | factors | peaks
 
 # Seconds and added peak megabytes of one step, which gets the fit from `file` or saves it there.
 run_step <- function(step, file, n, p, new_rows, ...) {
@@ -56,6 +56,19 @@ growth <- function() {
     do.call(measure, replace(base, name, 10 * base[[name]]))
   })
   print(round(cbind(base = small, larger / small)[!grepl("peak", names(small)), ], 2))
+}
+
+# Seconds of a default fit to 100 rows of three-level factors, three times at each width.
+factors <- function() {
+  fit_once <- function(columns) {
+    set.seed(1)
+    x <- replicate(columns, factor(sample(c("a", "b", "c"), 100, TRUE)), simplify = FALSE)
+    x <- list2DF(setNames(x, paste0("x", seq_len(columns))))
+    rustbart::bart(1:9, 1:9, ndpost = 4)
+    system.time(rustbart::bart(x, rnorm(100), verbose = FALSE))[["elapsed"]]
+  }
+  times <- replicate(3, sapply(c(6000, 60000), function(columns) callr::r(fit_once, list(columns))))
+  print(round(rbind(times, ratio = times[2, ] / times[1, ]), 2))
 }
 
 peaks <- function() {
