@@ -51,8 +51,10 @@ impl Draws<'_> {
             || {
                 for (number, draw) in self.draws.iter().enumerate() {
                     monitor.check()?;
-                    let (base, splits) = roots
-                        .map_or_else(|| (draw.base(), draw.splits), |roots| roots.rest(number));
+                    let (base, splits) = roots.map_or_else(
+                        || (draw.base(), draw.splits),
+                        |roots| (0.0, roots.rest(number)),
+                    );
                     let (masks, jumps) = terms.find(splits, draw.subsets, index);
                     kernels.add_up(base as f32, masks, jumps, &mut sums);
                     let lines = lines[number..].iter_mut().step_by(self.draws.len());

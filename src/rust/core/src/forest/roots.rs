@@ -37,12 +37,13 @@ impl Span<'_> {
 pub struct Roots<'a> {
     /// For each column, if it is in the tables.
     spans: Vec<Option<Span<'a>>>,
-    /// One for each sixteen draws.
+    /// One for each sixteen draws. The first entry holds their bases, so that a row's running sum stays
+    /// on the scale of f(x), where it is exact.
     tables: Vec<Vec<Line>>,
     /// The splits that still need masks. A root that others lie below stays, without its jump.
     rest: Vec<SplitRecord>,
-    /// For each draw, its base and its part of `rest`.
-    draws: Vec<(f64, Range<usize>)>,
+    /// Each draw's part of `rest`.
+    draws: Vec<Range<usize>>,
 }
 
 impl<'a> Roots<'a> {
@@ -55,7 +56,8 @@ impl<'a> Roots<'a> {
             for (lane, draw) in draws.iter().enumerate() {
                 let start = roots.rest.len();
                 roots.take(draw.splits, |entry, jump| table[entry][lane] += jump);
-                memory::extend(&mut roots.draws, [(draw.base(), start..roots.rest.len())]);
+                memory::extend(&mut roots.draws, std::iter::once(start..roots.rest.len()));
+                table[0][lane] = draw.base() as f32;
             }
             // A jump stands at the last bin that goes left, and belongs to all before it too.
             for span in roots.spans.iter().flatten() {
@@ -90,10 +92,9 @@ impl<'a> Roots<'a> {
         }
     }
 
-    /// The base of one draw, and the splits that its table does not stand for.
-    pub(super) fn rest(&self, draw: usize) -> (f64, &[SplitRecord]) {
-        let (base, part) = self.draws[draw].clone();
-        (base, &self.rest[part])
+    /// The splits of one draw that its table does not stand for.
+    pub(super) fn rest(&self, draw: usize) -> &[SplitRecord] {
+        &self.rest[self.draws[draw].clone()]
     }
 
     /// Adds the tables at the rows of `x` to `lines`, a draws by vectors matrix.
@@ -101,17 +102,14 @@ impl<'a> Roots<'a> {
     pub(super) fn add(&self, x: Matrix<'_>, lines: &mut [Line], kernels: Kernels) {
         let spans = self.spans.iter().enumerate().filter_map(|(j, &span)| Some((j, span?)));
         let spans: Vec<_> = spans.map(|(j, span)| (x.column(j), span)).collect();
-        if spans.is_empty() {
-            return;
-        }
         let at =
             |row: usize| spans.iter().map(move |(values, span)| span.entry(values[row]) as u32);
         let entries: Vec<u32> = (0..x.rows()).flat_map(at).collect();
         let mut by_row = vec![[0.0; LANES]; x.rows()];
         let mut tiles = vec![Tile::default(); x.rows().div_ceil(LANES)];
         for (number, table) in self.tables.iter().enumerate() {
-            for (line, entries) in by_row.iter_mut().zip(entries.chunks_exact(spans.len())) {
-                let mut sum = [0.0; LANES];
+            for (row, line) in by_row.iter_mut().enumerate() {
+                let (mut sum, entries) = (table[0], &entries[row * spans.len()..][..spans.len()]);
                 entries.iter().for_each(|&entry| add_line(&mut sum, &table[entry as usize]));
                 *line = sum;
             }
@@ -126,7 +124,7 @@ impl<'a> Roots<'a> {
 
 /// The place of each column that repays one, and the length of a table.
 fn choose_spans<'a>(forest: &'a Draws<'_>) -> (Vec<Option<Span<'a>>>, usize) {
-    let (mut roots, mut length) = (memory::filled(0, forest.grid.len()), 0);
+    let (mut roots, mut length) = (memory::filled(0, forest.grid.len()), 1);
     for split in forest.draws.iter().flat_map(|draw| draw.splits).map(Split::from) {
         roots[split.rule.column as usize] += usize::from(split.node == 0);
     }
