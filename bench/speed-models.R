@@ -79,7 +79,7 @@ model_cases <- list(
   }
 )
 
-# dbarts 1.0 is faster than 0.9 on plain fits too. These are the usual sizes, and our smallest leads.
+# dbarts 1.0 is faster than 0.9 on plain fits too. These are usual sizes, and our smallest leads.
 repeated <- c(
   c("fit 100 rows", "fit 1,000 rows", "trees: 1, low noise", "trees: 20, low noise"),
   c("default call, 1,000 rows", "default call on one thread")
