@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::{Column, Grid, Rows, Rule, level};
+use crate::data::{Column, Grid, Rows, Rule, bin, level};
 use crate::draws::{DistinctSubsets, Split};
 use crate::kernels::{Page, Ramp};
 use crate::memory;
@@ -124,7 +124,7 @@ impl<'a> Boxes<'a> {
             self.source(column, |value| match &grid[column] {
                 Column::Levels { count, .. } => level(value, *count) as f32,
                 Column::Ordered { .. } if value.is_nan() => f32::NAN,
-                Column::Ordered { cuts, .. } => cuts.partition_point(|&cut| cut < value) as f32,
+                Column::Ordered { cuts, .. } => bin(value, cuts) as f32,
             })
         });
         self.coded[column] = Some(source);

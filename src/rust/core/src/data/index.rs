@@ -63,6 +63,12 @@ impl Rule {
     }
 }
 
+/// The bin of an observed `value`: the number of `cuts` below it.
+#[inline]
+pub(crate) fn bin(value: f64, cuts: &[f64]) -> usize {
+    cuts.partition_point(|&cut| cut < value)
+}
+
 /// The level of `value`, or 0 if it is missing or out of range.
 pub(crate) fn level(value: f64, count: usize) -> usize {
     if value <= count as f64 { value as usize } else { 0 }
@@ -93,7 +99,7 @@ impl Digits {
         for (word, values) in values.chunks(WORD_ROWS).enumerate() {
             let [mut observed, mut fine, mut coarse] = [[u8::MAX; WORD_ROWS]; 3];
             for (row, &value) in values.iter().enumerate() {
-                let bin = cuts.partition_point(|&cut| cut < value);
+                let bin = bin(value, cuts);
                 observed[row] = u8::from(!value.is_nan());
                 fine[row] = (bin % base) as u8;
                 coarse[row] = if value.is_nan() { u8::MAX } else { (bin >> fine_bits) as u8 };

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 pub use cuts::Spacing;
 pub use grid::{Column, Grid, Kind, MAX_CUTS, MAX_LEVELS};
-pub(crate) use index::level;
 pub use index::{Index, Rule};
+pub(crate) use index::{bin, level};
 pub use point::Point;
 
 use crate::value::Value;

@@ -1,6 +1,6 @@
 //! One row, ready for the rules of a forest: too few to fill a mask.
 
-use super::{Column, Grid, Rule, index::level};
+use super::{Column, Grid, Rule, bin, level};
 use crate::kernels::Page;
 
 /// What decides a rule on one column. In an ordered column, the row goes left if these `bits` of the
@@ -20,7 +20,7 @@ impl Point {
         let test = |(column, value): (&Column, f64)| match column {
             Column::Ordered { .. } if value.is_nan() => Test { bits: 1, rank: 1 },
             Column::Ordered { cuts, .. } => {
-                let cut = cuts.partition_point(|&cut| cut < value) + 1;
+                let cut = bin(value, cuts) + 1;
                 Test { bits: u32::MAX, rank: Rule::ordered(0, cut as u32, false).code }
             }
             Column::Levels { count, .. } => Test { bits: 0, rank: level(value, *count) as u32 },

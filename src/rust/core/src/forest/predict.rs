@@ -44,7 +44,7 @@ impl Draws<'_> {
             return Ok(());
         }
         let index = &Index::new(x, &self.grid, kernels, monitor)?;
-        let mut terms = Terms::new(self.most_splits);
+        let mut room = DrawMasks::new(self.most_splits);
         let mut sums = vec![[0.0; LANES]; x.rows().div_ceil(LANES)];
         kernels.vectorize(
             #[inline(always)]
@@ -55,7 +55,7 @@ impl Draws<'_> {
                         || (draw.base(), draw.splits),
                         |roots| (0.0, roots.rest(number)),
                     );
-                    let (masks, jumps) = terms.find(splits, draw.subsets, index);
+                    let (masks, jumps) = room.find(splits, draw.subsets, index);
                     kernels.add_up(base as f32, masks, jumps, &mut sums);
                     let lines = lines[number..].iter_mut().step_by(self.draws.len());
                     lines.zip(&sums).for_each(|(line, sum)| add_line(line, sum));
@@ -105,14 +105,14 @@ fn follow(draw: &Draw<'_>, point: &Point) -> i64 {
 }
 
 /// Room for the masks of one draw.
-struct Terms {
+struct DrawMasks {
     /// The rows at each node of the current tree.
     at_node: Vec<Word>,
     masks: Vec<Word>,
     jumps: Vec<f32>,
 }
 
-impl Terms {
+impl DrawMasks {
     fn new(most_splits: usize) -> Self {
         let at_node = vec![Word::FULL; 2 * most_splits + 1];
         Self { at_node, masks: Vec::new(), jumps: Vec::new() }

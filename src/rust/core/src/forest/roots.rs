@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::data::{Column, Matrix};
+use crate::data::{Column, Matrix, bin};
 use crate::draws::{Draws, Split, SplitRecord};
 use crate::kernels::{Kernels, LANES, Line, Tile, add_line};
 use crate::memory;
@@ -28,8 +28,7 @@ impl Span<'_> {
     }
 
     fn entry(self, value: f64) -> usize {
-        let bin = self.cuts.partition_point(|&cut| cut < value);
-        if value.is_nan() { self.missing() } else { self.start + 1 + bin }
+        if value.is_nan() { self.missing() } else { self.start + 1 + bin(value, self.cuts) }
     }
 }
 
