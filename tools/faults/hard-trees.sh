@@ -2,9 +2,11 @@
 
 # The moves.
 fault no-proposal-ratio enumeration::unequal moves/choice.rs \
-  '(if leaves == 1 { self.grow as f64 / SIDES as f64 } else { leaves as f64 }) / twigs as f64' '1.0'
+  'ways as i64 as f64 / (twigs * SIDES) as i64 as f64' '1.0'
+fault bar-is-the-move-die enumeration::unequal moves/mod.rs 'bar: dice.fraction()' 'bar: (kind as usize as f64 + dice.fraction()) / 4.0'
+fault growth-table-one-child enumeration::unequal prior/depth.rs 'depth + 1)).powi(2)' 'depth + 1))'
 fault twigs-miscounted enumeration::unequal moves/grow.rs \
-  'usize::from(leaf != 0 && tree.is_twig(tree[leaf].parent()))' '0'
+  'usize::from(tree.is_beside_leaf(leaf))' '0'
 fault no-change-prior-ratio enumeration::unequal moves/change.rs \
   'odds *= new / old;' 'odds *= f64::from(new > 0.0);'
 fault change-ignores-exhausted-leaves enumeration::one_column moves/change.rs \
@@ -42,7 +44,7 @@ fault used-up-leaves-teach-depth geweke::normal::learned_k_and_depth prior/tree.
 fault change-forgets-old-leaves enumeration::unequal term/hard/backfit.rs \
   'sums.total += difference *' 'sums.total += 0.5 * difference *'
 fault accepted-edit-keeps-old-fit fits::running term/hard/plan.rs \
-  'residuals.defer(leaf.mask, difference);' 'residuals.defer(leaf.mask, 0.0 * difference);'
+  'residuals.defer(leaf.mask, difference)' 'residuals.defer(leaf.mask, 0.0 * difference)'
 fault rough-log-always-believed prior::leaf::tests prior/leaf.rs 'margin.abs() > 0.06' 'margin.abs() > 0.0'
 fault normals-lack-a-sign stats::normals::tests kernels/elementary.rs '(length << 31)' '(length << 31 & turn)'
 

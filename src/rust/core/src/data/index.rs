@@ -189,16 +189,17 @@ impl Index {
         rule: Rule,
         subsets: &[Page],
     ) -> ([Mask; 2], usize) {
-        let pair = pool.take_pair();
-        let count = match &self.columns[rule.column as usize] {
-            Indexed::Ordered(digits) => {
-                self.kernels.split_by_planes::<COUNT>(pool, parent, digits.planes(rule), pair)
-            }
+        match &self.columns[rule.column as usize] {
+            Indexed::Ordered(digits) => self.kernels.split_by_planes::<COUNT>(
+                pool,
+                parent,
+                #[inline(always)]
+                move || digits.planes(rule),
+            ),
             Indexed::Levels { codes, pages } => {
                 let subset = &subsets[rule.code as usize..][..*pages];
-                self.kernels.split_by_levels(pool, parent, codes, subset, pair)
+                self.kernels.split_by_levels(pool, parent, codes, subset)
             }
-        };
-        (pair, count)
+        }
     }
 }

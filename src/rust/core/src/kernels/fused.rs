@@ -72,11 +72,11 @@ pub(super) fn fused<
         ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
     let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
     for u in 0..U {
-        changed[u] = &group_bits(&run.words[updates[u].mask.start()..])[..groups.len()];
+        changed[u] = bits_of(updates[u].mask, run.words, groups.len());
         amounts[u] = f32x16::splat(simd, updates[u].amount);
     }
     for n in 0..N {
-        summed[n] = &group_bits(&run.words[sums[n].mask.start()..])[..groups.len()];
+        summed[n] = bits_of(sums[n].mask, run.words, groups.len());
     }
     // With few sums each addition would wait for the last, so two running sums take turns.
     let in_turns = N <= 2 && !WEIGHTED;
@@ -144,6 +144,13 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
 #[inline(always)]
 fn group_bits(words: &[Word]) -> &[GroupBits] {
     bytemuck::cast_slice(words)
+}
+
+/// The bits of `mask` for the first `count` groups.
+#[inline(always)]
+fn bits_of(mask: Mask, words: &[Word], count: usize) -> &[GroupBits] {
+    let start = mask.start() * (size_of::<Word>() / size_of::<GroupBits>());
+    &group_bits(words)[start..start + count]
 }
 
 #[repr(align(32))]

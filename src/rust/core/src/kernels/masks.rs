@@ -82,31 +82,35 @@ impl Kernels {
         });
     }
 
-    /// Divides the rows of `parent` between the masks of `pair`: those in `planes` go to the first.
-    /// Returns their number if `COUNT` is set.
+    /// Divides the rows of `parent` between a new pair of masks: those in `planes` go to the first.
+    /// Also gives their number if `COUNT` is set. Found by the caller, the planes would reach the loop
+    /// by way of memory.
     #[inline(always)]
-    pub fn split_by_planes<const COUNT: bool>(
+    pub fn split_by_planes<'a, const COUNT: bool>(
         self,
         pool: &mut MaskPool,
         parent: Mask,
-        planes: Planes<'_>,
-        pair: [Mask; 2],
-    ) -> usize {
-        let length = pool.words_per_mask as usize;
+        planes: impl Fn() -> Planes<'a> + Copy + Send,
+    ) -> ([Mask; 2], usize) {
+        let (pair, length) = (pool.take_pair(), pool.words_per_mask as usize);
         if self.shares(length) {
-            let [a, b, c, d] = planes.numbers;
-            let planes = Planes { masks: planes.masks, numbers: [a, b, c, d] };
             let half = move |kernels: Self, masks: Division<'_>, first: usize| {
-                let words = planes.words(length, first, masks.parent.len());
+                let words = planes().words(length, first, masks.parent.len());
                 dispatch!(kernels.0, simd => split::<_, COUNT>(simd, masks, words))
             };
-            return self.divide_halves(pool.division(parent, pair), 0, half);
+            return (pair, self.divide_halves(pool.division(parent, pair), 0, half));
         }
-        // Sliced out here, the six masks would reach the loop by way of memory.
-        dispatch!(self.0, simd => {
-            let length = pool.words_per_mask as usize;
-            split::<_, COUNT>(simd, pool.division(parent, pair), planes.words(length, 0, length))
-        })
+        let count = dispatch!(self.0, simd => {
+            let (length, planes) = (pool.words_per_mask as usize, planes());
+            let masks = pool.division(parent, pair);
+            // For a word or two, setting a loop up takes longer than running it.
+            match length {
+                1 => split::<_, COUNT>(simd, masks, planes.words(1, 0, 1)),
+                2 => split::<_, COUNT>(simd, masks, planes.words(2, 0, 2)),
+                _ => split::<_, COUNT>(simd, masks, planes.words(length, 0, length)),
+            }
+        });
+        (pair, count)
     }
 
     /// As [`Self::split_by_planes`], for the rows whose level is in `subset`.
@@ -116,9 +120,9 @@ impl Kernels {
         parent: Mask,
         codes: &[LevelCodes],
         subset: &[Page],
-        pair: [Mask; 2],
-    ) -> usize {
-        self.divide(
+    ) -> ([Mask; 2], usize) {
+        let pair = pool.take_pair();
+        let count = self.divide(
             pool.division(parent, pair),
             0,
             |kernels: Self, masks: Division<'_>, first: usize| {
@@ -128,7 +132,8 @@ impl Kernels {
                     })
                 })
             },
-        )
+        );
+        (pair, count)
     }
 
     /// Runs `split` on `masks`, which start at the word `first`. Each thread takes the rows that it

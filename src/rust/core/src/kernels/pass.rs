@@ -117,9 +117,10 @@ impl Kernels {
         weights: Option<(&Values, f32)>,
         pool: &MaskPool,
     ) {
+        let rounds = if weights.is_some() { &WEIGHTED } else { &ADDING };
         let (weights, shift) = weights.map_or((&[][..], 0.0), |(w, shift)| (&w.groups, shift));
         let rows = Run { groups: &mut values.groups, weights, shift, words: &pool.words };
-        self.run_with(if weights.is_empty() { &ADDING } else { &WEIGHTED }, pass, rows);
+        self.run_with(rounds, pass, rows);
     }
 
     /// As [`Self::run`], but each update multiplies its rows, and the `total` is not weighted.

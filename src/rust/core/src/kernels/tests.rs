@@ -48,11 +48,12 @@ fn random_mask(pool: &mut MaskPool, rows: usize, rng: &mut Rng) -> (Mask, Vec<bo
     (mask, flags)
 }
 
-/// A pair that holds leftovers, as a recycled one does.
-fn used_pair(pool: &mut MaskPool) -> [Mask; 2] {
-    let pair = pool.take_pair();
-    pool.words[pair[0].start()..][..2 * pool.words_per_mask as usize].fill(Word([0xA5; 64]));
-    pair
+/// Makes the next pair one that holds leftovers.
+fn recycle_a_pair(pool: &mut MaskPool) {
+    let [left, _] = pool.take_pair();
+    pool.words[left.start()..][..2 * pool.words_per_mask as usize].fill(Word([0xA5; 64]));
+    pool.retire_pair(left);
+    pool.recycle();
 }
 
 fn random_values(rows: usize, mut draw: impl FnMut() -> f32) -> Values {
@@ -132,9 +133,10 @@ fn planes_split_a_mask() {
         let masks: Vec<_> = flags.iter().rev().flat_map(|flags| pack(flags)).collect();
         let planes = Planes { masks: &masks, numbers: [3, 2, 1, 0] };
         let goes_left = |i: usize| flags[0][i] || (flags[1][i] && flags[2][i]) || flags[3][i];
-        let pairs = [used_pair(&mut pool), used_pair(&mut pool)];
-        let count = kernels.split_by_planes::<true>(&mut pool, parent, planes, pairs[0]);
-        kernels.split_by_planes::<false>(&mut pool, parent, planes, pairs[1]);
+        recycle_a_pair(&mut pool);
+        let (counted, count) = kernels.split_by_planes::<true>(&mut pool, parent, || planes);
+        recycle_a_pair(&mut pool);
+        let pairs = [counted, kernels.split_by_planes::<false>(&mut pool, parent, || planes).0];
         assert_eq!(pairs.map(|pair| assert_split(&pool, &held, pair, goes_left)), [count; 2]);
         vec![count as f64]
     });
@@ -154,8 +156,8 @@ fn levels_split_a_mask() {
             .map(|levels| LevelCodes::new(levels.iter().copied()))
             .collect();
         let goes_left = |i: usize| subset.as_flattened()[levels[i] / 8] >> (levels[i] % 8) & 1 == 1;
-        let pair = used_pair(&mut pool);
-        let count = kernels.split_by_levels(&mut pool, parent, &codes, &subset, pair);
+        recycle_a_pair(&mut pool);
+        let (pair, count) = kernels.split_by_levels(&mut pool, parent, &codes, &subset);
         assert_eq!(count, assert_split(&pool, &held, pair, goes_left));
         vec![count as f64]
     });

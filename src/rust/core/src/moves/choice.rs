@@ -1,5 +1,7 @@
 //! The choice among the moves, and the count of how they fare.
 
+use std::hint::select_unpredictable;
+
 use crate::stats::Dice;
 use crate::value::Value;
 use crate::{Error, Result};
@@ -45,16 +47,22 @@ impl MoveMix {
     #[inline]
     pub(super) fn draw(self, splits: usize, dice: &mut Dice) -> Move {
         let u = dice.pick(if splits == 0 { 1 } else { SIDES });
-        let passed = [self.grow, 2 * self.grow, 2 * self.grow + self.change]
-            .map(|edge| usize::from(u >= edge));
-        [Move::Grow, Move::Prune, Move::Change, Move::Shift][passed.iter().sum::<usize>()]
+        if u < 2 * self.grow {
+            if u < self.grow { Move::Grow } else { Move::Prune }
+        } else if u < 2 * self.grow + self.change {
+            Move::Change
+        } else {
+            Move::Shift
+        }
     }
 
     /// The probability of proposing one prune of a tree with `twigs` twigs, over that of choosing
     /// the leaf that grows it back, among `leaves`.
     #[inline]
     pub(super) fn prune_over_grow(self, twigs: usize, leaves: usize) -> f64 {
-        (if leaves == 1 { self.grow as f64 / SIDES as f64 } else { leaves as f64 }) / twigs as f64
+        let ways = select_unpredictable(leaves == 1, self.grow, leaves * SIDES);
+        // A signed number converts in one instruction.
+        ways as i64 as f64 / (twigs * SIDES) as i64 as f64
     }
 }
 

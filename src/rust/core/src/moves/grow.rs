@@ -23,7 +23,7 @@ pub(super) fn propose<T: Copy>(
     }
     let rule = prior.draw_rule(tree, leaf, subsets, rng);
     // The leaf becomes a twig, and its parent stops being one.
-    let twigs = tree.twig_count() + 1 - usize::from(leaf != 0 && tree.is_twig(tree[leaf].parent()));
+    let twigs = tree.twig_count() + 1 - usize::from(tree.is_beside_leaf(leaf));
     let odds = prior.growth_odds(tree, leaf, rule) * mix.prune_over_grow(twigs, tree.leaf_count());
     Some((Edit::Grow(leaf, rule), odds))
 }

@@ -53,22 +53,22 @@ impl Structure {
     #[inline(always)]
     pub fn propose<T: Copy>(&mut self, tree: &mut Tree<T>, stride: f32, rng: &mut Rng) -> Proposal {
         let Self { prior, subsets, mix, splits, .. } = self;
-        let dice = &mut Dice::new(rng);
-        let kind = mix.draw(tree.split_count(), dice);
+        let mut dice = Dice::new(rng);
+        let kind = mix.draw(tree.split_count(), &mut dice);
         let found = match kind {
-            Move::Grow => grow::propose(tree, prior, *mix, subsets, dice, rng),
-            Move::Prune => Some(prune::propose(tree, prior, *mix, dice)),
+            Move::Grow => grow::propose(tree, prior, *mix, subsets, &mut dice, rng),
+            Move::Prune => Some(prune::propose(tree, prior, *mix, &mut dice)),
             Move::Change | Move::Shift => {
-                let top = change::pick_split(tree, dice);
+                let top = change::pick_split(tree, &mut dice);
                 let rule = match kind {
                     Move::Change => Some(prior.draw_rule(tree, top, subsets, rng)),
-                    _ => shift::nudge(tree, (top, stride), &prior.grid, subsets, dice, rng),
+                    _ => shift::nudge(tree, (top, stride), &prior.grid, subsets, &mut dice, rng),
                 };
                 rule.and_then(|rule| change::propose(tree, top, rule, prior, splits))
             }
         };
         let (edit, odds) = found.map_or((None, 0.0), |(edit, odds)| (Some(edit), odds));
-        Proposal { kind, edit, odds }
+        Proposal { kind, edit, odds, bar: dice.fraction() }
     }
 
     /// Ends a sweep over `trees`, as [`TreePrior::update`] does.

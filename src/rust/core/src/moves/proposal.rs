@@ -23,4 +23,6 @@ pub struct Proposal {
     pub edit: Option<Edit>,
     /// The prior ratio times the proposal ratio.
     pub odds: f64,
+    /// A uniform draw, which the whole ratio must exceed.
+    pub bar: f64,
 }

@@ -26,6 +26,7 @@ pub struct DepthPrior {
     numbers: [f64; 2],
     learned: [bool; 2],
     chances: [f64; TABLE_DEPTH],
+    growth: [f64; TABLE_DEPTH],
 }
 
 impl DepthPrior {
@@ -39,7 +40,9 @@ impl DepthPrior {
     fn new(numbers @ [base, power]: [f64; 2], learned: [bool; 2]) -> Result<Self> {
         Error::require(0.0 < base && base < 1.0, "base is between 0 and 1")?;
         Error::require(power >= 0.0, "power is not negative")?;
-        Ok(Self { numbers, learned, chances: std::array::from_fn(|depth| chance(numbers, depth)) })
+        let chances = std::array::from_fn(|depth| chance(numbers, depth));
+        let growth = std::array::from_fn(|depth| growth(numbers, depth));
+        Ok(Self { numbers, learned, chances, growth })
     }
 
     /// Whether there is anything to learn.
@@ -68,6 +71,12 @@ impl DepthPrior {
         self.chances.get(depth).copied().unwrap_or_else(|| chance(self.numbers, depth))
     }
 
+    /// The prior of a split with two leaves over that of a leaf, if all three have a rule available.
+    #[inline(always)]
+    pub(super) fn growth_odds(&self, depth: usize) -> f64 {
+        self.growth.get(depth).copied().unwrap_or_else(|| growth(self.numbers, depth))
+    }
+
     /// A random-walk step, given the `counts` at each depth of splits, and of leaves that could be.
     pub(super) fn update(&mut self, counts: &[[f64; 2]], trees: usize, rng: &mut Rng) {
         let mut new = self.numbers;
@@ -91,4 +100,10 @@ impl DepthPrior {
 #[cold]
 fn chance([base, power]: [f64; 2], depth: usize) -> f64 {
     base * (1.0 + depth as f64).powf(-power)
+}
+
+#[cold]
+fn growth(numbers: [f64; 2], depth: usize) -> f64 {
+    let splits = chance(numbers, depth);
+    splits * (1.0 - chance(numbers, depth + 1)).powi(2) / (1.0 - splits)
 }

@@ -141,11 +141,11 @@ impl Evidence {
 
     /// Whether to accept a proposal whose Metropolis-Hastings ratio is this times `odds`.
     ///
-    /// For a uniform u, that is `2 exponent > ln(u^2) - ln(odds^2 shrink)`. The bits of a number are
+    /// For the `uniform` u, that is `2 exponent > ln(u^2) - ln(odds^2 shrink)`. The bits of a number are
     /// its logarithm to within 0.06, which nearly always settles it.
     #[inline(always)]
-    pub fn accepts(self, odds: f64, rng: &mut Rng) -> bool {
-        let [bar, rest] = [rng.random::<f64>().powi(2), odds * odds * self.shrink];
+    pub fn accepts(self, odds: f64, uniform: f64) -> bool {
+        let [bar, rest] = [uniform.powi(2), odds * odds * self.shrink];
         let bits = (bar.to_bits() as i64).wrapping_sub(rest.to_bits() as i64);
         let margin = 2.0 * self.exponent - bits as f64 * (LN_2 / (1u64 << 52) as f64);
         if margin.abs() > 0.06 && rest > f64::MIN_POSITIVE {
@@ -230,9 +230,9 @@ mod tests {
             let [shrink, odds] = [(); 2].map(|()| rng.random_range(-3.0..3.0f64).exp());
             let exponent = rng.random_range(-3.0..3.0);
             let plain = accepts(odds * shrink.sqrt() * f64::exp(exponent), &mut rng.clone());
-            assert_eq!(Evidence { shrink, exponent }.accepts(odds, rng), plain);
+            assert_eq!(Evidence { shrink, exponent }.accepts(odds, rng.random()), plain);
         }
-        assert!(!Evidence { shrink: 1.0, exponent: 1e9 }.accepts(0.0, rng));
+        assert!(!Evidence { shrink: 1.0, exponent: 1e9 }.accepts(0.0, 0.5));
     }
 
     #[test]

@@ -135,11 +135,11 @@ impl TreePrior {
     #[inline(always)]
     pub fn growth_odds<T>(&mut self, tree: &Tree<T>, node: usize, rule: Rule) -> f64 {
         let depth = tree[node].depth();
-        let children = if self.may_run_out(depth + 1) {
-            self.child_stops(tree, node, rule, true) * self.child_stops(tree, node, rule, false)
-        } else {
-            (1.0 - self.depth.splits(depth + 1)).powi(2)
-        };
+        if !self.may_run_out(depth + 1) {
+            return self.depth.growth_odds(depth);
+        }
+        let children =
+            self.child_stops(tree, node, rule, true) * self.child_stops(tree, node, rule, false);
         let splits = self.depth.splits(depth);
         splits * children / (1.0 - splits)
     }

@@ -122,6 +122,16 @@ impl<T: Copy> Tree<T> {
         &mut self.nodes[leaf].data
     }
 
+    /// Visits the data of each leaf from this number on, with its number and its place.
+    #[inline(always)]
+    pub fn each_leaf_from(&mut self, first: usize, mut visit: impl FnMut(usize, usize, &mut T)) {
+        let nodes = &mut self.nodes[..];
+        for number in first..nodes.len().div_ceil(2) {
+            let place = nodes[number].listed[0] as usize;
+            visit(number, place, &mut nodes[place].data);
+        }
+    }
+
     /// The leaves.
     #[inline]
     pub fn leaves(&self) -> impl ExactSizeIterator<Item = usize> {
@@ -145,6 +155,13 @@ impl<T: Copy> Tree<T> {
     pub fn is_twig(&self, node: usize) -> bool {
         let left = self.nodes[node].left();
         self.nodes[left].is_leaf() & self.nodes[left + 1].is_leaf()
+    }
+
+    /// Whether `node` has a sibling that is a leaf.
+    #[inline(always)]
+    pub fn is_beside_leaf(&self, node: usize) -> bool {
+        let sibling = (node + 2 * (node % 2)).saturating_sub(1);
+        (node > 0) & self.nodes[sibling].is_leaf()
     }
 
     /// The splits above `node`, from its parent up to the root.

@@ -6,7 +6,7 @@
 use super::HardForest;
 use super::leaves::{self, NodeFit};
 use super::plan::Plan;
-use super::residuals::Residuals;
+use super::residuals::{Residuals, Rows};
 use crate::kernels::{Mask, Sums};
 use crate::moves::Proposal;
 use crate::prior::{Evidence, LeafModel};
@@ -19,11 +19,33 @@ use crate::{Result, Rng};
 const LIGHT: f64 = 1.0 / 256.0;
 
 impl HardForest {
-    /// Draws the structure of each tree with its leaves integrated out, and then its leaves.
+    /// Runs [`Self::backfit`] as compiled for the processor, with weights or without.
     #[inline(never)]
     pub(super) fn sweep(
         &mut self,
         working: &mut Working,
+        model: LeafModel,
+        rng: &mut Rng,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let Working { residual, weights, kernels, .. } = working;
+        match weights.as_ref() {
+            None => kernels.vectorize(
+                #[inline(always)]
+                move || self.backfit(&mut Rows { residual, weights: None }, &model, rng, monitor),
+            ),
+            weights @ Some(_) => kernels.vectorize(
+                #[inline(always)]
+                move || self.backfit(&mut Rows { residual, weights }, &model, rng, monitor),
+            ),
+        }
+    }
+
+    /// Draws the structure of each tree with its leaves integrated out, and then its leaves.
+    #[inline(always)]
+    fn backfit(
+        &mut self,
+        rows: &mut Rows<'_>,
         model: &LeafModel,
         rng: &mut Rng,
         monitor: &Monitor,
@@ -31,15 +53,15 @@ impl HardForest {
         let Self { trees, structure, planner, index, residuals, normals, .. } = self;
         for tree in trees {
             monitor.check()?;
-            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let Proposal { kind, edit, odds, bar } = structure.propose(tree, 0.0, rng);
             let accepted = planner.plan(
                 (tree, edit),
                 (index, &structure.subsets),
                 residuals,
                 #[inline(always)]
                 |tree, mut plan, residuals| {
-                    let evidence = weigh(tree, &mut plan, working, residuals, model);
-                    plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
+                    let evidence = weigh(tree, &mut plan, rows, residuals, model);
+                    plan.settle(|| evidence.accepts(odds, bar), tree, residuals)
                 },
             );
             structure.tally.add(kind, accepted);
@@ -59,14 +81,23 @@ impl HardForest {
 pub(super) fn weigh(
     tree: &mut Tree<NodeFit>,
     plan: &mut Plan<'_>,
-    working: &mut Working,
+    rows: &mut Rows<'_>,
     residuals: &mut Residuals,
     model: &LeafModel,
 ) -> Evidence {
-    let current = (1..tree.leaf_count()).map(|number| tree[tree.leaf(number)].data.mask);
-    residuals.run_pass(current, plan.made.iter().skip(1).map(|leaf| leaf.mask), working);
-    sum_current(tree, working, residuals);
-    sum_made(tree, plan, working, residuals);
+    let pass = &mut residuals.pass;
+    pass.clear_sums();
+    tree.each_leaf_from(
+        1,
+        #[inline(always)]
+        |_, _, leaf| {
+            pass.request(leaf.mask);
+        },
+    );
+    pass.request_all(plan.made.iter().skip(1).map(|leaf| leaf.mask));
+    residuals.run_pass(rows);
+    sum_current(tree, rows, residuals);
+    sum_made(tree, plan, rows, residuals);
     let mut evidence = Evidence::EVEN;
     // Taken in pairs, the ratio cannot underflow in a large tree. A leaf with no rows is even.
     for number in 0..plan.made.len().max(plan.removed.len()) {
@@ -78,48 +109,46 @@ pub(super) fn weigh(
 }
 
 #[inline(always)]
-fn sum_current(tree: &mut Tree<NodeFit>, working: &mut Working, residuals: &Residuals) {
+fn sum_current(tree: &mut Tree<NodeFit>, rows: &mut Rows<'_>, residuals: &Residuals) {
     let mut rest = residuals.all;
-    for number in 1..tree.leaf_count() {
-        let leaf = tree.leaf_data(number);
-        let sums = residuals.sums(number - 1, leaf.count, working);
-        (rest, leaf.sums) = (rest - sums, sums.with_fit(leaf.value));
-    }
+    tree.each_leaf_from(
+        1,
+        #[inline(always)]
+        |number, _, leaf| {
+            let sums = residuals.sums(number - 1, leaf.count, rows);
+            (rest, leaf.sums) = (rest - sums, sums.with_fit(leaf.value));
+        },
+    );
     let first = tree.leaf_data(0);
-    if is_light(rest, working, residuals) {
-        rest = residuals.sum_alone(first.mask, working);
+    if is_light(rest, rows, residuals) {
+        rest = residuals.sum_alone(first.mask, rows.lend());
     }
     first.sums = rest.with_fit(first.value);
 }
 
 /// The leaves made have exactly the total of those removed, as the ratio needs.
 #[inline(always)]
-fn sum_made(
-    tree: &Tree<NodeFit>,
-    plan: &mut Plan<'_>,
-    working: &mut Working,
-    residuals: &Residuals,
-) {
+fn sum_made(tree: &Tree<NodeFit>, plan: &mut Plan<'_>, rows: &mut Rows<'_>, residuals: &Residuals) {
     let Some((&first, others)) = plan.removed.split_first() else { return };
     let mut rest = others.iter().fold(tree[first].data.sums, |sum, &at| sum + tree[at].data.sums);
     let base = plan.base(tree);
     for number in 1..plan.made.len() {
         let NodeFit { mask, count, .. } = plan.made[number];
-        let sums = residuals.sums(tree.split_count() + number - 1, count, working);
-        let sums = without_tree(sums, (mask, plan.nested), (tree, plan), working, residuals);
+        let sums = residuals.sums(tree.split_count() + number - 1, count, rows);
+        let sums = without_tree(sums, (mask, plan.nested), (tree, plan), rows, residuals);
         (rest, plan.made[number]) = (rest - sums, NodeFit { mask, count, value: base, sums });
     }
     (plan.made[0].value, plan.made[0].sums) = (base, rest);
-    if is_light(rest, working, residuals) {
+    if is_light(rest, rows, residuals) {
         let weight = |number: &usize| plan.made[*number].sums.weight;
         let heaviest = (0..plan.made.len()).max_by(|a, b| weight(a).total_cmp(&weight(b)));
         if let Some(heaviest) = heaviest.filter(|&number| number > 0) {
             let mask = plan.made[0].mask;
             let sums = without_tree(
-                residuals.sum_alone(mask, working),
+                residuals.sum_alone(mask, rows.lend()),
                 (mask, false),
                 (tree, plan),
-                working,
+                rows,
                 residuals,
             );
             plan.made[0].sums = sums;
@@ -134,23 +163,27 @@ fn without_tree(
     sums: Sums,
     (mask, nested): (Mask, bool),
     (tree, plan): (&Tree<NodeFit>, &Plan<'_>),
-    working: &Working,
+    rows: &Rows<'_>,
     residuals: &Residuals,
 ) -> Sums {
     let mut sums = sums.with_fit(plan.base(tree));
-    for (leaf, difference) in plan.differences(tree) {
-        let shared = if nested {
-            sums.weight.min(leaf.sums.weight)
-        } else {
-            residuals.shared_weight(working, mask, leaf.mask)
-        };
-        sums.total += difference * shared;
-    }
+    plan.each_difference(
+        tree,
+        #[inline(always)]
+        |leaf, difference| {
+            let shared = if nested {
+                sums.weight.min(leaf.sums.weight)
+            } else {
+                residuals.shared_weight(rows, mask, leaf.mask)
+            };
+            sums.total += difference * shared;
+        },
+    );
     sums
 }
 
 /// Whether a leaf is too light to be found by subtraction.
 #[inline(always)]
-fn is_light(sums: Sums, working: &Working, residuals: &Residuals) -> bool {
-    working.weights.is_some() && sums.weight < LIGHT * residuals.all.weight
+fn is_light(sums: Sums, rows: &Rows<'_>, residuals: &Residuals) -> bool {
+    rows.weights.is_some() && sums.weight < LIGHT * residuals.all.weight
 }

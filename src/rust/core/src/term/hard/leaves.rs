@@ -78,25 +78,28 @@ pub(super) fn assign(
     residuals: &mut Residuals,
     mut value: impl FnMut(usize, &NodeFit) -> f64,
 ) {
-    let (_, common) = replace_value(tree, 0, &mut value);
-    for number in 1..tree.leaf_count() {
-        let (mask, gain) = replace_value(tree, number, &mut value);
-        residuals.defer(mask, gain - common);
-    }
+    let first = tree.leaf(0);
+    let common = replace_value(first, &mut tree[first].data, &mut value);
+    tree.each_leaf_from(
+        1,
+        #[inline(always)]
+        |_, place, leaf| {
+            let gain = replace_value(place, leaf, &mut value);
+            residuals.defer(leaf.mask, gain - common);
+        },
+    );
     residuals.shift += common;
 }
 
-/// Gives one leaf its new value, and returns its rows with what their residuals gain.
+/// Gives one leaf its new value, and returns what the residuals of its rows gain.
 #[inline(always)]
 fn replace_value(
-    tree: &mut Tree<NodeFit>,
-    number: usize,
+    place: usize,
+    leaf: &mut NodeFit,
     value: &mut impl FnMut(usize, &NodeFit) -> f64,
-) -> (Mask, f64) {
-    let place = tree.leaf(number);
-    let leaf = &mut tree[place].data;
+) -> f64 {
     let new = value(place, leaf);
-    (leaf.mask, std::mem::replace(&mut leaf.value, new) - new)
+    std::mem::replace(&mut leaf.value, new) - new
 }
 
 /// A tree's fit as an amount for all rows, and one more for each of some leaves.

@@ -85,7 +85,7 @@ impl Term for HardForest {
         } else if working.exponential.is_some() {
             self.sweep_exponential(working, rng, monitor)?;
         } else {
-            self.sweep(working, &model, rng, monitor)?;
+            self.sweep(working, model, rng, monitor)?;
         }
         self.residuals.apply_pending(&mut working.residual);
         Ok(())

@@ -34,7 +34,7 @@ impl HardForest {
         for tree in trees {
             monitor.check()?;
             products.rates.include(tree, -1.0, residuals, working);
-            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let Proposal { kind, edit, odds, bar } = structure.propose(tree, 0.0, rng);
             let rows = (&**index, &structure.subsets[..]);
             let accepted =
                 planner.plan((tree, edit), rows, residuals, |tree, mut plan, residuals| {
@@ -42,7 +42,7 @@ impl HardForest {
                     products.draw_leaves(tree, residuals, rng);
                     let (base, evidence) =
                         (plan.base(tree), products.compare(tree, &mut plan, rng));
-                    let accepted = plan.settle(|| evidence.accepts(odds, rng), tree, residuals);
+                    let accepted = plan.settle(|| evidence.accepts(odds, bar), tree, residuals);
                     for leaf in plan.made.iter().filter(|_| accepted) {
                         residuals.defer(leaf.mask, base - leaf.value);
                     }

@@ -118,14 +118,13 @@ impl Plan<'_> {
         self.removed.first().map_or(0.0, |&leaf| tree[leaf].data.value)
     }
 
-    /// The other leaves removed, each with its value above the base.
+    /// Visits the other leaves removed, each with its value above the base.
     #[inline(always)]
-    pub fn differences<'t>(
-        &self,
-        tree: &'t Tree<NodeFit>,
-    ) -> impl Iterator<Item = (&'t NodeFit, f64)> {
-        let (base, others) = (self.base(tree), self.removed.get(1..).unwrap_or_default());
-        others.iter().map(move |&leaf| (&tree[leaf].data, tree[leaf].data.value - base))
+    pub fn each_difference(&self, tree: &Tree<NodeFit>, mut visit: impl FnMut(&NodeFit, f64)) {
+        let base = self.base(tree);
+        for &leaf in self.removed.get(1..).unwrap_or_default() {
+            visit(&tree[leaf].data, tree[leaf].data.value - base);
+        }
     }
 
     /// Makes the edit if there is one and `accepts` says so, and says whether it did.
@@ -148,9 +147,11 @@ impl Plan<'_> {
     /// The residuals take the leaves made to be at the base.
     #[inline(always)]
     fn accept(&self, tree: &mut Tree<NodeFit>, residuals: &mut Residuals) {
-        for (leaf, difference) in self.differences(tree) {
-            residuals.defer(leaf.mask, difference);
-        }
+        self.each_difference(
+            tree,
+            #[inline(always)]
+            |leaf, difference| residuals.defer(leaf.mask, difference),
+        );
         match self.edit {
             None => {}
             Some(Edit::Grow(leaf, rule)) => tree.grow(leaf, rule, [self.made[0], self.made[1]]),

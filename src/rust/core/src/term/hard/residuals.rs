@@ -7,6 +7,21 @@
 use crate::kernels::{Kernels, Mask, MaskPool, Pass, Sums, Update, Values};
 use crate::working::Working;
 
+/// What a pass reads of a [`Working`]. Where the compiler sees that there are no weights, it drops
+/// all that concerns them.
+pub(super) struct Rows<'a> {
+    pub residual: &'a mut Values,
+    pub weights: Option<&'a Values>,
+}
+
+impl Rows<'_> {
+    /// A copy for a call that is not inlined, so that the original can stay in registers.
+    #[inline(always)]
+    pub fn lend(&mut self) -> Rows<'_> {
+        Rows { residual: self.residual, weights: self.weights }
+    }
+}
+
 pub(super) struct Residuals {
     pub masks: MaskPool,
     pub pass: Pass,
@@ -35,27 +50,19 @@ impl Residuals {
         self.pass.updates.push(Update { mask, amount: amount as f32 });
     }
 
-    /// Applies the masked updates, and takes sums over some masks and then some more.
+    /// Applies the masked updates, and takes the requested sums.
     #[inline(always)]
-    pub fn run_pass(
-        &mut self,
-        masks: impl Iterator<Item = Mask>,
-        more: impl Iterator<Item = Mask>,
-        working: &mut Working,
-    ) {
-        self.pass.clear_sums();
-        self.pass.request_all(masks);
-        self.pass.request_all(more);
-        let weights = working.weights.as_ref().map(|weights| (weights, self.shift as f32));
-        self.kernels.run(&mut self.pass, &mut working.residual, weights, &self.masks);
+    pub fn run_pass(&mut self, rows: &mut Rows<'_>) {
+        let weights = rows.weights.map(|weights| (weights, self.shift as f32));
+        self.kernels.run(&mut self.pass, rows.residual, weights, &self.masks);
         self.masks.recycle();
     }
 
     /// One of the sums of the last pass, whose mask has `count` rows, as if nothing were pending.
     #[inline(always)]
-    pub fn sums(&self, request: usize, count: u32, working: &Working) -> Sums {
+    pub fn sums(&self, request: usize, count: u32, rows: &Rows<'_>) -> Sums {
         let sums = self.pass.sums(request);
-        match working.weights {
+        match rows.weights {
             Some(_) => sums,
             None => Sums { weight: count.into(), ..sums }.with_fit(self.shift),
         }
@@ -63,18 +70,18 @@ impl Residuals {
 
     /// The weighted sums over `mask` from a pass of their own, while no update is pending.
     #[cold]
-    pub fn sum_alone(&self, mask: Mask, working: &mut Working) -> Sums {
+    pub fn sum_alone(&self, mask: Mask, rows: Rows<'_>) -> Sums {
         let mut pass = Pass::default();
         let request = pass.request(mask);
-        let weights = working.weights.as_ref().map(|weights| (weights, self.shift as f32));
-        self.kernels.run(&mut pass, &mut working.residual, weights, &self.masks);
+        let weights = rows.weights.map(|weights| (weights, self.shift as f32));
+        self.kernels.run(&mut pass, rows.residual, weights, &self.masks);
         pass.sums(request)
     }
 
     /// The weight of the rows in both masks.
     #[inline(always)]
-    pub fn shared_weight(&self, working: &Working, a: Mask, b: Mask) -> f64 {
-        match &working.weights {
+    pub fn shared_weight(&self, rows: &Rows<'_>, a: Mask, b: Mask) -> f64 {
+        match rows.weights {
             None => self.kernels.count_both(&self.masks, a, b) as f64,
             Some(weights) => self.kernels.sum_both(weights, &self.masks, a, b),
         }

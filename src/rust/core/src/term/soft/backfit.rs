@@ -5,6 +5,8 @@
 //! exact. Products of regressors that the proposal keeps are not summed twice, nor are the tree's own
 //! from one sweep to the next if the rows have no weights.
 
+use rand::RngExt;
+
 use super::gates::Gates;
 use super::regression::{Noise, Regression, entry};
 use crate::Rng;
@@ -146,7 +148,7 @@ impl Backfit<'_> {
     ) -> bool {
         let ratio = self.compare(tree, proposal.map(|(width, _)| width), subsets);
         let Some(((width, odds), ratio)) = proposal.zip(ratio) else { return false };
-        let accepted = ratio.accepts(odds, rng);
+        let accepted = ratio.accepts(odds, rng.random());
         if accepted {
             std::mem::swap(&mut self.room.current, &mut self.room.proposed);
             self.width = width;

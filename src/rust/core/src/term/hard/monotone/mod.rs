@@ -17,6 +17,7 @@ mod order;
 
 use super::leaves::{self, NodeFit};
 use super::plan::Plan;
+use super::residuals::Rows;
 use super::{HardForest, backfit};
 use crate::data::Rule;
 use crate::kernels::Page;
@@ -137,13 +138,14 @@ impl HardForest {
     ) -> Result<()> {
         let Self { trees, structure, planner, index, residuals, normals, monotone, .. } = self;
         let monotone = monotone.as_mut().expect("the forest is monotone");
+        let rows = &mut Rows { residual: &mut working.residual, weights: working.weights.as_ref() };
         monotone.cuts.fill(0);
         for rule in trees.iter().flat_map(|tree| monotone.order.cuts(tree)) {
             monotone.cuts[rule.column as usize] += 1;
         }
         for tree in trees {
             monitor.check()?;
-            let Proposal { kind, edit, odds } = structure.propose(tree, 0.0, rng);
+            let Proposal { kind, edit, odds, bar } = structure.propose(tree, 0.0, rng);
             let exchange = edit.map_or([None; 2], |edit| monotone.exchange(tree, edit));
             let subsets = &structure.subsets[..];
             let accepted = planner.plan(
@@ -151,10 +153,10 @@ impl HardForest {
                 (index, subsets),
                 residuals,
                 |tree, mut plan, residuals| {
-                    let evidence = backfit::weigh(tree, &mut plan, working, residuals, model);
+                    let evidence = backfit::weigh(tree, &mut plan, rows, residuals, model);
                     let draw = |leaf: &NodeFit| model.value(leaf.sums, normals.draw(rng));
                     let odds = odds * monotone.propose_leaves(tree, &plan, exchange, subsets, draw);
-                    plan.settle(|| evidence.accepts(odds, rng), tree, residuals)
+                    plan.settle(|| evidence.accepts(odds, bar), tree, residuals)
                 },
             );
             structure.tally.add(kind, accepted);
