@@ -14,7 +14,8 @@ new_binomial_family <- function(..., glm) {
     defaults = list(k = NA),
     types = c("response", "link", "class"),
     quantity = function(fit, type, times) {
-      paste0("P(", response_label(fit), " = ", fit$classes[[2]], ")")
+      is_test <- is.call(fit$recipe$response) && fit$classes[[2]] == "TRUE"
+      paste0("P(", response_label(fit), if (!is_test) paste(" =", fit$classes[[2]]), ")")
     },
     link_scale = link,
     classify = function(means) 1 + (means > 0.5),

@@ -31,6 +31,7 @@ for (outcome in names(fits)) {
 test_that("the table says what it is for", {
   expect_output(print(bart_effect(fit, "att")), "over \\d+ treated rows.*not their population")
   expect_output(print(bart_effect(fits$classes, scale = "odds")), "Odds ratio of P\\(y = TRUE\\)")
+  expect_output(print(bart_effect(quick_causal(y > 11 ~ ., rows, "drug"))), "P\\(y > 11\\)")
   expect_silent(on_null_device(plot(bart_effect(fit, by = "region"))))
   expect_silent(on_null_device(plot(bart_effect(fit, by = "region", each = TRUE))))
 })
