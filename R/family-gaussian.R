@@ -143,9 +143,10 @@ renew_gaussian <- function(description, changes) {
   }
   y <- description$y - (description$offset %||% 0)
   is_far <- function(values) abs(values - sum(ends / 2)) > farthest_ranges * width
-  if (any(is_far(c(min(y), max(y))))) {
+  far <- if (any(is_far(c(min(y), max(y))))) is_far(y) & (description[["weights"]] %||% 1) > 0
+  if (any(far)) {
     abort(
-      "{.arg y} less its offset is far outside {.arg range}: {first_row(y, is_far(y))}.",
+      "{.arg y} less its offset is far outside {.arg range}: {first_row(y, far)}.",
       i = "Make the sampler with a wider {.arg range}."
     )
   }

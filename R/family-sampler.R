@@ -1,8 +1,17 @@
 # The families that a chain can be handed new responses in.
 
 # As `read_response()`. A first response that is only a placeholder need not vary.
-read_sampler_response <- function(training, family) {
+read_sampler_response <- function(training, family, weights) {
   check_one_column(training)
+  if (any(weights == 0)) {
+    if (sum(weights > 0) < 2) {
+      abort(
+        "The first {.arg weights} must be above zero in at least 2 rows.",
+        i = "{.code $set()} takes any weights."
+      )
+    }
+    training$weights <- as.double(weights > 0)
+  }
   if (family == "auto") {
     binary <- is.null(training$range) && !anyNA(training$y) && family_probit()$claims(training)
     family <- if (binary) "probit" else "gaussian"
@@ -22,7 +31,22 @@ read_sampler_response <- function(training, family) {
   read_response(training, family)
 }
 
-# In place of `learn_priors()`, where a `range` stands for the response.
-assume_range <- function(model, range) {
-  replace(model, "learned", list(list(range = range, sigest = diff(range) / 4)))
+# As `learn_priors()`, for `data` that still hold the rows of zero weight. A `range` stands for the
+# response.
+learn_sampler_priors <- function(model, data, range) {
+  if (!is.null(range)) {
+    return(replace(model, "learned", list(list(range = range, sigest = diff(range) / 4))))
+  }
+  by_row <- setdiff(names(data), "grid")
+  data[by_row] <- lapply(data[by_row], take_rows, weighted_rows(data))
+  learn_priors(model, data)
+}
+
+# The core reads the fit at a row off its residual, so a wild response there would cost it digits.
+without_placeholders <- function(description) {
+  idle <- description[["weights"]] == 0
+  if (!is.null(description$range) && any(idle)) {
+    description$y[idle] <- sum(description$range / 2) + (description$offset[idle] %||% 0)
+  }
+  description
 }

@@ -11,11 +11,12 @@
 #' @param x Matrix, data frame or vector of predictors, as `x.train` in [bart()].
 #' @param y Vector, the first response: numbers, or two classes for probit.
 #' @param range Numeric vector, the two ends of the range that the prior on f(x) covers. The default
-#'   is the range of `y` less its offset. If you give it, the first `y` sets nothing and may be
-#'   constant, and the default `sigest` is a quarter of its width. Not for probit.
+#'   is the range of `y` less its offset, in the rows of positive weight. If you give it, the first
+#'   `y` sets nothing and may be constant, and the default `sigest` is a quarter of its width. Not
+#'   for probit.
 #' @param ... Settings of [bart()] that describe the model, such as `ntree`, `k`, `sigdf`, `sparse`
 #'   and `family`, which can be `"gaussian"` or `"probit"`.
-#' @param weights,offset Numeric vectors, as in `$set()`.
+#' @param weights,offset Numeric vectors, as in `$set()`. At least two weights must be positive.
 #' @param sigma Number, as in `$set()`.
 #' @return A list of functions, of class `rustbart_sampler`.
 #'
@@ -28,9 +29,9 @@
 #' | `$predict(newdata)` | Gives the current draw of f at new rows. |
 #'
 #' In `$set()`, `offset` and `weights` take one number for each row, or one for all. Weights are
-#' precisions and may be zero. A `sigma` stays fixed until `sigma = NA` frees it. `y` less its
-#' offset must stay within ten widths of the middle of `range`. After an error the chain is as it
-#' was.
+#' precisions and may be zero. A `sigma` stays fixed until `sigma = NA` frees it. In rows of
+#' positive weight, `y` less its offset must stay within ten widths of the middle of `range`. After
+#' an error the chain is as it was.
 #' @examples
 #' set.seed(1)
 #' sampler <- bart_sampler(mtcars[c("wt", "hp")], mtcars$mpg)
@@ -45,15 +46,18 @@ bart_sampler <- function(x, y, range = NULL, ..., weights = NULL, offset = NULL,
   settings <- check_sampler_settings(list(...))
   training <- as_training(x, y, NULL, offset, y_name = "y", x_name = "x")
   training$range <- check_sampler_range(range)
-  response <- read_sampler_response(training, settings$family)
+  weights <- check_weights(weights, nrow(training$x), recycle = TRUE)
+  response <- read_sampler_response(training, settings$family, weights)
   model <- new_fit(new_model(training, response, settings), NULL)
   data <- model_data(model)
-  data$weights <- check_weights(weights, nrow(data$x), recycle = TRUE)
-  model <- if (is.null(range)) learn_priors(model, data) else assume_range(model, training$range)
+  data$weights <- weights
+  model <- learn_sampler_priors(model, data, training$range)
   args <- c(data[c("x", "z", "grid")], describe_model(model, data), list(seed = draw_seed()))
-  args$family <- family_of(model)$renew(args$family, list(weights = data$weights, sigma = sigma))
+  args$family <- family_of(model)$renew(args$family, list(weights = weights, sigma = sigma))
+  description <- args$family
+  args$family <- without_placeholders(description)
   model[c("offset", "chain")] <- list(NULL, 1L)
-  new_sampler(run_core(rust_sampler_new, args), model, args$family)
+  new_sampler(run_core(rust_sampler_new, args), model, description)
 }
 
 check_sampler_settings <- function(given) {
@@ -96,7 +100,7 @@ new_sampler <- function(pointer, model, description) {
     changes$weights <- if (!is.null(weights)) check_weights(weights, count, recycle = TRUE)
     changes$sigma <- sigma
     renewed <- family$renew(description, changes)
-    act(action = "set", family = renewed)
+    act(action = "set", family = without_placeholders(renewed))
     description <<- renewed
     invisible()
   }

@@ -49,6 +49,22 @@ test_that("rows of zero weight say nothing", {
   expect_identical(ends[[1]], ends[[2]])
 })
 
+test_that("the first response sets nothing in rows of zero weight", {
+  weights <- rep(0:1, c(50, 150))
+  for (y in list(field$y, as.double(field$y > median(field$y)))) {
+    ends <- lapply(c(1, -999, 1e12), function(value) {
+      sampler <- new_chain(y = replace(y, 1:50, value), weights = weights)
+      sampler$step(5)
+      list(sampler$fitted(), sampler$sigma())
+    })
+    expect_identical(ends[[2]], ends[[1]])
+    expect_identical(ends[[3]], ends[[1]])
+  }
+  sampler <- new_chain(y = replace(field$y, 3, -999), weights = weights)
+  expect_error(sampler$set(weights = 1), "far outside.*row 3")
+  expect_error(new_chain(weights = 0), "above zero in at least 2 rows")
+})
+
 test_that("a set sigma stays until NA frees it", {
   sampler <- new_chain()
   sampler$set(sigma = 3)
