@@ -54,10 +54,12 @@ test_that("loo() takes probit", {
 test_that("loo() numbers rows as the data do, whichever were left out", {
   data <- awkward_data()
   data$y[[20]] <- 30
+  # A large k keeps the trees from fitting that row by itself.
   result <- quiet_loo(quick_bart(
     y ~ x + soil,
     data,
     weights = w,
+    k = 8,
     ndpost = 200,
     family = "gaussian"
   ))

@@ -126,7 +126,8 @@ test_that("an outlier or a long tail costs little accuracy", {
   x <- runif(400)
   f <- sin(8 * x)
   y <- f + rnorm(400, sd = 0.2)
-  error <- function(column) error_of(fitted(quick_bart(column, y, ndpost = 200, nskip = 200)), f)
+  # With few draws, the ratio of two errors varies by a tenth from seed to seed.
+  error <- function(column) error_of(fitted(quick_bart(column, y, ndpost = 8000, nskip = 1000)), f)
   clean <- error(x)
   expect_lt(error(replace(x, which.max(x), 1e9)), 1.25 * clean)
   expect_lt(error(qlnorm(x, sdlog = 3)), 1.25 * clean)
