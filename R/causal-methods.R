@@ -23,7 +23,8 @@
 #' * `effects`: [bart_effect()] for each `estimand`.
 #' * `counterpart`: whether each training row has one; `no.counterpart` counts those of each arm
 #'   that do not.
-#' * `diagnostics`, `ndpost` and `advice`: as in [summary.bart()].
+#' * `diagnostics`, `ndpost` and `advice`: as in [summary.bart()]. The advice rests on the larger
+#'   `error` in `diagnostics`.
 #' @examples
 #' set.seed(1)
 #' fit <- bart_causal(mpg ~ wt + hp, mtcars, treatment = "am")
@@ -65,9 +66,11 @@ judge_effect <- function(fit, average) {
   medians <- lapply(draws, function(each) lapply(diagnose_draws(each)[-1], stats::median))
   subjects <- c("the average effect", "a typical row's effect")
   errors <- lapply(draws, function(each) lapply(error_shares(each), function(of) sqrt(mean(of))))
-  worst <- which.max(vapply(errors, function(each) max(unlist(each)), 0))
+  pooled <- vapply(errors, function(each) max(unlist(each)), 0)
+  worst <- which.max(pooled)
   fit$judged <- subjects[[worst]]
   diagnostics <- data.frame(variable = subjects, do.call(rbind, lapply(medians, as.data.frame)))
+  diagnostics$error <- replace(pooled, is.na(diagnostics$error), NA)
   c(list(diagnostics = diagnostics), advise_length(fit, errors[[worst]]))
 }
 

@@ -32,7 +32,8 @@
 \item \code{effects}: \code{\link[=bart_effect]{bart_effect()}} for each \code{estimand}.
 \item \code{counterpart}: whether each training row has one; \code{no.counterpart} counts those of each arm
 that do not.
-\item \code{diagnostics}, \code{ndpost} and \code{advice}: as in \code{\link[=summary.bart]{summary.bart()}}.
+\item \code{diagnostics}, \code{ndpost} and \code{advice}: as in \code{\link[=summary.bart]{summary.bart()}}. The advice rests on the larger
+\code{error} in \code{diagnostics}.
 }
 }
 \description{

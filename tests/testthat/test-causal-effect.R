@@ -61,6 +61,11 @@ test_that("the summary counts rows beyond the other arm's scores, and judges the
   expect_match(found$advice[[1]], "Monte Carlo error of .* effect")
 })
 
+test_that("the summary's table and its advice give one Monte Carlo error", {
+  found <- summary(quick_causal(y ~ ., rows, "drug", ndpost = 200))
+  expect_identical(max(found$diagnostics$error), found$error)
+})
+
 test_that("the effect is the contrast under every option and family", {
   rows$clinic <- rep(letters[1:10], 30)
   rows$trials <- rep(1:3, 100)
