@@ -9,11 +9,23 @@ cargo vendor --locked --quiet vendor >/dev/null
 rm -rf vendor/*/tests vendor/*/examples vendor/*/benches vendor/*/.github vendor/*/Cargo.lock
 sed -i 's/"files":{[^}]*}/"files":{}/' vendor/*/.cargo-checksum.json
 
+# The lock also names crates for features that are off. Cargo reads only their manifests.
+built=$(cargo tree --locked --workspace --target all --prefix none --format '{p}' | cut -d ' ' -f 1,2)
+package() { sed -n "s/^$2 = \"\(.*\)\"/\1/p" "$1/Cargo.toml" | head -n 1; }
+crates=
+for crate in vendor/*; do
+  if echo "$built" | grep -Fqx "$(package "$crate" name) v$(package "$crate" version)"; then
+    crates="$crates $crate"
+  else
+    find "$crate" -mindepth 1 ! -name Cargo.toml ! -name .cargo-checksum.json -delete
+  fi
+done
+
 # extendr's licence lies at the top of its repository, and is in none of its crates.
 for crate in vendor/extendr-*; do
   cp ../../tools/licences/extendr "$crate/LICENSE"
 done
-for crate in vendor/*; do
+for crate in $crates; do
   if ! ls "$crate" | grep -Eqi 'licen[cs]e|copying'; then
     echo "$crate has no licence text. Add it to tools/licences, and copy it in above." >&2
     exit 1
@@ -24,10 +36,10 @@ tar --sort=name --mtime=2020-01-01 --owner=0 --group=0 --numeric-owner -c vendor
 field() { tr -d '\n' <"$1/Cargo.toml" | sed -n "s/$2/\1/p" | tr -d '"' | tr -s ' ' | sed 's/^ //; s/,$//'; }
 {
   echo "rustbart bundles these Rust crates, in src/rust/vendor.tar.xz with their licence texts."
-  for crate in vendor/*; do
-    name=$(basename "$crate")
+  for crate in $crates; do
+    name=$(package "$crate" name)
     authors=$(field "$crate" '.*authors = \[\([^]]*\)\].*')
-    printf '\n%s %s\n' "$name" "$(sed -n 's/^version = "\(.*\)"/\1/p' "$crate/Cargo.toml" | head -n 1)"
+    printf '\n%s %s\n' "$name" "$(package "$crate" version)"
     echo "  Authors: ${authors:-the $name contributors}"
     echo "  Licence: $(field "$crate" '.*license = "\([^"]*\)".*')"
     echo "  Source: $(field "$crate" '.*repository = "\([^"]*\)".*')"

@@ -20,7 +20,7 @@ jobs:
           - { os: ubuntu-latest, r: release, rust: stable }
           - { os: ubuntu-latest, r: devel, rust: stable }
           # The oldest Rust that src/rust/Cargo.toml allows.
-          - { os: ubuntu-latest, r: oldrel-1, rust: "1.89" }
+          - { os: ubuntu-latest, r: oldrel-1, rust: "1.100" }
           - { os: macos-latest, r: release, rust: stable }
           # Rtools links with MinGW, and Rust's default target on Windows is MSVC.
           - { os: windows-latest, r: release, rust: stable, target: x86_64-pc-windows-gnu }

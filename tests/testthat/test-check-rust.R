@@ -32,9 +32,9 @@ recent <- c(cargo = "1.200.0", rustc = "1.200.0")
 
 test_that("an old cargo, an old rustc and a tar without xz each stop the install", {
   for (name in names(recent)) {
-    result <- check_rust(replace(recent, name, "1.75.0"))
+    result <- check_rust(replace(recent, name, "1.99.0"))
     expect_false(result$passed)
-    expect_match(result$said, paste("found", name, "1.75.0"))
+    expect_match(result$said, paste("1.100 or later, but found", name, "1.99.0"))
   }
   result <- check_rust(recent, tar = "exit 2")
   expect_false(result$passed)
