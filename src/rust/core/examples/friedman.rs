@@ -22,7 +22,7 @@ const NEW_ROWS: usize = 1000;
 
 /// Predictors, column by column, and the true function at each row.
 fn simulate(rows: usize, rng: &mut Rng) -> (Vec<f64>, Vec<f64>) {
-    let x: Vec<f64> = (0..rows * COLUMNS).map(|_| rng.random()).collect();
+    let x: Vec<f64> = Vec::from_fn(rows * COLUMNS, |_| rng.random());
     let truth = (0..rows).map(|row| {
         let [a, b, c, d, e] = std::array::from_fn(|column| x[column * rows + row]);
         10.0 * (std::f64::consts::PI * a * b).sin() + 20.0 * (c - 0.5).powi(2) + 10.0 * d + 5.0 * e

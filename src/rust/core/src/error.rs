@@ -23,7 +23,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// Fails with `requirement` unless it `holds`.
     pub fn require(holds: bool, requirement: &'static str) -> Result<()> {
-        if holds { Ok(()) } else { Err(Self::Invalid(requirement)) }
+        holds.ok_or(Self::Invalid(requirement))
     }
 }
 

@@ -21,7 +21,7 @@ pub fn set_short(short: bool) {
 /// Fails while memory has run out.
 #[inline]
 pub fn check() -> Result<()> {
-    if SHORT.load(Relaxed) { Err(Error::Memory) } else { Ok(()) }
+    (!SHORT.load(Relaxed)).ok_or(Error::Memory)
 }
 
 /// Runs `work`, in which the functions below may be called.

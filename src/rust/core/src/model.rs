@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
             let terms = own.map(|(_, prepared)| (prepared.start)()).collect();
             Predictor { working: Working::new(self.rows, self.kernels), terms }
         };
-        let predictors = (0..self.scales.len()).map(predictor).collect();
+        let predictors = Vec::from_fn(self.scales.len(), predictor);
         Ok(Chain::new(predictors, family::read(self.family)?, seed))
     }
 

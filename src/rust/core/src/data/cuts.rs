@@ -75,7 +75,7 @@ fn midpoints(distinct: &[f64], limit: usize, range_share: f64) -> Vec<f64> {
     };
     let gaps = distinct.len().saturating_sub(1);
     if gaps <= limit {
-        return (0..gaps).map(midpoint).collect();
+        return Vec::from_fn(gaps, midpoint);
     }
     let half_range = distinct[gaps] / 2.0 - distinct[0] / 2.0;
     let position = |rank: usize| {
@@ -104,12 +104,12 @@ fn fill_wide_gaps(mut cuts: Vec<f64>, distinct: &[f64], limit: usize) -> Vec<f64
     let parts = EVEN_PARTS.min(limit).min(distinct.len() - 1).min(MAX_CUTS.saturating_sub(limit));
     // Halves keep the range finite.
     let half_range = last / 2.0 - first / 2.0;
-    for pair in distinct.windows(2) {
-        let half_gap = pair[1] / 2.0 - pair[0] / 2.0;
+    for &[low, high] in distinct.array_windows() {
+        let half_gap = high / 2.0 - low / 2.0;
         let each_side = ((half_gap / half_range * parts as f64 / 2.0) as u32).min(MOST_EACH_SIDE);
         let steps = (1..=each_side).map(|j| half_gap * (f64::from(j) / f64::from(each_side + 1)));
-        let added = steps.flat_map(|step| [pair[0] + step, pair[1] - step]);
-        cuts.extend(added.filter(|&cut| cut < pair[1]));
+        let added = steps.flat_map(|step| [low + step, high - step]);
+        cuts.extend(added.filter(|&cut| cut < high));
     }
     cuts.sort_by(f64::total_cmp);
     cuts

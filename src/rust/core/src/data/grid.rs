@@ -52,7 +52,7 @@ impl Column {
                 Self::Ordered { cuts, missing: 0 < missing && missing < values.len() }
             }
             Kind::Levels(count) => {
-                let varies = values.windows(2).any(|pair| pair[0] as usize != pair[1] as usize);
+                let varies = values.array_windows().any(|&[a, b]| a as usize != b as usize);
                 Self::Levels { count, varies }
             }
         }

@@ -68,12 +68,12 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
 fn marginal_cuts(totals: &[f64], anchor: usize) -> (Vec<f64>, Vec<f64>) {
     let (all, mut below) = (totals.iter().sum::<f64>(), 0.0);
     let (mut cuts, mut sds) = (vec![f64::NEG_INFINITY], vec![0.0]);
-    for pair in totals.windows(2) {
-        below += pair[0];
+    for &[lower, upper] in totals.array_windows() {
+        below += lower;
         let cut = normal::quantile(below / all).max(cuts[cuts.len() - 1] + 1e-5);
         let density = all * normal::log_density(cut).exp();
         cuts.push(cut);
-        sds.push((1.0 / (density * (1.0 / pair[0] + 1.0 / pair[1]).sqrt())).min(1.0));
+        sds.push((1.0 / (density * (1.0 / lower + 1.0 / upper).sqrt())).min(1.0));
     }
     cuts.push(f64::INFINITY);
     (cuts.iter().map(|cut| cut - cuts[anchor]).collect(), sds)

@@ -45,7 +45,8 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let places = memory::collect(times.iter().map(|&time| locate(&edges, time)));
     let mut events = vec![0.0; hazards.len()];
     places.iter().zip(rows.weighted()).for_each(|(at, event)| events[at.0] += f64::from(event));
-    let reference = edges.windows(2).zip(hazards).map(|(bin, h)| (bin[1] - bin[0]) * h).collect();
+    let reference =
+        edges.array_windows().zip(hazards).map(|([start, end], h)| (end - start) * h).collect();
     Ok(Box::new(Hazards {
         rows,
         places,
@@ -155,8 +156,8 @@ impl Family for Hazards {
         let cumulative = [&[0.0], saved].concat();
         let fits = saved.len() == self.ratios.len() && cumulative.is_sorted();
         Error::require(fits, "the baseline was saved")?;
-        let bins = cumulative.windows(2).zip(&self.reference);
-        self.ratios = bins.map(|(bin, reference)| (bin[1] - bin[0]) / reference).collect();
+        let bins = cumulative.array_windows().zip(&self.reference);
+        self.ratios = bins.map(|([start, end], reference)| (end - start) / reference).collect();
         Ok(())
     }
 }

@@ -185,9 +185,8 @@ fn run_fork<S: Simd>(
     }
     if fork.both {
         for ((parent, left), right) in parent.iter().zip(&*left).zip(right) {
-            for vector in 0..VECTORS {
-                (load(simd, parent, vector) - load(simd, left, vector))
-                    .store_array(&mut right.0[vector]);
+            for (vector, right) in right.0.iter_mut().enumerate() {
+                (load(simd, parent, vector) - load(simd, left, vector)).store_array(right);
             }
         }
     }
@@ -197,11 +196,11 @@ fn run_fork<S: Simd>(
 #[inline(always)]
 fn keep<S: Simd>(simd: S, word: &Word, parent: &[Group], left: &mut [Group]) {
     for ((parent, left), bits) in parent.iter().zip(left).zip(word.0.as_chunks().0) {
-        for vector in 0..VECTORS {
+        for (vector, left) in left.0.iter_mut().enumerate() {
             let bits = u64::from_le_bytes(*bits) >> (LANES * vector) & 0xffff;
             mask32x16::from_bitmask(simd, bits)
                 .select(load(simd, parent, vector), f32x16::splat(simd, 0.0))
-                .store_array(&mut left.0[vector]);
+                .store_array(left);
         }
     }
 }

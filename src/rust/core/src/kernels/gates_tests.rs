@@ -24,11 +24,7 @@ impl Table {
         });
         let mut subsets = vec![[0; 64]; 4];
         rng.fill_bytes(subsets.as_flattened_mut());
-        Self {
-            positions,
-            levels: (0..rows).map(|_| rng.random_range(0..LEVELS)).collect(),
-            subsets,
-        }
+        Self { positions, levels: Vec::from_fn(rows, |_| rng.random_range(0..LEVELS)), subsets }
     }
 
     fn columns(&self) -> [GateColumn; 3] {
@@ -108,7 +104,7 @@ fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
             Values::new((0..rows).map(|_| if case % 2 == 0 { 1.0 } else { rng.random() }));
         let weighting =
             Weighting { weights: (case % 2 == 1).then_some(&weights), double: case % 4 > 1 };
-        let plain: Vec<_> = (0..rows).map(|row| table.plain(&program, row, start[row])).collect();
+        let plain = Vec::from_fn(rows, |row| table.plain(&program, row, start[row]));
         let mut first = None;
         for (name, kernels) in Kernels::available() {
             let (mut values, columns) = (Values::new(start.iter().copied()), &table.columns());
@@ -131,7 +127,7 @@ fn the_pass_of_soft_trees_matches_its_twin_at_every_level() {
 #[test]
 fn sums_that_share_a_step_keep_their_factors_and_their_order() {
     let (rng, mut program) = (&mut Rng::seed_from_u64(1), Program::default());
-    let asked: Vec<(u32, u32)> = (0..500).map(|_| (rng.random_range(0..2), rng.random())).collect();
+    let asked: Vec<(u32, u32)> = Vec::from_fn(500, |_| (rng.random_range(0..2), rng.random()));
     asked.iter().for_each(|&(common, other)| program.sum(common, other));
     let listed = program.steps.iter().flat_map(|step| {
         let Step::Sums(common, count, others) = *step else { panic!("only sums were asked for") };

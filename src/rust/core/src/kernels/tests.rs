@@ -38,7 +38,7 @@ fn pack(flags: &[bool]) -> Vec<Word> {
 
 fn random_flags(rows: usize, rng: &mut Rng) -> Vec<bool> {
     let share = [0.0, 0.05, 0.3, 0.5, 0.5, 0.7, 0.95, 1.0][rng.random_range(0..8)];
-    (0..rows).map(|_| rng.random_bool(share)).collect()
+    Vec::from_fn(rows, |_| rng.random_bool(share))
 }
 
 fn random_mask(pool: &mut MaskPool, rows: usize, rng: &mut Rng) -> (Mask, Vec<bool>) {
@@ -150,7 +150,7 @@ fn levels_split_a_mask() {
         let mut subset: Vec<Page> = vec![[0; 64]; rng.random_range(1..4)];
         rng.fill_bytes(subset.as_flattened_mut());
         let levels: Vec<usize> =
-            (0..rows).map(|_| rng.random_range(0..subset.len() * PAGE_LEVELS)).collect();
+            Vec::from_fn(rows, |_| rng.random_range(0..subset.len() * PAGE_LEVELS));
         let codes: Vec<_> = levels
             .chunks(WORD_ROWS)
             .map(|levels| LevelCodes::new(levels.iter().copied()))
@@ -170,7 +170,7 @@ fn members_are_the_rows_whose_level_is_in_the_subset() {
         let mut subset: Vec<Page> = vec![[0; 64]; rng.random_range(1..4)];
         rng.fill_bytes(subset.as_flattened_mut());
         let levels: Vec<usize> =
-            (0..rows).map(|_| rng.random_range(0..subset.len() * PAGE_LEVELS)).collect();
+            Vec::from_fn(rows, |_| rng.random_range(0..subset.len() * PAGE_LEVELS));
         let found = kernels.members(&LevelCodes::new(levels.iter().copied()), &subset, rows);
         let held = |level: &usize| subset.as_flattened()[level / 8] >> (level % 8) & 1 == 1;
         assert_eq!([found], *pack(&levels.iter().map(held).collect::<Vec<_>>()), "{rows} rows");
@@ -348,7 +348,7 @@ fn exponentials_are_right_to_single_precision() {
 fn softplus_is_right_to_twelve_places() {
     at_every_level(|kernels, rows, rng| {
         let draw = |_| rng.random_range(-4.0..4.0f64).powi(5);
-        let inputs: Vec<f64> = (0..rows).map(draw).collect();
+        let inputs: Vec<f64> = Vec::from_fn(rows, draw);
         let mut values = inputs.clone();
         kernels.softplus(&mut values);
         for (found, x) in values.iter().zip(inputs) {
@@ -382,7 +382,7 @@ fn normals_are_box_and_muller_to_single_precision() {
 fn lines_are_transposed() {
     at_every_level(|kernels, count, rng| {
         let (count, stride) = (count % 100, rng.random_range(1..4));
-        let lines: Vec<Line> = (0..count * stride).map(|_| rng.random()).collect();
+        let lines: Vec<Line> = Vec::from_fn(count * stride, |_| rng.random());
         let mut tiles = vec![[[f32::NAN; LANES]; LANES]; count.div_ceil(LANES)];
         kernels.transpose(&lines, stride, &mut tiles);
         for (number, lane) in (0..tiles.len() * LANES * LANES).map(|at| (at / LANES, at % LANES)) {

@@ -66,8 +66,8 @@ fn by_weighting(data: &Reduced, prior: Prior, rng: &mut Rng) -> DVector<f64> {
 
 fn assert_exact(data: &Reduced, prior: Prior) {
     let rng = &mut Rng::seed_from_u64(1);
-    let chains: Vec<_> = (0..BATCHES).map(|seed| by_chain(data, prior, seed as u64)).collect();
-    let weighted: Vec<_> = (0..BATCHES).map(|_| by_weighting(data, prior, rng)).collect();
+    let chains = Vec::from_fn(BATCHES, |seed| by_chain(data, prior, seed as u64));
+    let weighted = Vec::from_fn(BATCHES, |_| by_weighting(data, prior, rng));
     for feature in 0..6 {
         let [(found, error), (wanted, other_error)] =
             [&chains, &weighted].map(|batches| pooled(batches.iter().map(|batch| batch[feature])));

@@ -64,7 +64,7 @@ impl LeafPrior {
             let mass = below[below.len() - 1] * (rank as f64 + 0.5) / count as f64;
             MIN_K + STEP * (below.partition_point(|&total| total < mass) as f64 + 0.5)
         };
-        (0..count).map(quantile).collect()
+        Vec::from_fn(count, quantile)
     }
 
     /// The model of a leaf whose rows have this noise variance.

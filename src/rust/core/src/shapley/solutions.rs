@@ -158,5 +158,5 @@ pub fn gauss_legendre(count: usize) -> Vec<[f64; 2]> {
     };
     let found = DMatrix::from_fn(count, count, entry).symmetric_eigen();
     let pair = |k: usize| [found.eigenvalues[k].midpoint(1.0), found.eigenvectors[(0, k)].powi(2)];
-    (0..count).map(pair).collect()
+    Vec::from_fn(count, pair)
 }

@@ -52,7 +52,7 @@ fn by_definition(rows: &[Vec<f64>], weights: &[f64]) -> Vec<f64> {
         (0..1 << players).filter(|set| set >> j & 1 == 0).map(gain).sum::<f64>()
             / factorial(players)
     };
-    (0..players).map(value).collect()
+    Vec::from_fn(players, value)
 }
 
 fn assert_close(found: &[f64], expected: &[f64]) {
@@ -74,7 +74,7 @@ fn every_solution_equals_the_definition() {
                 false => rng.random::<f32>().sqrt().into(),
             };
             let rows: Vec<Vec<f64>> =
-                (0..=others).map(|_| (0..players).map(|_| g()).collect()).collect();
+                (0..=others).map(|_| Vec::from_fn(players, |_| g())).collect();
             let total = (others * (others + 1) / 2) as f64;
             let weights: Vec<f64> = (1..=others).map(|k| k as f64 / total).collect();
             assert_close(&solve(&rows, &weights, hard), &by_definition(&rows, &weights));
@@ -87,7 +87,7 @@ fn every_solution_equals_the_definition() {
 fn boxes_with_too_many_sets_to_list_have_their_closed_form() {
     for (players, hard) in [(40, true), (128, true), (129, true), (200, true), (200, false)] {
         let rows = [0, 1]
-            .map(|row| (0..players).map(|j| f64::from(u8::from((j == 0) == (row == 1)))).collect());
+            .map(|row| Vec::from_fn(players, |j| f64::from(u8::from((j == 0) == (row == 1)))));
         let mut expected = vec![1.0 / (players * (players - 1)) as f64; players];
         expected[0] = -1.0 / players as f64;
         assert_close(&solve(&rows, &[1.0], hard), &expected);

@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn draws_are_normal_and_pairs_independent() {
         let (rng, mut normals) = (&mut Rng::seed_from_u64(1), Normals::new(Kernels::best()));
-        let draws: Vec<f64> = (0..4000 * PAIRS).map(|_| normals.draw(rng)).collect();
+        let draws: Vec<f64> = Vec::from_fn(4000 * PAIRS, |_| normals.draw(rng));
         assert!(is_uniform(draws.iter().map(|&draw| normal::cdf(draw)).collect()));
         let pairs = draws.chunks(2 * PAIRS).flat_map(|batch| batch.iter().zip(&batch[PAIRS..]));
         assert!(is_uniform(pairs.map(|(a, b)| normal::cdf(0.6 * a + 0.8 * b)).collect()));

@@ -27,7 +27,7 @@ pub fn verify_format_1(trees: &Value<'_>) -> Result<()> {
 
 fn compare(stored: &Value<'_>, found: Result<Vec<u8>>) -> Result<()> {
     let intact = found.is_ok_and(|found| stored.bytes("checksum") == Ok(&found));
-    if intact { Ok(()) } else { Err(Error::Damaged) }
+    intact.ok_or(Error::Damaged)
 }
 
 fn checksum_of_format_1(trees: &Value<'_>) -> Result<Vec<u8>> {

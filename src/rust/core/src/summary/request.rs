@@ -99,7 +99,7 @@ impl<'a> Request<'a> {
             }
             Asked::Below(y) => self.family.fill(Quantity::Below(y.column(0)[number]), row, out),
             Asked::LogDensity(y) => {
-                let y: Vec<f64> = (0..y.columns()).map(|column| y.column(column)[number]).collect();
+                let y: Vec<f64> = Vec::from_fn(y.columns(), |column| y.column(column)[number]);
                 self.family.fill(Quantity::LogDensity(&y), row, out);
             }
             Asked::Random(seed) => {

@@ -132,7 +132,7 @@ impl<'a> Likelihood<'a> {
             let shared = leaves.iter().filter(|&&rows| rows >> i & rows >> j & 1 == 1).count();
             tau * tau * shared as f64 + f64::from(i == j) * sigma * sigma / self.weight(i)
         };
-        let mut covariance: Vec<f64> = (0..n * n).map(|at| entry(at / n, at % n)).collect();
+        let mut covariance: Vec<f64> = Vec::from_fn(n * n, |at| entry(at / n, at % n));
         let mut errors: Vec<f64> = y.iter().map(|y| y - CENTER).collect();
         let mut density = 1.0;
         for i in 0..n {

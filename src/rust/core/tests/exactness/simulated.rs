@@ -75,8 +75,8 @@ impl Simulated {
             let values = [a, or_missing(b - 0.5, 7), (4.0 * c).exp(), levels[0], levels[1]];
             x[row..].iter_mut().step_by(rows).zip(values).for_each(|(x, value)| *x = value);
         }
-        let weights = (0..rows).map(|_| rng.random_range(0.2..5.0)).collect();
-        let offset = (0..rows).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let weights = Vec::from_fn(rows, |_| rng.random_range(0.2..5.0));
+        let offset = Vec::from_fn(rows, |_| rng.random_range(-1.0..1.0));
         Self { x, y, noise: NoisePrior { df: 3.0, scale: 0.4 }, weights, offset }
     }
 

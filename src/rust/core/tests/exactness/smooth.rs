@@ -136,7 +136,7 @@ fn partial_dependence_equals_the_average_of_predictions() {
         });
         let each = fit.predict(&holding(&data, AVERAGED, held), kernels).unwrap();
         let mean = |draw| each[draw..].iter().step_by(DRAWS).sum::<f64>() / AVERAGED as f64;
-        let expected: Vec<f64> = (0..DRAWS).map(mean).collect();
+        let expected: Vec<f64> = Vec::from_fn(DRAWS, mean);
         assert!(largest_gap(&found.unwrap()[0], &expected) < 8.0 * fit.step(), "{held:?}");
     }
 }

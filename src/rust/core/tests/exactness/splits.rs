@@ -63,9 +63,9 @@ fn check_cuts(cuts: Vec<f64>, rng: &mut Rng) {
 fn cuts_send_rows_where_their_rules_say() {
     let rng = &mut Rng::seed_from_u64(1);
     let near_powers = (9..14).flat_map(|power| (1 << power) - 2..=(1 << power) + 1);
-    let random: Vec<usize> = (0..50).map(|_| rng.random_range(300..MAX_CUTS)).collect();
+    let random: Vec<usize> = Vec::from_fn(50, |_| rng.random_range(300..MAX_CUTS));
     for count in (1..300).chain(near_powers).chain(random).chain([MAX_CUTS]) {
-        check_cuts((0..count).map(|cut| cut as f64 - (count / 2) as f64).collect(), rng);
+        check_cuts(Vec::from_fn(count, |cut| cut as f64 - (count / 2) as f64), rng);
     }
 }
 
@@ -88,7 +88,7 @@ fn subsets_send_rows_where_their_rules_say() {
         let mut subsets = vec![[0; 64]; RULES * column.pages()];
         rng.fill_bytes(subsets.as_flattened_mut());
         let rule = |number: usize| Rule { column: 0, code: (number * column.pages()) as u32 };
-        let rules: Vec<Rule> = (0..RULES).map(rule).collect();
+        let rules: Vec<Rule> = Vec::from_fn(RULES, rule);
         check(column, &x, &rules, &subsets);
     }
 }

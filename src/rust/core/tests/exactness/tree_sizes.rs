@@ -33,7 +33,7 @@ fn sizes_are_those_of_the_paper() {
     assert_eq!(percent, [5.0, 55.0, 28.0, 9.0, 3.0]);
 
     let (rows, monitor) = (MAX_CUTS + 1, &Monitor::default());
-    let mut x: Vec<f64> = (0..2 * rows).map(|value| value as f64).collect();
+    let mut x: Vec<f64> = Vec::from_fn(2 * rows, |value| value as f64);
     x[rows..].shuffle(&mut Rng::seed_from_u64(1));
     let kinds = [Kind::Ordered(MAX_CUTS, Spacing::Rank); 2];
     let grid = &Grid::learn(Matrix::new(&x, rows, 2).unwrap(), &kinds, monitor).unwrap();

@@ -99,9 +99,9 @@ impl HardForest {
             before = sums;
         }
         let right = steps[steps.len() - 1].1 / numbers.len() as f64;
-        let gains = steps.windows(2).flat_map(|pair| {
-            let jump = (pair[0].1 - pair[1].1) / pair[0].0 as f64;
-            std::iter::repeat_n([right + jump, right], pair[0].0)
+        let gains = steps.array_windows().flat_map(|&[(count, value), (_, next)]| {
+            let jump = (value - next) / count as f64;
+            std::iter::repeat_n([right + jump, right], count)
         });
         numbers.into_iter().zip(gains).collect()
     }

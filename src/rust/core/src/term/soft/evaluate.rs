@@ -45,8 +45,7 @@ impl<'a> SoftTrees<'a> {
     pub fn new(stored: &Value<'_>, draws: &'a Draws<'a>, new: NewRows<'a>) -> Result<Self> {
         let whole = draws.draws.iter().all(|draw| draw.numbers.len() == draw.trees.len());
         Error::require(whole, "each soft tree has a width")?;
-        let donors =
-            (0..draws.grid.len()).map(|column| new.donors_of(column, &draws.grid)).collect();
+        let donors = Vec::from_fn(draws.grid.len(), |column| new.donors_of(column, &draws.grid));
         Ok(Self { gates: Gates::read(stored, &draws.grid)?, draws, new, donors })
     }
 
@@ -225,6 +224,6 @@ impl Evaluate for Predictions<'_> {
             draws.iter().for_each(|draw| all.extend_from_slice(&draw[focus]));
             all
         };
-        Ok((0..foci.len()).map(gather).collect())
+        Ok(Vec::from_fn(foci.len(), gather))
     }
 }

@@ -34,7 +34,7 @@ impl Gates {
             });
             memory::collect(std::iter::once(-FAR / 2.0).chain(own))
         };
-        gates.cuts = (0..grid.len()).map(cuts).collect();
+        gates.cuts = Vec::from_fn(grid.len(), cuts);
         gates
     }
 

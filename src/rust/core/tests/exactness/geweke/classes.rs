@@ -173,8 +173,8 @@ impl FamilyCase for Ordered {
                 |row: usize| (f64::from(y[row] <= (at + 1) as f64), normal_cdf(cut - links[row]));
             add_residuals((0..8).map(each), to);
         }
-        for (at, pair) in cuts.windows(2).enumerate() {
-            to.add("gap", at, squash(pair[1] - pair[0]));
+        for (at, [low, high]) in cuts.array_windows().enumerate() {
+            to.add("gap", at, squash(high - low));
         }
     }
 }

@@ -141,8 +141,7 @@ impl TermCase for Effects {
         };
         saved.extend(self.pairs().map(partial));
         let entry = |k: usize, l: usize| saved[k] * root[k][l];
-        let mut numbers: Vec<f64> =
-            (0..width * width).map(|at| entry(at / width, at % width)).collect();
+        let mut numbers: Vec<f64> = Vec::from_fn(width * width, |at| entry(at / width, at % width));
         for _ in 0..self.groups() {
             let normals: Vec<f64> = rng.sample_iter(StandardNormal).take(width).collect();
             let effect = |k| (0..width).map(|l| entry(k, l) * normals[l]).sum::<f64>().round();
@@ -159,7 +158,7 @@ impl TermCase for Effects {
             let effects = &draw.numbers[(width + Z[self.codes][row] as usize - 1) * width..];
             self.standardised.iter().zip(effects).map(|(z, &u)| z[row] * f64::from(u)).sum()
         };
-        (0..8).map(at_row).collect()
+        Vec::from_fn(8, at_row)
     }
 
     fn statistics(&self, setting: &Setting<'_>, draw: Draw<'_>, _: &[f64], to: &mut Statistics) {

@@ -40,7 +40,7 @@ impl FamilyCase for Hazards {
             total += REFERENCE[bin] * gammas[bin] / mean * (EDGES[bin + 1] - EDGES[bin]);
             total
         };
-        (0..3).map(add).collect()
+        Vec::from_fn(3, add)
     }
 
     fn shifts_terms(&self) -> bool {

@@ -244,10 +244,8 @@ impl Case {
     fn compare(&self, batches: usize, tamper: Option<Tamper>) -> Vec<Comparison> {
         let (rng, rows) = (&mut Rng::seed_from_u64(1), &self.design.data());
         let lives = |number: usize| tamper.is_some() || number.is_multiple_of(2);
-        let found: Vec<_> =
-            (0..batches).map(|at| self.chain_batch(rows, lives(at), tamper, rng)).collect();
-        let direct: Vec<_> =
-            (0..batches).map(|_| batch(DIRECT_ROUNDS, || self.direct_round(rng))).collect();
+        let found = Vec::from_fn(batches, |at| self.chain_batch(rows, lives(at), tamper, rng));
+        let direct = Vec::from_fn(batches, |_| batch(DIRECT_ROUNDS, || self.direct_round(rng)));
         let estimates = Estimate::each(&found).into_iter().zip(Estimate::each(&direct));
         let labels =
             self.direct_round(rng).0.into_iter().map(|((name, at), _)| format!("{name} {at}"));
@@ -260,7 +258,7 @@ impl Case {
 
 /// Each statistic's mean over `rounds` rounds.
 fn batch(rounds: usize, mut round: impl FnMut() -> Statistics) -> Vec<f64> {
-    let rounds: Vec<_> = (0..rounds).map(|_| round().0).collect();
+    let rounds = Vec::from_fn(rounds, |_| round().0);
     let mean =
         |at: usize| rounds.iter().map(|round| round[at].1).sum::<f64>() / rounds.len() as f64;
     (0..rounds[0].len()).map(mean).collect()

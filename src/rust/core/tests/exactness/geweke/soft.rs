@@ -51,7 +51,7 @@ fn blend(
     let [left, right] = [(); 2].map(|()| blend(design, width, nodes, values));
     let mix =
         |row| right[row] + left_share(design, question, width, row) * (left[row] - right[row]);
-    (0..design.rows()).map(mix).collect()
+    Vec::from_fn(design.rows(), mix)
 }
 
 /// Each tree's fit at each row.
@@ -80,7 +80,7 @@ impl TermCase for Soft {
                 break width;
             }
         };
-        let widths: Vec<f32> = (0..self.0.trees).map(|_| width()).collect();
+        let widths: Vec<f32> = Vec::from_fn(self.0.trees, |_| width());
         let (tau, mut tree, mut open) = (self.0.tau(saved[0], setting), 0, 1);
         let mut values = Vec::new();
         for node in &forest {
@@ -100,7 +100,7 @@ impl TermCase for Soft {
 
     fn fit(&self, setting: &Setting<'_>, draw: Draw<'_>) -> Vec<f64> {
         let fits = tree_fits(setting.design, draw);
-        (0..setting.design.rows()).map(|row| fits.iter().map(|fit| fit[row]).sum()).collect()
+        Vec::from_fn(setting.design.rows(), |row| fits.iter().map(|fit| fit[row]).sum())
     }
 
     fn statistics(
