@@ -1,13 +1,14 @@
 //! The inner loops of a pass: masked updates and masked sums of the rows.
 
-use fearless_simd::{dispatch, f32x8, f32x16, mask32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 
+use super::masked::{Bits, add_where, add_where_by_shifts, multiply_where};
 use super::pass::{MaskedSum, RUN_GROUPS, RUN_WORDS, Run};
-use super::values::{Group, LANES, Line, VECTORS};
+use super::values::{Group, Line, VECTORS};
 use super::{Kernels, Mask, MaskPool, Update, Values, Word};
 
-/// A mask over one [`Group`]: 16 bits for each of its vectors.
-type GroupBits = [[u8; 2]; VECTORS];
+/// A mask over one [`Group`]: 32 bits for each pair of its vectors.
+type GroupBits = [[u8; 4]; VECTORS / 2];
 
 impl Kernels {
     /// Sets up to a word of `lines` to `start`, plus each of `amounts` at the rows of its mask.
@@ -43,8 +44,9 @@ fn add_up<S: Simd, const V: usize>(
 ) {
     let mut totals = [f32x16::splat(simd, start); V];
     for (mask, &amount) in masks.iter().zip(amounts) {
-        let bits = &mask.0.as_chunks().0[part * ADDED_VECTORS..][..V];
-        for (total, &bits) in totals.iter_mut().zip(bits) {
+        let pairs = &mask.0.as_chunks().0[part * ADDED_VECTORS / 2..][..V / 2];
+        for (vector, total) in totals.iter_mut().enumerate() {
+            let bits = Bits::halves(&pairs[vector / 2])[vector % 2];
             *total = add_where(simd, bits, *total, f32x16::splat(simd, amount));
         }
     }
@@ -81,32 +83,45 @@ pub(super) fn fused<
     // With few sums each addition would wait for the last, so two running sums take turns.
     let in_turns = N <= 2 && !WEIGHTED;
     for group in 0..groups.len() {
-        for vector in 0..VECTORS {
-            let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
-            for u in 0..U {
-                let bits = changed[u][group][vector];
-                rows = if PRODUCTS {
-                    multiply_where(simd, bits, rows, amounts[u])
-                } else {
-                    add_where(simd, bits, rows, amounts[u])
-                };
-            }
-            if U > 0 {
-                rows.store_array(&mut groups[group].0[vector]);
-            }
-            if WEIGHTED {
-                let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
-                if !PRODUCTS {
-                    rows = (rows + shift) * weights;
+        for pair in 0..VECTORS / 2 {
+            let changed: [_; U] = std::array::from_fn(
+                #[inline(always)]
+                |u| Bits::halves(&changed[u][group][pair]),
+            );
+            let summed: [_; N] = std::array::from_fn(
+                #[inline(always)]
+                |n| Bits::halves(&summed[n][group][pair]),
+            );
+            for half in 0..2 {
+                let vector = 2 * pair + half;
+                let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+                for u in 0..U {
+                    let bits = changed[u][half];
+                    rows = if PRODUCTS {
+                        multiply_where(simd, bits, rows, amounts[u])
+                    } else if u == 0 {
+                        add_where_by_shifts(simd, bits, rows, amounts[u])
+                    } else {
+                        add_where(simd, bits, rows, amounts[u])
+                    };
                 }
+                if U > 0 {
+                    rows.store_array(&mut groups[group].0[vector]);
+                }
+                if WEIGHTED {
+                    let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
+                    if !PRODUCTS {
+                        rows = (rows + shift) * weights;
+                    }
+                    for n in 0..N {
+                        weight_totals[n] =
+                            add_where(simd, summed[n][half], weight_totals[n], weights);
+                    }
+                }
+                let turn = if in_turns { half } else { 0 };
                 for n in 0..N {
-                    weight_totals[n] =
-                        add_where(simd, summed[n][group][vector], weight_totals[n], weights);
+                    totals[n][turn] = add_where(simd, summed[n][half], totals[n][turn], rows);
                 }
-            }
-            let turn = if in_turns { vector % 2 } else { 0 };
-            for n in 0..N {
-                totals[n][turn] = add_where(simd, summed[n][group][vector], totals[n][turn], rows);
             }
         }
     }
@@ -131,9 +146,10 @@ fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
         for group in 0..groups.len() {
             for vector in 0..VECTORS {
                 let rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
-                let both =
-                    u16::from_le_bytes(a[group][vector]) & u16::from_le_bytes(b[group][vector]);
-                totals[vector] = add_where(simd, both.to_le_bytes(), totals[vector], rows);
+                let both = bytemuck::cast::<_, u64>(a[group]) & bytemuck::cast::<_, u64>(b[group]);
+                let both: GroupBits = bytemuck::cast(both);
+                let bits = Bits::halves(&both[vector / 2])[vector % 2];
+                totals[vector] = add_where(simd, bits, totals[vector], rows);
             }
         }
         total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
@@ -151,53 +167,4 @@ fn group_bits(words: &[Word]) -> &[GroupBits] {
 fn bits_of(mask: Mask, words: &[Word], count: usize) -> &[GroupBits] {
     let start = mask.start() * (size_of::<Word>() / size_of::<GroupBits>());
     &group_bits(words)[start..start + count]
-}
-
-#[repr(align(32))]
-struct Expanded([f32; 8]);
-
-/// Each byte as eight zeros and ones.
-static EXPANDED: [Expanded; 256] = {
-    let mut table = [const { Expanded([0.0; 8]) }; 256];
-    let mut entry = 0;
-    while entry < 256 * 8 {
-        table[entry / 8].0[entry % 8] = (((entry / 8) >> (entry % 8)) % 2) as f32;
-        entry += 1;
-    }
-    table
-};
-
-/// `base + values` where a bit is set, and `base` elsewhere.
-#[inline(always)]
-fn add_where<S: Simd>(simd: S, bits: [u8; 2], base: f32x16<S>, values: f32x16<S>) -> f32x16<S> {
-    // Loads limit the loop, so both bytes come in one.
-    let bits = u16::from_le_bytes(bits);
-    if S::f32s::LEN == LANES {
-        // Adding -0.0 changes no number, so the compiler folds this into a masked addition.
-        let mask = mask32x16::from_bitmask(simd, bits.into());
-        base + mask.select(values, f32x16::splat(simd, -0.0))
-    } else {
-        // Without mask registers, one load beats the three instructions that expand the bits. A
-        // product with 0 or 1 is exact, so it does not matter whether the level fuses this.
-        let low = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits & 255)].0);
-        let high = f32x8::load_array_ref(simd, &EXPANDED[usize::from(bits >> 8)].0);
-        values.mul_add(low.combine(high), base)
-    }
-}
-
-/// `rows * factors` where a bit is set, and `rows` elsewhere.
-#[inline(always)]
-fn multiply_where<S: Simd>(
-    simd: S,
-    bits: [u8; 2],
-    rows: f32x16<S>,
-    factors: f32x16<S>,
-) -> f32x16<S> {
-    let one = f32x16::splat(simd, 1.0);
-    if S::f32s::LEN == LANES {
-        rows * mask32x16::from_bitmask(simd, u16::from_le_bytes(bits).into()).select(factors, one)
-    } else {
-        // Adding the factor less one would lose a small factor.
-        rows * add_where(simd, bits, add_where(simd, bits, one, -one), factors)
-    }
 }

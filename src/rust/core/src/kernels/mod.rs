@@ -9,6 +9,7 @@ mod fused;
 mod gates;
 #[cfg(test)]
 mod gates_tests;
+mod masked;
 mod masks;
 mod pass;
 mod pool;
