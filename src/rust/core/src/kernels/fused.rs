@@ -54,7 +54,8 @@ fn add_up<S: Simd, const V: usize>(
 }
 
 /// Applies the updates to the rows of `run`, and adds to the sums. With `PRODUCTS`, an update
-/// multiplies its rows, and the values and the weights are summed apart.
+/// multiplies its rows, and the values and the weights are summed apart. Each turn of the loop takes
+/// `PAIRS` pairs of vectors.
 #[inline(always)]
 pub(super) fn fused<
     S: Simd,
@@ -62,65 +63,69 @@ pub(super) fn fused<
     const N: usize,
     const WEIGHTED: bool,
     const PRODUCTS: bool,
+    const PAIRS: usize,
 >(
     simd: S,
     run: &mut Run<'_>,
     updates: &[Update; U],
     sums: &mut [MaskedSum; N],
 ) {
-    let (groups, zero) = (&mut *run.groups, f32x16::splat(simd, 0.0));
-    let weights = if WEIGHTED { &run.weights[..groups.len()] } else { &[] };
+    let values = bytemuck::cast_slice_mut::<_, [Line; 2]>(run.groups).as_chunks_mut::<PAIRS>().0;
+    let weights = bytemuck::cast_slice::<_, [Line; 2]>(run.weights).as_chunks::<PAIRS>().0;
+    let (weights, zero) =
+        (if WEIGHTED { &weights[..values.len()] } else { &[] }, f32x16::splat(simd, 0.0));
     let (mut changed, mut amounts, mut summed, mut totals) =
         ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
     let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
     for u in 0..U {
-        changed[u] = bits_of(updates[u].mask, run.words, groups.len());
+        changed[u] = bits_of::<PAIRS>(updates[u].mask, run.words, values.len());
         amounts[u] = f32x16::splat(simd, updates[u].amount);
     }
     for n in 0..N {
-        summed[n] = bits_of(sums[n].mask, run.words, groups.len());
+        summed[n] = bits_of::<PAIRS>(sums[n].mask, run.words, values.len());
     }
     // With few sums each addition would wait for the last, so two running sums take turns.
     let in_turns = N <= 2 && !WEIGHTED;
-    for group in 0..groups.len() {
-        for pair in 0..VECTORS / 2 {
+    for at in 0..values.len() {
+        for pair in 0..PAIRS {
             let changed: [_; U] = std::array::from_fn(
                 #[inline(always)]
-                |u| Bits::halves(&changed[u][group][pair]),
+                |u| Bits::halves(&changed[u][at][pair]),
             );
             let summed: [_; N] = std::array::from_fn(
                 #[inline(always)]
-                |n| Bits::halves(&summed[n][group][pair]),
+                |n| Bits::halves(&summed[n][at][pair]),
             );
             for half in 0..2 {
-                let vector = 2 * pair + half;
-                let mut rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
+                let mut rows = f32x16::load_array_ref(simd, &values[at][pair][half]);
                 for u in 0..U {
                     let bits = changed[u][half];
                     rows = if PRODUCTS {
                         multiply_where(simd, bits, rows, amounts[u])
-                    } else if u == 0 {
+                    } else if u == 0 && !WEIGHTED {
                         add_where_by_shifts(simd, bits, rows, amounts[u])
                     } else {
                         add_where(simd, bits, rows, amounts[u])
                     };
                 }
                 if U > 0 {
-                    rows.store_array(&mut groups[group].0[vector]);
+                    rows.store_array(&mut values[at][pair][half]);
                 }
-                if WEIGHTED {
-                    let weights = f32x16::load_array_ref(simd, &weights[group].0[vector]);
-                    if !PRODUCTS {
-                        rows = (rows + shift) * weights;
-                    }
-                    for n in 0..N {
-                        weight_totals[n] =
-                            add_where(simd, summed[n][half], weight_totals[n], weights);
-                    }
+                let weights = if WEIGHTED {
+                    f32x16::load_array_ref(simd, &weights[at][pair][half])
+                } else {
+                    zero
+                };
+                if WEIGHTED && !PRODUCTS {
+                    rows = (rows + shift) * weights;
                 }
                 let turn = if in_turns { half } else { 0 };
                 for n in 0..N {
                     totals[n][turn] = add_where(simd, summed[n][half], totals[n][turn], rows);
+                    if WEIGHTED {
+                        weight_totals[n] =
+                            add_where(simd, summed[n][half], weight_totals[n], weights);
+                    }
                 }
             }
         }
@@ -162,9 +167,9 @@ fn group_bits(words: &[Word]) -> &[GroupBits] {
     bytemuck::cast_slice(words)
 }
 
-/// The bits of `mask` for the first `count` groups.
+/// The bits of `mask` for the first `count` turns of a loop.
 #[inline(always)]
-fn bits_of(mask: Mask, words: &[Word], count: usize) -> &[GroupBits] {
-    let start = mask.start() * (size_of::<Word>() / size_of::<GroupBits>());
-    &group_bits(words)[start..start + count]
+fn bits_of<const PAIRS: usize>(mask: Mask, words: &[Word], count: usize) -> &[[[u8; 4]; PAIRS]] {
+    let start = mask.start() * (size_of::<Word>() / (4 * PAIRS));
+    &group_bits(words).as_flattened().as_chunks().0[start..start + count]
 }

@@ -33,13 +33,12 @@ impl<'a> Bits<'a> {
         low.combine(f32x8::load_array_ref(simd, &EXPANDED[bits >> 8 & 255].0))
     }
 
-    /// Twice [`Self::ones`], without the table. The number 2.0 is bit 30 alone.
+    /// Each lane's bit at this `place`, among others.
     #[inline(always)]
-    fn twos<S: Simd>(self, simd: S) -> f32x16<S> {
-        const SHIFTS: [i32; LANES] =
-            [30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15];
+    fn shifted_to<S: Simd>(self, simd: S, place: i32) -> i32x16<S> {
+        const NUMBERS: [i32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         let bits = i32x16::splat(simd, self.pair.cast_signed()) >> (LANES * self.half) as u32;
-        ((bits << i32x16::load_array_ref(simd, &SHIFTS)) & (1 << 30)).bitcast()
+        bits << (i32x16::splat(simd, place) - i32x16::load_array_ref(simd, &NUMBERS))
     }
 }
 
@@ -84,7 +83,9 @@ pub(super) fn add_where_by_shifts<S: Simd>(
     values: f32x16<S>,
 ) -> f32x16<S> {
     if S::f32s::LEN == LANES / 2 {
-        (values * 0.5).mul_add(bits.twos(simd), base)
+        // The number 2.0 is bit 30 alone.
+        let twos: f32x16<S> = (bits.shifted_to(simd, 30) & (1 << 30)).bitcast();
+        (values * 0.5).mul_add(twos, base)
     } else {
         add_where(simd, bits, base, values)
     }
@@ -102,7 +103,7 @@ pub(super) fn multiply_where<S: Simd>(
     if S::f32s::LEN == LANES {
         rows * bits.mask(simd).select(factors, one)
     } else if S::f32s::LEN == LANES / 2 {
-        rows * bits.twos(simd).simd_eq(0.0).select(one, factors)
+        rows * bits.shifted_to(simd, 31).simd_lt(0).select(factors, one)
     } else {
         // Adding the factor less one would lose a small factor.
         rows * add_where(simd, bits, add_where(simd, bits, one, -one), factors)

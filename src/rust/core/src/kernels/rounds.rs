@@ -1,10 +1,10 @@
 //! The loop of a pass, compiled for each small number of updates and of sums.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::fused::fused;
 use super::pass::{MaskedSum, Run};
-use super::{Kernels, Update};
+use super::{Kernels, LANES, Update};
 
 /// The most updates, and the most sums, in one round.
 pub(super) const ROUND: usize = 4;
@@ -53,13 +53,28 @@ fn round_at<S: Simd, const W: bool, const P: bool, const U: usize, const N: usiz
     simd: S,
     work: &mut Work<'_>,
 ) {
+    // Without AVX-512's registers, a loop with weights has room for two sums and one pair of vectors.
+    if W && S::f32s::LEN < LANES && N > 2 {
+        round_at::<S, W, P, U, 2>(simd, work);
+        let rows = Run { groups: work.rows.groups, ..work.rows };
+        let rest = &mut Work { rows, updates: &[], sums: &mut work.sums[2..] };
+        return if N == 3 {
+            round_at::<S, W, P, 0, 1>(simd, rest)
+        } else {
+            round_at::<S, W, P, 0, 2>(simd, rest)
+        };
+    }
     simd.vectorize(
         #[inline(always)]
         move || {
             let Work { rows, updates, sums } = { work };
             let updates = updates.first_chunk::<U>().expect("the round was chosen by the count");
             let sums = sums.first_chunk_mut::<N>().expect("the round was chosen by the count");
-            fused::<_, U, N, W, P>(simd, rows, updates, sums);
+            if W && S::f32s::LEN < LANES {
+                fused::<_, U, N, W, P, 1>(simd, rows, updates, sums);
+            } else {
+                fused::<_, U, N, W, P, 2>(simd, rows, updates, sums);
+            }
         },
     );
 }
