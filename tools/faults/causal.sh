@@ -9,3 +9,5 @@ fault order-ignores-other-columns monotone::three_cuts term/hard/monotone/order.
   '.filter(|&j| j != column)' '.filter(|_| false)'
 fault leaves-ignore-upper-bounds geweke::monotone::one_column prior/leaf.rs \
   'truncated_normal::between(low, high, rng)' 'truncated_normal::between(low, high + 1.0, rng)'
+fault bounds-from-levelled-leaves geweke::monotone::one_column term/hard/monotone/mod.rs \
+  'std::mem::swap(values, before);' 'values.copy_from(tree, |node| node.value);'

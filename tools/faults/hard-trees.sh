@@ -63,8 +63,10 @@ fault zero-weights-counted geweke::normal::weights_and_offsets family/noise.rs \
 fault add-back-unweighted enumeration::weights term/hard/backfit.rs \
   'first.sums = rest.with_fit(first.value);' \
   'first.sums = Sums { total: rest.total + f64::from(first.count) * first.value, ..rest };'
-fault change-adds-back-unweighted enumeration::weights term/hard/residuals.rs \
-  'self.kernels.sum_both(weights, &self.masks, a, b)' 'self.kernels.count_both(&self.masks, a, b) as f64'
+fault levelled-leaf-keeps-its-difference enumeration::weights term/hard/backfit.rs \
+  'leaf.sums.total -= found;' ''
+fault levelling-forgets-the-first-leaf enumeration::weights term/hard/backfit.rs \
+  'sums.total += found;' 'sums.total += 0.0 * found;'
 fault light-sums-cancel enumeration::weights_that_differ term/hard/backfit.rs \
   'const LIGHT: f64 = 1.0 / 256.0;' 'const LIGHT: f64 = -1.0;'
 fault wrong-truncation-side geweke::normal::probit family/probit.rs \

@@ -3,12 +3,8 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::masked::{Bits, add_where, add_where_by_shifts, multiply_where};
-use super::pass::{MaskedSum, RUN_GROUPS, RUN_WORDS, Run};
-use super::values::{Group, Line, VECTORS};
-use super::{Kernels, Mask, MaskPool, Update, Values, Word};
-
-/// A mask over one [`Group`]: 32 bits for each pair of its vectors.
-type GroupBits = [[u8; 4]; VECTORS / 2];
+use super::pass::{MaskedSum, Run};
+use super::{Kernels, Line, Mask, Update, Word};
 
 impl Kernels {
     /// Sets up to a word of `lines` to `start`, plus each of `amounts` at the rows of its mask.
@@ -22,11 +18,6 @@ impl Kernels {
                 }
             }
         });
-    }
-
-    /// The sum of `values` over the rows in both `a` and `b`.
-    pub fn sum_both(self, values: &Values, pool: &MaskPool, a: Mask, b: Mask) -> f64 {
-        dispatch!(self.0, simd => sum_both(simd, &values.groups, pool.get(a), pool.get(b)))
     }
 }
 
@@ -139,37 +130,9 @@ pub(super) fn fused<
     }
 }
 
-#[inline(always)]
-fn sum_both<S: Simd>(simd: S, groups: &[Group], a: &[Word], b: &[Word]) -> f64 {
-    let mut total = 0.0;
-    for ((groups, a), b) in
-        groups.chunks(RUN_GROUPS).zip(a.chunks(RUN_WORDS)).zip(b.chunks(RUN_WORDS))
-    {
-        // With one running sum, each addition would wait for the last.
-        let mut totals = [f32x16::splat(simd, 0.0); 4];
-        let (a, b) = (&group_bits(a)[..groups.len()], &group_bits(b)[..groups.len()]);
-        for group in 0..groups.len() {
-            for vector in 0..VECTORS {
-                let rows = f32x16::load_array_ref(simd, &groups[group].0[vector]);
-                let both = bytemuck::cast::<_, u64>(a[group]) & bytemuck::cast::<_, u64>(b[group]);
-                let both: GroupBits = bytemuck::cast(both);
-                let bits = Bits::halves(&both[vector / 2])[vector % 2];
-                totals[vector] = add_where(simd, bits, totals[vector], rows);
-            }
-        }
-        total += f64::from(((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum());
-    }
-    total
-}
-
-#[inline(always)]
-fn group_bits(words: &[Word]) -> &[GroupBits] {
-    bytemuck::cast_slice(words)
-}
-
 /// The bits of `mask` for the first `count` turns of a loop.
 #[inline(always)]
 fn bits_of<const PAIRS: usize>(mask: Mask, words: &[Word], count: usize) -> &[[[u8; 4]; PAIRS]] {
     let start = mask.start() * (size_of::<Word>() / (4 * PAIRS));
-    &group_bits(words).as_flattened().as_chunks().0[start..start + count]
+    &bytemuck::cast_slice::<_, [u8; 4]>(words).as_chunks().0[start..start + count]
 }

@@ -202,18 +202,13 @@ fn amounts_add_up_at_the_rows_of_their_masks() {
 }
 
 #[test]
-fn shared_rows_are_counted_and_summed() {
+fn shared_rows_are_counted() {
     at_every_level(|kernels, rows, rng| {
         let mut pool = MaskPool::new(rows, 0);
         let [(a, in_a), (b, in_b)] = [(); 2].map(|()| random_mask(&mut pool, rows, rng));
-        let both = || (0..rows).filter(|&row| in_a[row] && in_b[row]);
-        assert_eq!(kernels.count_both(&pool, a, b), both().count());
-        let weights = random_weights(rows, rng);
-        let sums =
-            [(a, b), (Mask::ALL, Mask::ALL)].map(|(a, b)| kernels.sum_both(&weights, &pool, a, b));
-        assert_sum(sums[0], both().map(|row| weights[row].into()), single_precision(rows));
-        assert_sum(sums[1], weights.iter().map(|&weight| weight.into()), single_precision(rows));
-        sums.to_vec()
+        let both = (0..rows).filter(|&row| in_a[row] && in_b[row]);
+        assert_eq!(kernels.count_both(&pool, a, b), both.count());
+        Vec::new()
     });
 }
 
@@ -264,9 +259,8 @@ fn sums_keep_their_precision_over_millions_of_rows() {
         let mut pass = Pass::default();
         let all = pass.request(Mask::ALL);
         kernels.run(&mut pass, &mut values, None, &pool);
-        for sum in [pass.sums(all).total, kernels.sum_both(&values, &pool, Mask::ALL, Mask::ALL)] {
-            assert_sum(sum, values.iter().map(|&value| value.into()), single_precision(ROWS));
-        }
+        let terms = values.iter().map(|&value| value.into());
+        assert_sum(pass.sums(all).total, terms, single_precision(ROWS));
     }
 }
 

@@ -85,6 +85,12 @@ pub(super) fn weigh(
     residuals: &mut Residuals,
     model: &LeafModel,
 ) -> Evidence {
+    // A leaf made can hold rows of any leaf removed. Counting those is cheap, but weighing them would
+    // take a pass. So with weights, the leaves removed first get one value.
+    let levels = rows.weights.is_some() && plan.made.len() > 1;
+    if levels {
+        plan.defer_differences(tree, residuals);
+    }
     let pass = &mut residuals.pass;
     pass.clear_sums();
     tree.each_leaf_from(
@@ -97,6 +103,10 @@ pub(super) fn weigh(
     pass.request_all(plan.made.iter().skip(1).map(|leaf| leaf.mask));
     residuals.run_pass(rows);
     sum_current(tree, rows, residuals);
+    if levels {
+        level(tree, plan);
+    }
+    sum_first_if_light(tree, rows, residuals);
     sum_made(tree, plan, rows, residuals);
     let mut evidence = Evidence::EVEN;
     // Taken in pairs, the ratio cannot underflow in a large tree. A leaf with no rows is even.
@@ -120,10 +130,29 @@ fn sum_current(tree: &mut Tree<NodeFit>, rows: &mut Rows<'_>, residuals: &Residu
         },
     );
     let first = tree.leaf_data(0);
-    if is_light(rest, rows, residuals) {
-        rest = residuals.sum_alone(first.mask, rows.lend());
-    }
     first.sums = rest.with_fit(first.value);
+}
+
+/// Sets the leaves removed to their base, as the pass already took them to be. It found each one's
+/// difference among its rows, and so left that much less for the first leaf.
+#[inline(always)]
+fn level(tree: &mut Tree<NodeFit>, plan: &mut Plan<'_>) {
+    let base = plan.base(tree);
+    for &place in plan.above_base() {
+        let leaf = &mut tree[place].data;
+        let found = leaf.sums.weight * (std::mem::replace(&mut leaf.value, base) - base);
+        leaf.sums.total -= found;
+        tree.leaf_data(0).sums.total += found;
+    }
+    plan.is_level = true;
+}
+
+#[inline(always)]
+fn sum_first_if_light(tree: &mut Tree<NodeFit>, rows: &mut Rows<'_>, residuals: &Residuals) {
+    let first = tree.leaf_data(0);
+    if is_light(first.sums, rows, residuals) {
+        first.sums = residuals.sum_alone(first.mask, rows.lend()).with_fit(first.value);
+    }
 }
 
 /// The leaves made have exactly the total of those removed, as the ratio needs.
@@ -135,7 +164,7 @@ fn sum_made(tree: &Tree<NodeFit>, plan: &mut Plan<'_>, rows: &mut Rows<'_>, resi
     for number in 1..plan.made.len() {
         let NodeFit { mask, count, .. } = plan.made[number];
         let sums = residuals.sums(tree.split_count() + number - 1, count, rows);
-        let sums = without_tree(sums, (mask, plan.nested), (tree, plan), rows, residuals);
+        let sums = without_tree(sums, mask, tree, plan, residuals);
         (rest, plan.made[number]) = (rest - sums, NodeFit { mask, count, value: base, sums });
     }
     (plan.made[0].value, plan.made[0].sums) = (base, rest);
@@ -143,27 +172,20 @@ fn sum_made(tree: &Tree<NodeFit>, plan: &mut Plan<'_>, rows: &mut Rows<'_>, resi
         let weight = |number: &usize| plan.made[*number].sums.weight;
         let heaviest = (0..plan.made.len()).max_by(|a, b| weight(a).total_cmp(&weight(b)));
         if let Some(heaviest) = heaviest.filter(|&number| number > 0) {
-            let mask = plan.made[0].mask;
-            let sums = without_tree(
-                residuals.sum_alone(mask, rows.lend()),
-                (mask, false),
-                (tree, plan),
-                rows,
-                residuals,
-            );
+            let sums = residuals.sum_alone(plan.made[0].mask, rows.lend()).with_fit(base);
             plan.made[0].sums = sums;
             plan.made[heaviest].sums = plan.made[heaviest].sums + (rest - sums);
         }
     }
 }
 
-/// Adds the tree's fit to the `sums` of a leaf made, which can hold rows of any leaf removed.
+/// Adds the tree's fit to the `sums` of a leaf made. Unless the plan is level, no row has a weight.
 #[inline(always)]
 fn without_tree(
     sums: Sums,
-    (mask, nested): (Mask, bool),
-    (tree, plan): (&Tree<NodeFit>, &Plan<'_>),
-    rows: &Rows<'_>,
+    mask: Mask,
+    tree: &Tree<NodeFit>,
+    plan: &Plan<'_>,
     residuals: &Residuals,
 ) -> Sums {
     let mut sums = sums.with_fit(plan.base(tree));
@@ -171,10 +193,10 @@ fn without_tree(
         tree,
         #[inline(always)]
         |leaf, difference| {
-            let shared = if nested {
+            let shared = if plan.nested {
                 sums.weight.min(leaf.sums.weight)
             } else {
-                residuals.shared_weight(rows, mask, leaf.mask)
+                residuals.shared_rows(mask, leaf.mask)
             };
             sums.total += difference * shared;
         },

@@ -19,6 +19,8 @@ pub(super) struct Plan<'a> {
     pub made: &'a mut [NodeFit],
     /// Whether a twig's cut moves along its column, so that one right side holds the other.
     pub nested: bool,
+    /// Whether the leaves removed have all been set to the base.
+    pub is_level: bool,
     /// In a change, the splits whose rows would differ, with their places.
     inner: &'a [(usize, NodeFit)],
 }
@@ -64,13 +66,17 @@ impl Planner {
                 if let Some(made) = &mut tree[twig].data.divide(rule, subsets, index, masks) {
                     let (removed, nested) =
                         (&tree[twig].children(), index.nests(rule, tree[twig].rule));
-                    return then(tree, Plan { edit, removed, made, nested, inner: &[] }, residuals);
+                    return then(
+                        tree,
+                        Plan { edit, removed, made, nested, ..Plan::default() },
+                        residuals,
+                    );
                 }
             }
             Some(Edit::Change(top, rule)) => {
                 let has_rows = self.send_down(tree, top, rule, subsets, index, masks);
                 let Self { removed, made, inner } = self;
-                let plan = Plan { edit, removed, made, nested: false, inner };
+                let plan = Plan { edit, removed, made, inner, ..Plan::default() };
                 if has_rows {
                     return then(tree, plan, residuals);
                 }
@@ -118,11 +124,17 @@ impl Plan<'_> {
         self.removed.first().map_or(0.0, |&leaf| tree[leaf].data.value)
     }
 
-    /// Visits the other leaves removed, each with its value above the base.
+    /// The leaves removed whose values may differ from the base.
+    #[inline(always)]
+    pub fn above_base(&self) -> &[usize] {
+        if self.is_level { &[] } else { self.removed.get(1..).unwrap_or_default() }
+    }
+
+    /// Visits those, each with its value above the base.
     #[inline(always)]
     pub fn each_difference(&self, tree: &Tree<NodeFit>, mut visit: impl FnMut(&NodeFit, f64)) {
         let base = self.base(tree);
-        for &leaf in self.removed.get(1..).unwrap_or_default() {
+        for &leaf in self.above_base() {
             visit(&tree[leaf].data, tree[leaf].data.value - base);
         }
     }
@@ -144,14 +156,19 @@ impl Plan<'_> {
         accepted
     }
 
-    /// The residuals take the leaves made to be at the base.
+    /// Has the residuals take all rows of the edit to be at the base.
     #[inline(always)]
-    fn accept(&self, tree: &mut Tree<NodeFit>, residuals: &mut Residuals) {
+    pub fn defer_differences(&self, tree: &Tree<NodeFit>, residuals: &mut Residuals) {
         self.each_difference(
             tree,
             #[inline(always)]
             |leaf, difference| residuals.defer(leaf.mask, difference),
         );
+    }
+
+    #[inline(always)]
+    fn accept(&self, tree: &mut Tree<NodeFit>, residuals: &mut Residuals) {
+        self.defer_differences(tree, residuals);
         match self.edit {
             None => {}
             Some(Edit::Grow(leaf, rule)) => tree.grow(leaf, rule, [self.made[0], self.made[1]]),

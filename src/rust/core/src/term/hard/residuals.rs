@@ -78,13 +78,10 @@ impl Residuals {
         pass.sums(request)
     }
 
-    /// The weight of the rows in both masks.
+    /// The number of rows in both masks.
     #[inline(always)]
-    pub fn shared_weight(&self, rows: &Rows<'_>, a: Mask, b: Mask) -> f64 {
-        match rows.weights {
-            None => self.kernels.count_both(&self.masks, a, b) as f64,
-            Some(weights) => self.kernels.sum_both(weights, &self.masks, a, b),
-        }
+    pub fn shared_rows(&self, a: Mask, b: Mask) -> f64 {
+        self.kernels.count_both(&self.masks, a, b) as f64
     }
 
     /// Applies everything that is pending to `values`.

@@ -39,6 +39,8 @@ pub(super) struct Monotone {
     cuts: Vec<u32>,
     /// The tree in hand, or the one proposed for it, with its leaf values.
     values: Tree<f64>,
+    /// The tree as it was before its pass, which may level some leaves.
+    before: Tree<f64>,
 }
 
 impl Monotone {
@@ -52,6 +54,7 @@ impl Monotone {
             usual: if prior.sparse.is_some() { 1.0 } else { expected },
             cuts: vec![0; prior.grid.len()],
             values: Tree::new(0.0),
+            before: Tree::new(0.0),
         }))
     }
 
@@ -148,6 +151,10 @@ impl HardForest {
             let Proposal { kind, edit, odds, bar } = structure.propose(tree, 0.0, rng);
             let exchange = edit.map_or([None; 2], |edit| monotone.exchange(tree, edit));
             let subsets = &structure.subsets[..];
+            let had_cuts = monotone.order.cuts(tree).next().is_some();
+            if had_cuts {
+                monotone.before.copy_from(tree, |node| node.value);
+            }
             let accepted = planner.plan(
                 (tree, edit),
                 (index, subsets),
@@ -160,17 +167,18 @@ impl HardForest {
                 },
             );
             structure.tally.add(kind, accepted);
-            let Monotone { order, values, cuts, .. } = &mut *monotone;
+            let Monotone { order, values, before, cuts, .. } = &mut *monotone;
             if accepted {
                 exchange[0].into_iter().for_each(|column| cuts[column] -= 1);
                 exchange[1].into_iter().for_each(|column| cuts[column] += 1);
             }
-            if order.cuts(tree).next().is_none() {
+            let has_cuts = if accepted { order.cuts(tree).next().is_some() } else { had_cuts };
+            if !has_cuts {
                 leaves::draw(tree, residuals, |_, sums| model.value(sums, normals.draw(rng)));
                 continue;
             }
             if !accepted {
-                values.copy_from(tree, |node| node.value);
+                std::mem::swap(values, before);
                 order.find(values, subsets);
             }
             leaves::draw(tree, residuals, |leaf, sums| {
