@@ -47,6 +47,7 @@ struct Times {
     lean: f64,
 }
 
+#[inline]
 fn fit(working: &Working, row: usize) -> f64 {
     (working.target[row] - working.residual[row]).into()
 }
@@ -102,13 +103,12 @@ impl Responses for Times {
         }
     }
 
-    #[inline]
-    fn square(&self, row: usize, working: &Working) -> f64 {
-        (self.y[row] - fit(working, row)).powi(2)
+    fn squares(&self, working: &Working) -> impl Iterator<Item = f64> {
+        self.y.iter().zip(working.fit()).map(|(y, fit)| (y - f64::from(fit)).powi(2))
     }
 
-    fn squares(&self, noise: &Noise, working: &Working) -> f64 {
-        noise.weighted_sum(|row| self.square(row, working))
+    fn total_square(&self, noise: &Noise, working: &Working) -> f64 {
+        noise.weighted_sum(self.squares(working))
     }
 
     /// The latent of a light row can lie far outside the range.

@@ -116,10 +116,17 @@ impl Noise {
         self.precisions.as_ref().map_or(1.0, |all| f64::from(all[row]).sqrt())
     }
 
-    /// The sum over the rows of `each` times the precision.
-    #[inline]
-    pub fn weighted_sum(&self, each: impl Fn(usize) -> f64) -> f64 {
-        (0..self.rows).map(|row| self.precision(row) * each(row)).sum()
+    /// The sum over the rows of `each` times the precision. The compiler may reorder it, so there is
+    /// one copy for all instruction levels.
+    #[inline(never)]
+    pub fn weighted_sum(&self, each: impl Iterator<Item = f64>) -> f64 {
+        match &self.precisions {
+            None => each.fold(0.0, f64::algebraic_add),
+            Some(all) => each
+                .zip(all)
+                .map(|(each, &precision)| each * f64::from(precision))
+                .fold(0.0, f64::algebraic_add),
+        }
     }
 
     /// The log prior density of the log of a variance.
@@ -153,14 +160,13 @@ pub(super) trait Responses: Send {
     /// Draws their parameters and latents given the fit and the noise.
     fn draw(&mut self, _noise: &mut Noise, _predictor: &mut Predictor, _rng: &mut Rng) {}
 
-    /// A row's squared residual at the current fit, times any latent precision.
-    #[inline]
-    fn square(&self, row: usize, working: &Working) -> f64 {
-        f64::from(working.residual[row]).powi(2)
+    /// Each row's squared residual at the current fit, times any latent precision.
+    fn squares(&self, working: &Working) -> impl Iterator<Item = f64> {
+        working.residual.iter().map(|&residual| f64::from(residual).powi(2))
     }
 
-    /// The sum of [`Self::square`] times the noise's precisions.
-    fn squares(&self, _noise: &Noise, working: &Working) -> f64 {
+    /// The sum of [`Self::squares`] times the noise's precisions.
+    fn total_square(&self, _noise: &Noise, working: &Working) -> f64 {
         working.moments(&working.residual, &working.residual)[1]
     }
 
@@ -208,8 +214,11 @@ impl<R: Responses> Family for Regression<R> {
 
     fn aim(&mut self, predictor: usize, predictors: &mut [Predictor], _: &mut Rng) {
         if let (1, Some(second), [first, own]) = (predictor, &self.noise.second, predictors) {
-            let square = |row| self.responses.square(row, &first.working);
-            second.aim(self.noise.variance, square, &mut own.working);
+            second.aim(
+                self.noise.variance,
+                self.responses.squares(&first.working),
+                &mut own.working,
+            );
         }
     }
 
@@ -219,7 +228,7 @@ impl<R: Responses> Family for Regression<R> {
         responses.draw(noise, &mut predictors[0], rng);
         let working = &mut predictors[0].working;
         if let Some(posterior_df) = noise.posterior_df {
-            let squares = responses.squares(noise, working) + noise.floors;
+            let squares = responses.total_square(noise, working) + noise.floors;
             noise.variance = (noise.prior_squares + squares) / rng.sample(posterior_df);
         }
         working.variance = noise.variance;

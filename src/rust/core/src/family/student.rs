@@ -87,14 +87,13 @@ impl Responses for Student {
             .for_each(|each| *each = rng.sample(gamma) / (df + *each * inverse));
     }
 
-    #[inline]
-    fn square(&self, row: usize, working: &Working) -> f64 {
-        let fit = working.target[row] - working.residual[row];
-        self.precisions[row] * (self.y[row] - f64::from(fit)).powi(2)
+    fn squares(&self, working: &Working) -> impl Iterator<Item = f64> {
+        let errors = self.y.iter().zip(working.fit()).map(|(y, fit)| y - f64::from(fit));
+        errors.zip(&self.precisions).map(|(error, precision)| precision * error.powi(2))
     }
 
-    fn squares(&self, noise: &Noise, working: &Working) -> f64 {
-        noise.weighted_sum(|row| self.square(row, working))
+    fn total_square(&self, noise: &Noise, working: &Working) -> f64 {
+        noise.weighted_sum(self.squares(working))
     }
 
     fn present(&mut self, noise: &Noise, working: &mut Working, rng: &mut Rng) {

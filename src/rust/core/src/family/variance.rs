@@ -39,8 +39,8 @@ impl Variance {
     }
 
     /// The likelihood of g(x) is exponential in the log precision, with A one half and B half the
-    /// row's weighted `square` over the `variance`.
-    pub fn aim(&self, variance: f64, square: impl Fn(usize) -> f64, working: &mut Working) {
+    /// row's weighted square over the `variance`.
+    pub fn aim(&self, variance: f64, squares: impl Iterator<Item = f64>, working: &mut Working) {
         let precision = 1.0 / variance;
         let likelihood = working.exponential.get_or_insert_with(|| {
             let [counts, exposures] = [self.weights.len(); 2].map(Values::zeros);
@@ -48,8 +48,8 @@ impl Variance {
         });
         likelihood.counts.copy_from_slice(&self.halves);
         let rows = likelihood.exposures.iter_mut().zip(self.weights.iter().zip(self.halves.iter()));
-        for (row, (exposure, (&weight, &half))) in rows.enumerate() {
-            *exposure = half * (precision * (f64::from(weight) * square(row) + self.floor)) as f32;
+        for ((exposure, (&weight, &half)), square) in rows.zip(squares) {
+            *exposure = half * (precision * (f64::from(weight) * square + self.floor)) as f32;
         }
     }
 

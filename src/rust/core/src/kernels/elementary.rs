@@ -26,13 +26,23 @@ impl Kernels {
     /// Replaces each x by `ln(1 + exp(x))`, to within 1e-12.
     pub fn softplus(self, values: &mut [f64]) {
         const ATANH: [f64; 12] = twice_atanh();
-        const EXP: [f64; 13] = taylor(0, 1, 1.0);
-        dispatch!(self.0, _ => for value in values {
-            // Squaring six times gives exp(-|x|), and beyond 40 that is negligible.
-            let root = polynomial(EXP, value.abs().min(40.0) * (-1.0 / 64.0));
-            let small = (0..6).fold(root, |root, _| root * root);
-            let ratio = small / (2.0 + small);
-            *value = value.max(0.0) + ratio * polynomial(ATANH, ratio * ratio);
+        const COSH: [f64; 7] = taylor(0, 2, 1.0);
+        const SINH: [f64; 6] = taylor(1, 2, 1.0);
+        // In one loop, the steps would wait for each other for longer than a processor looks ahead.
+        dispatch!(self.0, _ => for values in values.chunks_mut(128) {
+            let stage = &mut [0.0; 128][..values.len()];
+            for (root, value) in stage.iter_mut().zip(&*values) {
+                let x = value.abs().min(40.0) * (1.0 / 64.0);
+                *root = polynomial(COSH, x * x) - x * polynomial(SINH, x * x);
+            }
+            for each in &mut *stage {
+                // Squaring six times gives exp(-|x|), and beyond 40 that is negligible.
+                let small = (0..6).fold(*each, |root, _| root * root);
+                *each = small / (2.0 + small);
+            }
+            for (value, &ratio) in values.iter_mut().zip(&*stage) {
+                *value = value.max(0.0) + ratio * polynomial(ATANH, ratio * ratio);
+            }
         });
     }
 
