@@ -63,8 +63,8 @@ pub(super) fn fused<
 ) {
     let values = bytemuck::cast_slice_mut::<_, [Line; 2]>(run.groups).as_chunks_mut::<PAIRS>().0;
     let weights = bytemuck::cast_slice::<_, [Line; 2]>(run.weights).as_chunks::<PAIRS>().0;
-    let (weights, zero) =
-        (if WEIGHTED { &weights[..values.len()] } else { &[] }, f32x16::splat(simd, 0.0));
+    let weights = if WEIGHTED { &weights[..values.len()] } else { &[] };
+    let zero = f32x16::splat(simd, 0.0);
     let (mut changed, mut amounts, mut summed, mut totals) =
         ([&[][..]; U], [zero; U], [&[][..]; N], [[zero; 2]; N]);
     let (shift, mut weight_totals) = (f32x16::splat(simd, run.shift), [zero; N]);
