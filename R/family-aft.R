@@ -25,7 +25,10 @@ family_aft <- function() {
 # As `learn_noise()`. Under heavy censoring the times that are seen lie at one end of f(x), so the
 # `range` also covers where a sample of one log-normal would reach.
 learn_log_times <- function(model, data) {
-  ends <- log(data$y) - (data$offset %||% 0)
+  log_ends <- function(data) log(data$y) - (data$offset %||% 0)
+  ends <- log_ends(data)
+  data <- without_rows(data, noisy_rows(ifelse(is.finite(ends[, 1]), ends[, 1], ends[, 2]), data))
+  ends <- log_ends(data)
   seen <- range(ends, finite = TRUE)
   if (!any(is.finite(ends[, 2])) || seen[[1]] == seen[[2]]) {
     abort("The response needs an event, and two different times.")

@@ -69,6 +69,7 @@ read_numbers <- function(training) {
 
 # The `range` that the prior on f(x) covers, and the default `sigest`.
 learn_noise <- function(model, data) {
+  data <- without_rows(data, noisy_rows(data$y - (data$offset %||% 0), data))
   y <- data$y - (data$offset %||% 0)
   check_range(y, !is.null(data$offset))
   sigest <- if (is.na(model$settings$sigest)) {
@@ -136,14 +137,21 @@ renew_gaussian <- function(description, changes) {
   }
   description[names(changes)] <- changes
   if (!is.null(description[["sigma"]])) {
+    if (!is.null(description[["floor"]])) {
+      abort(
+        "{.arg sigma} cannot be fixed with {.code variance = TRUE}, where trees model the noise."
+      )
+    }
     noise <- description$sigma / sqrt(max(description$weights %||% 1, .Machine$double.xmin))
     if (noise < 1e-9 * width || description$sigma > 1e100 * width) {
       abort("{.arg sigma} is {description$sigma}, which is far off the scale of {.arg range}.")
     }
   }
   y <- description$y - (description$offset %||% 0)
-  is_far <- function(values) abs(values - sum(ends / 2)) > farthest_ranges * width
-  far <- if (any(is_far(c(min(y), max(y))))) is_far(y) & (description[["weights"]] %||% 1) > 0
+  is_far <- function(values, scales = 1) {
+    scales * abs(values - sum(ends / 2)) > farthest_ranges * width
+  }
+  far <- if (any(is_far(c(min(y), max(y))))) is_far(y, light_scales(description[["weights"]]))
   if (any(far)) {
     abort(
       "{.arg y} less its offset is far outside {.arg range}: {first_row(y, far)}.",

@@ -64,9 +64,7 @@ learn_robust_noise <- function(model, data) {
   distances <- abs(median_deviations(y, NULL))
   far <- distances > far_distance(distances)
   if (any(far)) {
-    kept <- which(!unexplained(far, matrix_columns(cbind(data$x, data[["z"]]))))
-    parts <- intersect(c("x", "z", "y", "weights", "offset"), names(data))
-    data[parts] <- lapply(data[parts], take_rows, kept)
+    data <- without_rows(data, which(unexplained(far, encoded_columns(data))))
   }
   learn_noise(model, data)
 }

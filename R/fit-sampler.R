@@ -11,9 +11,8 @@
 #' @param x Matrix, data frame or vector of predictors, as `x.train` in [bart()].
 #' @param y Vector, the first response: numbers, or two classes for probit.
 #' @param range Numeric vector, the two ends of the range that the prior on f(x) covers. The default
-#'   is the range of `y` less its offset, in the rows of positive weight. If you give it, the first
-#'   `y` sets nothing and may be constant, and the default `sigest` is a quarter of its width. Not
-#'   for probit.
+#'   is that of [bart()]. If you give it, the first `y` sets nothing and may be constant, and the
+#'   default `sigest` is a quarter of its width. Not for probit.
 #' @param ... Settings of [bart()] that describe the model, such as `ntree`, `k`, `sigdf`, `sparse`
 #'   and `family`, which can be `"gaussian"` or `"probit"`.
 #' @param weights,offset Numeric vectors, as in `$set()`. At least two weights must be positive.
@@ -28,10 +27,11 @@
 #' | `$sigma()` | Gives the current sigma, which is 1 for probit. |
 #' | `$predict(newdata)` | Gives the current draw of f at new rows. |
 #'
-#' In `$set()`, `offset` and `weights` take one number for each row, or one for all. Weights are
-#' precisions and may be zero. A `sigma` stays fixed until `sigma = NA` frees it. In rows of
-#' positive weight, `y` less its offset must stay within ten widths of the middle of `range`. After
-#' an error the chain is as it was.
+#' In `$set()`, `offset` and `weights` take one number for each row, or one for all. `NULL` keeps
+#' them as they are, so remove them with 0 and 1. Weights are precisions and may be zero. A `sigma`
+#' stays fixed until `sigma = NA` frees it, and cannot be given with `variance = TRUE`. `y` less its
+#' offset must stay within ten widths of the middle of `range`, or further where a small weight
+#' makes the noise that much wider. After an error the chain is as it was.
 #' @examples
 #' set.seed(1)
 #' sampler <- bart_sampler(mtcars[c("wt", "hp")], mtcars$mpg)

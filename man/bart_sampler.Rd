@@ -20,9 +20,8 @@ bart_sampler(
 \item{y}{Vector, the first response: numbers, or two classes for probit.}
 
 \item{range}{Numeric vector, the two ends of the range that the prior on f(x) covers. The default
-is the range of \code{y} less its offset, in the rows of positive weight. If you give it, the first
-\code{y} sets nothing and may be constant, and the default \code{sigest} is a quarter of its width. Not
-for probit.}
+is that of \code{\link[=bart]{bart()}}. If you give it, the first \code{y} sets nothing and may be constant, and the
+default \code{sigest} is a quarter of its width. Not for probit.}
 
 \item{...}{Settings of \code{\link[=bart]{bart()}} that describe the model, such as \code{ntree}, \code{k}, \code{sigdf}, \code{sparse}
 and \code{family}, which can be \code{"gaussian"} or \code{"probit"}.}
@@ -42,10 +41,11 @@ A list of functions, of class \code{rustbart_sampler}.\tabular{ll}{
 }
 
 
-In \verb{$set()}, \code{offset} and \code{weights} take one number for each row, or one for all. Weights are
-precisions and may be zero. A \code{sigma} stays fixed until \code{sigma = NA} frees it. In rows of
-positive weight, \code{y} less its offset must stay within ten widths of the middle of \code{range}. After
-an error the chain is as it was.
+In \verb{$set()}, \code{offset} and \code{weights} take one number for each row, or one for all. \code{NULL} keeps
+them as they are, so remove them with 0 and 1. Weights are precisions and may be zero. A \code{sigma}
+stays fixed until \code{sigma = NA} frees it, and cannot be given with \code{variance = TRUE}. \code{y} less its
+offset must stay within ten widths of the middle of \code{range}, or further where a small weight
+makes the noise that much wider. After an error the chain is as it was.
 }
 \description{
 Makes a BART chain that you advance one sweep at a time, and whose response, offset, weights and

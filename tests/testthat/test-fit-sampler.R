@@ -116,3 +116,12 @@ test_that("a saved sampler says that it has lost its chain", {
   expect_refused(saved$fitted(), "lost its chain")
   expect_refused(saved$predict(field), "lost its chain")
 })
+
+test_that("sigma cannot be fixed where trees model the noise", {
+  sampler <- bart_sampler(mtcars["wt"], mtcars$mpg, variance = TRUE, ntree = 5)
+  expect_error(sampler$set(sigma = 1), "cannot be fixed")
+  expect_error(
+    bart_sampler(mtcars["wt"], mtcars$mpg, variance = TRUE, sigma = 1),
+    "cannot be fixed"
+  )
+})

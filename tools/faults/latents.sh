@@ -23,3 +23,6 @@ fault df-without-jacobian geweke::latent_noise::student family/student.rs \
   '(df * (df - MIN_DF)).ln()' '(df * df).ln()'
 fault ridge-ignores-prior geweke::latent_noise::aft_under_heavy family/aft.rs \
   'noise_odds + odds.log()' '0.0 * noise_odds + odds.log()'
+fault far-rows-give-their-targets geweke::latent_noise::regression_with_light family/gaussian.rs \
+  'noise.weighted_sum(self.squares(working))' \
+  'working.moments(&working.residual, &working.residual)[1]'

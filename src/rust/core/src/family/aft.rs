@@ -6,14 +6,14 @@
 
 use rand::RngExt;
 
-use super::gaussian::Normal;
+use super::gaussian::{Normal, Unbounded};
 use super::noise::{self, Noise, Regression, Responses};
 use super::{Distribution, Family, Point, Row, latents};
 use crate::stats::log_product::LogProduct;
 use crate::stats::{Normals, normal, truncated_normal};
 use crate::term::Predictor;
 use crate::value::Value;
-use crate::working::{Working, to_step};
+use crate::working::Working;
 use crate::{Error, Result, Rng, memory};
 
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
@@ -34,12 +34,12 @@ pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let open =
         |side: usize| censored.iter().filter(|each| each.1[side].is_infinite()).count() as f64;
     let lean = (open(1) - open(0)) / noise.counted.max(1) as f64;
-    Ok(Box::new(Regression { noise, responses: Times { y, events, censored, lean } }))
+    Ok(Box::new(Regression { noise, responses: Times { y: Unbounded(y), events, censored, lean } }))
 }
 
 struct Times {
     /// Each log time in steps, observed or latent.
-    y: Vec<f64>,
+    y: Unbounded,
     events: Vec<usize>,
     /// Each censored row, with the ends of its log time.
     censored: Vec<(usize, [f64; 2])>,
@@ -69,7 +69,7 @@ impl Times {
                 [error * (root / new_sd), (error + added) * (root / old_sd)]
             };
             for &row in &self.events {
-                let [new, old] = scores(row, self.y[row]);
+                let [new, old] = scores(row, self.y.0[row]);
                 odds.times_exp(0.5 * (old * old - new * new));
             }
             for &(row, ends) in &self.censored {
@@ -98,28 +98,21 @@ impl Responses for Times {
             };
             truncated_normal::fill_within(rows.iter().map(interval), &mut draws, normals, rng);
             for (&(row, _), draw) in rows.iter().zip(&draws) {
-                self.y[row] = fit(working, row) + draw * (sd / noise.root_precision(row));
+                self.y.0[row] = fit(working, row) + draw * (sd / noise.root_precision(row));
             }
         }
     }
 
     fn squares(&self, working: &Working) -> impl Iterator<Item = f64> {
-        self.y.iter().zip(working.fit()).map(|(y, fit)| (y - f64::from(fit)).powi(2))
+        self.y.squares(working)
     }
 
     fn total_square(&self, noise: &Noise, working: &Working) -> f64 {
-        noise.weighted_sum(self.squares(working))
+        self.y.total_square(noise, working)
     }
 
-    /// The latent of a light row can lie far outside the range.
     fn present(&mut self, noise: &Noise, working: &mut Working, rng: &mut Rng) {
-        if noise.precisions.is_some() {
-            latents::present(working, rng, |row, _, _| {
-                [1.0, self.y[row]].map(|y| y * noise.precision(row))
-            });
-        } else {
-            working.retarget(self.y.iter().map(|&y| to_step(y) as f32));
-        }
+        self.y.present(noise, working, rng);
     }
 }
 

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::noise::{self, Noise, Regression, Responses};
-use super::{Distribution, Family, Point};
+use super::{Distribution, Family, Point, latents};
 use crate::stats::normal;
 use crate::value::Value;
 use crate::working::{Working, to_step};
@@ -14,10 +14,17 @@ use crate::{Result, Rng, memory};
 /// the range.
 const RANGE_STEPS: f64 = (1 << 23) as f64;
 
+/// Further from the middle, a row's residual is so coarse that its fit cannot be read off it.
+const FARTHEST_RANGES: f64 = 10.0;
+
 pub(super) fn read(family: &Value<'_>) -> Result<Box<dyn Family>> {
     let y = family.by_row("y", family.doubles("y")?.len())?.unwrap_or_default();
     let noise = Noise::read(family, y.len(), RANGE_STEPS)?;
-    let targets = memory::collect(noise.steps(family, y)?.iter().map(|&y| to_step(y) as f32));
+    let y = noise.steps(family, y)?;
+    if noise.precisions.is_some() && y.iter().any(|y| y.abs() > FARTHEST_RANGES * RANGE_STEPS) {
+        return Ok(Box::new(Regression { noise, responses: Unbounded(y) }));
+    }
+    let targets = memory::collect(y.iter().map(|&y| to_step(y) as f32));
     Ok(Box::new(Regression { noise, responses: Observed(targets) }))
 }
 
@@ -27,6 +34,29 @@ struct Observed(Vec<f32>);
 impl Responses for Observed {
     fn start(&mut self, working: &mut Working) {
         working.retarget(self.0.iter().copied());
+    }
+}
+
+/// Responses in steps, of which those of light rows can lie far outside the range.
+pub(super) struct Unbounded(pub Vec<f64>);
+
+impl Responses for Unbounded {
+    fn squares(&self, working: &Working) -> impl Iterator<Item = f64> {
+        self.0.iter().zip(working.fit()).map(|(y, fit)| (y - f64::from(fit)).powi(2))
+    }
+
+    fn total_square(&self, noise: &Noise, working: &Working) -> f64 {
+        noise.weighted_sum(self.squares(working))
+    }
+
+    fn present(&mut self, noise: &Noise, working: &mut Working, rng: &mut Rng) {
+        if noise.precisions.is_some() {
+            latents::present(working, rng, |row, _, _| {
+                [1.0, self.0[row]].map(|y| y * noise.precision(row))
+            });
+        } else {
+            working.retarget(self.0.iter().map(|&y| to_step(y) as f32));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Student-t errors, and censored log-normal times.
+//! Student-t errors, very light rows, and censored log-normal times.
 
 use rand::RngExt;
 use rand_distr::{Gamma, StudentT};
@@ -128,6 +128,11 @@ impl FamilyCase for Censored {
 #[test]
 fn student_with_light_rows_and_learned_k() {
     Case::new(mixed(), Student).with(0, Hard::new(None)).check("student");
+}
+
+#[test]
+fn regression_with_light_rows_and_learned_k() {
+    Case::new(mixed(), light()).with(0, Hard::new(None)).check("light rows");
 }
 
 #[test]
