@@ -12,7 +12,10 @@ recover_data.rustbart <- function(object, data = NULL, ...) {
     complete <- stats::complete.cases(data[intersect(all.vars(terms), names(data))])
     sizes <- row_sizes(object)[weighted_rows(object)][complete]
   }
-  # emmeans finds a transformed response in the call.
+  # emmeans takes any call on the left for a transformation, and undoes it after the link.
+  if (!family_of(object)$identity || is_scaled(formula)) {
+    formula[[2]] <- as.name(response_name(object))
+  }
   fit_call <- call("bart", formula = formula)
   emmeans::recover_data(fit_call, terms, NULL, data = data, pwts = sizes, ...)
 }
@@ -43,6 +46,7 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, mode = NULL, ...) {
   object <- choose_effects(open_fit(object), NA)
   refuse_counterfactuals()
   several <- wants_classes(object, mode)
+  grid <- with_training_classes(grid, object)
   if (inherits(object, "rustbart_linear")) {
     x <- model.matrix.rustbart(object, model_columns(object, grid))
     draws <- coefficient_draws(object)
@@ -54,6 +58,11 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, mode = NULL, ...) {
   }
   misc <- if (several) {
     list(ylevs = stats::setNames(list(object$classes), response_name(object)))
+  } else if (!is.null(object$recipe[["scaling"]])) {
+    list(
+      tran = do.call(emmeans::make.tran, c("scale", y = 0, object$recipe$scaling)),
+      inv.lbl = "response"
+    )
   } else if (is.null(read_type(object, "response")$labels)) {
     # Not for an ordinal model, whose latent mean has no inverse link until a cut is chosen.
     emmeans::.std.link.labels(stats::family(object), list())
@@ -68,6 +77,18 @@ emm_basis.rustbart <- function(object, trms, xlev, grid, mode = NULL, ...) {
     misc = as.list(misc),
     post.beta = draws
   )
+}
+
+# emmeans gives the mean of dates, times or durations as a bare number.
+with_training_classes <- function(grid, object) {
+  training <- training_frame(object)
+  for (name in intersect(names(grid), names(training))) {
+    column <- training[[name]]
+    if (inherits(column, c("Date", "POSIXct", "difftime", "units")) && !is.object(grid[[name]])) {
+      attributes(grid[[name]]) <- attributes(unname(column))
+    }
+  }
+  grid
 }
 
 # Whether the grid holds each class's probability. As in emmeans' own methods, `mode = "prob"` asks

@@ -25,6 +25,12 @@ formula_training <- function(formula, data, arguments, na.action, reserved = NUL
   recipe[c("response", "origin")] <- list(formula[[2]], attr(predictors, "origin"))
   recipe[c("predictors", "extra_offset")] <- list(keep(predictors), !is.null(given$offset))
   recipe$reader <- response$reader
+  if (is_scaled(formula)) {
+    recipe$scaling <- list(
+      center = attr(y, "scaled:center") %||% 0,
+      scale = attr(y, "scaled:scale") %||% 1
+    )
+  }
   recipe$weights <- argument_recipe(arguments$weights, data, rows, kept$rows)
   # Their values are checked later, once the rows that are left out have gone.
   units <- c(y = column_unit(y), weights = column_unit(given$weights))
@@ -70,3 +76,5 @@ argument_recipe <- function(argument, data, rows, kept) {
     if (length(sealed$unstable) == 0) sealed$recipe
   }
 }
+
+is_scaled <- function(formula) is.call(formula[[2]]) && identical(formula[[2]][[1]], quote(scale))

@@ -68,3 +68,41 @@ test_that("cells count weights and trials as they do for glm()", {
   expect_equal(cells(short_fit(cbind(gear, w) ~ cyl + hp, data)), total(data$gear + data$w))
   expect_equal(cells(short_fit(mpg ~ cyl + hp, data)), total(rep(1, 32)))
 })
+
+test_that("a call that makes classes, counts or times is no transformation", {
+  skip_if_not_installed("survival")
+  data <- field_data()
+  means <- function(fit) grid_means(fit, "soil", at = list(x = 0.5), type = "response")
+  fits <- list(
+    quick_bart(factor(y > 3) ~ x + soil, data),
+    quick_bart(y > 3 ~ x + soil, data),
+    quick_bart(round(abs(y)) ~ x + soil, data, family = "poisson")
+  )
+  for (fit in fits) {
+    expect_equal(means(fit), unname(predict(fit, soils)), tolerance = 1e-6)
+  }
+  for (family in c("aft", "ph")) {
+    fit <- quick_bart(survival::Surv(exp(y)) ~ x + soil, data, family = family)
+    draws <- predict(fit, soils, type = "link", draws = TRUE)
+    expect_equal(means(fit), unname(colMeans(exp(draws))))
+  }
+})
+
+test_that("scale() is undone with the centre and the scale that it had", {
+  data <- field_data()
+  fit <- quick_bart(scale(y) ~ x + soil, data, subset = z > 1.2)
+  found <- grid_means(fit, "soil", at = list(x = 0.5), type = "response")
+  expect_equal(found, unname(mean(data$y) + sd(data$y) * predict(fit, soils)))
+})
+
+test_that("dates, times and durations are held at their means", {
+  data <- field_data()
+  days <- seq_len(nrow(data))
+  clocks <- list(.Date(days), .POSIXct(days, "UTC"), as.difftime(days, units = "weeks"))
+  for (when in clocks) {
+    data$when <- when
+    fit <- quick_bart(y ~ when + soil, data)
+    new <- data.frame(when = rep(mean(when), 3), soil = soils$soil)
+    expect_equal(grid_means(fit, "soil"), unname(predict(fit, new)))
+  }
+})
