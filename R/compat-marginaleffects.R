@@ -21,7 +21,7 @@ sanitize_model_specific.rustbart <- function(model, calling_function = NULL, ...
 #' @exportS3Method marginaleffects::get_predict
 get_predict.rustbart <- function(model, newdata = NULL, type = "response", ...) {
   newdata <- as.data.frame(newdata %||% get_data.rustbart(model))
-  prediction_table(frame_draws(model, newdata, type, ...), newdata)
+  prediction_table(frame_draws(model, without_padding(newdata), type, ...), newdata)
 }
 
 # parsnip gives its fit the class of the engine's, after an underscore.
@@ -34,11 +34,22 @@ predict_parsnip_fit <- function(model, newdata = NULL, type = "numeric", ...) {
     abort("{.code type = \"{type}\"} does not apply to {model$spec$mode}.")
   }
   newdata <- as.data.frame(newdata %||% get_data.rustbart(model$fit))
-  draws <- frame_draws(model$fit, newdata, "response", ...)
+  draws <- frame_draws(model$fit, without_padding(newdata), "response", ...)
   if (type == "prob" && length(draws) == 1) {
     draws <- stats::setNames(list(1 - draws[[1]], draws[[1]]), model$fit$classes)
   }
   prediction_table(draws, newdata)
+}
+
+# marginaleffects adds a row for each level, and drops it afterwards. A copy of a real row in its place
+# brings no message about a level that the user never gave.
+without_padding <- function(newdata) {
+  added <- which(newdata[["rowid"]] == -1)
+  if (length(added) %in% c(0, nrow(newdata))) {
+    return(newdata)
+  }
+  rows <- seq_len(nrow(newdata))
+  take_rows(newdata, replace(rows, added, rows[-added][[1]]))
 }
 
 # The draws at the rows of a frame from get_data(), as from `draws_by_value()`. Other packages add

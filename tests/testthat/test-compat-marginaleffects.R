@@ -162,3 +162,10 @@ test_that("a level that no training row has is not the reference", {
   expect_same_table(theirs, bart_contrast(fit, list(cyl = c("6", "8"))))
   expect_equal(marginaleffects::predictions(fit)$estimate, unname(fitted(fit)), tolerance = 1e-6)
 })
+
+test_that("a level that is in no row of `newdata` brings no message", {
+  data <- subset(field_data(), soil != "sand")
+  fit <- quick_bart(y ~ x + soil, field_data(), subset = soil != "sand")
+  expect_no_message(found <- marginaleffects::predictions(fit, newdata = data))
+  expect_equal(found$estimate, unname(predict(fit, data)))
+})
