@@ -84,6 +84,9 @@ slopes <- function(height, mode, axes, step) {
   apply(changes, 2, function(pair) sum(pair[is.finite(pair)]) / max(sum(is.finite(pair)), 1))
 }
 
+# The shortest step along the axes that changes a parameter far from zero.
+resolution <- function(mode, axes) .Machine$double.eps * max(abs(mode) / apply(abs(axes), 1, max))
+
 climb <- function(height, mode, axes) {
   # Starting from the highest end of an axis gets off a saddle, where the slope is zero.
   changes <- end_changes(height, mode, axes)
@@ -93,10 +96,11 @@ climb <- function(height, mode, axes) {
   }
   at <- function(z) mode + c(axes %*% z)
   base <- height(mode)
+  step <- max(1e-4, 1000 * resolution(mode, axes))
   found <- stats::nlminb(
     numeric(length(mode)),
     function(z) base - height(at(z)),
-    function(z) -slopes(height, at(z), axes, 1e-4)
+    function(z) -slopes(height, at(z), axes, step)
   )
   if (height(at(found$par)) > base) at(found$par) else mode
 }
@@ -106,7 +110,8 @@ climb <- function(height, mode, axes) {
 # It always has the rotation to `turn` the axes by.
 measure_curvature <- function(height, mode, axes) {
   base <- height(mode)
-  rounding <- .Machine$double.eps * max(abs(base), 1)
+  # Within a step of the mode, the slope is about 1 / 100.
+  rounding <- max(.Machine$double.eps * max(abs(base), 1), resolution(mode, axes) / 100)
   drop <- function(z) base - height(mode + c(axes %*% z))
   origin <- numeric(length(mode))
   curvature <- function(step) {

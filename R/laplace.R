@@ -87,6 +87,9 @@ check_bound <- function(bound, start, none, name = deparse(substitute(bound))) {
     }
     bound <- replace(rep(none, count), match_positions(names(bound), names(start), name), bound)
   }
+  if (!is.null(names(bound)) && is.null(names(start)) && length(bound) < count) {
+    abort("{.arg {name}} names a parameter, but {.arg start} has no names.")
+  }
   if (!is.numeric(bound) || anyNA(bound) || !length(bound) %in% c(1, count)) {
     abort("{.arg {name}} must be one number, or one for each parameter, not {describe(bound)}.")
   }

@@ -135,3 +135,12 @@ test_that("a result prints and plots", {
   expect_equal(par("usr")[1:2], c(-9, 9), tolerance = 1e-6)
   expect_error(plot(fit, "c"), "`which` must give names or positions")
 })
+
+test_that("a narrow peak far from zero is found from a distance", {
+  found <- laplace_approx(function(x) dnorm(x, 2460000, 1e-3, log = TRUE), 2460001)
+  expect_equal(c(found$mode - 2460000, 1e6 * found$vcov), c(0, 1), tolerance = 1e-5)
+})
+
+test_that("a bound cannot name one of some parameters that have no names", {
+  expect_error(laplace_approx(function(x) -sum(x^2), c(1, 2), lower = c(b = -1)), "has no names")
+})
