@@ -5,6 +5,12 @@ assign_folds <- function(folds, training, response, groups = NULL) {
   rows <- weighted_rows(training)
   count <- NROW(response$y)
   folds <- plain_column(folds)
+  if (rlang::is_string(folds)) {
+    abort(
+      "{.arg folds} must be a number of folds, or give each row's fold, not {describe(folds)}.",
+      i = "With a formula, name a column without quotes."
+    )
+  }
   if (length(folds) == 1) {
     folds <- check_count(folds, min = 2, max = length(rows))
     if (!is.null(groups)) {

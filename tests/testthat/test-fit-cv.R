@@ -171,3 +171,7 @@ test_that("shares with their trials have the loss of their successes and failure
     search(cbind(k, trials - k) ~ x, d)
   )
 })
+
+test_that("a quoted column for the folds gets a hint", {
+  expect_error(bart_cv(mpg ~ wt, mtcars, folds = "cyl"), "without quotes")
+})
