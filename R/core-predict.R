@@ -16,6 +16,7 @@ summarise_rows <- function(object, rows, request, nthread = NULL, verbose = FALS
     values <- summarise_rows(object, rest, request, nthread, verbose)
     return(values[, match(seq_along(rows$empty), filled), drop = FALSE])
   }
+  rows <- with_mean_weights(rows, object, request)
   count <- nrow(rows$x)
   size <- if (is.matrix(rows$x)) {
     max(count, 1)
@@ -115,7 +116,7 @@ forest_args <- function(object, x, which_draws = NULL) {
 # need no trees while yhat.train holds all that the answer depends on.
 summarise_training <- function(object, request, numbers = NULL, rows = list()) {
   own <- c(training_rows(object), list(y = object$y, weights = own_weights(object)))
-  rows <- replace(own, names(rows), rows)
+  rows <- with_mean_weights(replace(own, names(rows), rows), object, request)
   if (!is.null(numbers)) {
     rows <- lapply(rows, take_rows, numbers)
   }

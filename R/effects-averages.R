@@ -104,7 +104,7 @@ hold_rows <- function(fit, rows, setting) {
   for (multipliers in ask_terms("multipliers", fit, variables, x)) {
     z[, colnames(multipliers)] <- multipliers
   }
-  list(x = x, z = z, offset = held_offset(fit, rows, setting))
+  list(x = x, z = z, offset = held_offset(fit, rows, setting), precisions = rows$precisions)
 }
 
 # For each data frame in the list `foci`, the averages over `rows` of what is `asked`: a matrix of

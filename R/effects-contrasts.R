@@ -79,8 +79,12 @@ row_questions <- function(fit, rows, settings, scale, asked, nthread) {
       joined <- if (is.matrix(values[[1]])) do.call(rbind, values) else unlist(values)
       take_rows(joined, order(rep(seq_len(nrow(rows$x)), length(sides))))
     }
-    sides <- lapply(sides, function(side) replace(side, "x", list(encode(side$x, fit$encoding))))
-    args <- sapply(c("x", "z", "offset"), stacked, simplify = FALSE)
+    sides <- lapply(sides, function(side) {
+      side$x <- encode(side$x, fit$encoding)
+      # The rows' own `weights` are those in an average.
+      with_mean_weights(replace(side, "weights", NULL), fit, asked)
+    })
+    args <- sapply(c("x", "z", "offset", "weights"), stacked, simplify = FALSE)
     contrast <- list(contrast = if (length(sides) == 2) scale)
     c(args, contrast, core_request(fit, asked, nthread), forest_args(fit, args$x))
   }

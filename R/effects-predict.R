@@ -39,9 +39,10 @@
 #'   formula's `offset()` can be read from `newdata`, which it then replaces. If the fit had both
 #'   `offset()` and the argument, the two are added for new rows too.
 #' @param weights Numeric vector, the precision of each row for a prediction interval, `"quantile"`
-#'   or `"sd"`. The training rows have their own. New rows get the formula fit's `weights`
-#'   expression, if it can be computed from each row of `newdata`, or the training weight if all
-#'   were equal. Otherwise a weighted fit needs it.
+#'   or `"sd"`, and for the means and curves of a weighted `"aft"` fit. The training rows have their
+#'   own. New rows get the formula fit's `weights` expression, if it can be computed from each row
+#'   of `newdata`, or the training weight if all were equal. Otherwise a weighted fit needs it. In a
+#'   mean or a curve, zero stands for the average noise of the training rows.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
 #'   `"missing"`?
 #' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable
@@ -107,7 +108,8 @@ predict.rustbart <- function(
   if (!is.null(newdata)) {
     inform_far_rows(rows$x, object)
   }
-  if (request$interval == "prediction" || request$type %in% c("quantile", "sd")) {
+  is_of_noise <- request$interval == "prediction" || request$type %in% c("quantile", "sd")
+  if (is_of_noise || needs_weighted_means(object, request)) {
     rows$weights <- noise_weights(object, weights, newdata, rows)
   } else if (!is.null(weights)) {
     abort("{.arg weights} is used only with {.code interval = \"prediction\"}, quantiles and sd.")

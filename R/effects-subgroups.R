@@ -1,7 +1,17 @@
 # Which rows an average is over, and how much each counts: the arguments `by` and `weights`.
 
 # The elements of `background_rows()` that have an entry for each row.
-row_parts <- c("x", "z", "offset", "variables", "numbers", "weights", "subgroups", "blank")
+row_parts <- c(
+  "x",
+  "z",
+  "offset",
+  "precisions",
+  "variables",
+  "numbers",
+  "weights",
+  "subgroups",
+  "blank"
+)
 
 keep_rows <- function(rows, kept) {
   parts <- intersect(row_parts, names(rows))
@@ -37,7 +47,15 @@ read_column <- function(name, fit, newdata, numbers, argument) {
 describe_subgroups <- function(rows, fit, newdata, by, weights, each) {
   rows <- if (each) rows else without_empty(rows, rows$blank, "newdata")
   if (inherits(by, "formula")) {
-    by <- names(read_terms(by[[length(by)]], character())$predictors)
+    terms <- read_terms(by[[length(by)]], character())$predictors
+    by <- names(terms)
+    calls <- by[!vapply(terms, is.name, NA) & !by %in% colnames(newdata %||% fit$x.train)]
+    if (length(calls) > 0) {
+      abort(
+        "{.arg by} takes names of columns, not {.code {calls}}.",
+        i = "Put the values in a column, and give the data as {.arg newdata}."
+      )
+    }
   }
   if (!is.null(by) && (!is.character(by) || anyNA(by))) {
     abort("{.arg by} must be names of columns, not {describe(by)}.")

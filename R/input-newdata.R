@@ -1,7 +1,8 @@
 # Lines new rows up with the training data: their columns, types and levels.
 
-# Returns the predictors `x`, in the encoding's order, and each row's `z`, its `offset`, and whether
-# it is `empty` as no training row was. `new_levels` is "error", "missing" or "inform".
+# Returns the predictors `x`, in the encoding's order, and each row's `z`, its `offset`, whether it
+# is `empty` as no training row was, and any `precisions` that its mean depends on. `new_levels` is
+# "error", "missing" or "inform".
 prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", name = "newdata") {
   recipe <- object$recipe
   own_offset <- NULL
@@ -30,6 +31,9 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
   rows$z <- term_columns(object, given, x)
   rows$empty <- empty
+  if (has_weighted_means(object)) {
+    rows$precisions <- try_quietly(row_weights(object, NULL, given, nrow(x), empty))
+  }
   review_group_rows(object, given, rows, count = !is.null(object$coverage))
   rows
 }
@@ -53,7 +57,9 @@ prepare_test_rows <- function(object, x_test, offset_test, new_levels) {
 
 training_rows <- function(object) {
   x <- if (is.null(object$recipe)) object$x.train else object$recipe$predictors
-  list(x = x, z = object[["z"]], offset = object$offset)
+  rows <- list(x = x, z = object[["z"]], offset = object$offset)
+  rows$precisions <- if (has_weighted_means(object)) object$weights
+  rows
 }
 
 match_predictors <- function(newdata, encoding, name) {

@@ -175,11 +175,23 @@ new_weights <- function(object, newdata) {
   }
   used <- range(object$weights[object$weights > 0])
   if (used[[1]] != used[[2]]) {
-    abort(
-      "The noise in a row depends on its weight, which is unknown for {.arg newdata}.",
-      i = "Give {.arg weights} one value for each row, or one for all.",
-      i = if (!is.null(recipe)) "Or add {.var {needs}} to {.arg newdata}."
-    )
+    abort_unknown_weights(object)
   }
   used[[1]]
+}
+
+# `argument` says whether the function that was called takes the weights.
+abort_unknown_weights <- function(object, argument = TRUE) {
+  needs <- unlist(object$recipe[["weights"]]$reads)
+  # `data$w` reads as one variable, but is no column's name.
+  addable <- length(needs) > 0 && !any(grepl("[$[]", needs))
+  abort(
+    "The noise in a row depends on its weight, which is unknown for {.arg newdata}.",
+    i = if (argument) "Give {.arg weights} one value for each row, or one for all.",
+    i = if (addable) {
+      paste(if (argument) "Or add" else "Add", "{.var {needs}} to {.arg newdata}.")
+    } else if (!argument) {
+      "Use a formula whose {.arg weights} name a column, or ask for {.code type = \"link\"}."
+    }
+  )
 }

@@ -57,9 +57,10 @@ formula's \code{offset()} can be read from \code{newdata}, which it then replace
 \code{offset()} and the argument, the two are added for new rows too.}
 
 \item{weights}{Numeric vector, the precision of each row for a prediction interval, \code{"quantile"}
-or \code{"sd"}. The training rows have their own. New rows get the formula fit's \code{weights}
-expression, if it can be computed from each row of \code{newdata}, or the training weight if all
-were equal. Otherwise a weighted fit needs it.}
+or \code{"sd"}, and for the means and curves of a weighted \code{"aft"} fit. The training rows have their
+own. New rows get the formula fit's \code{weights} expression, if it can be computed from each row
+of \code{newdata}, or the training weight if all were equal. Otherwise a weighted fit needs it. In a
+mean or a curve, zero stands for the average noise of the training rows.}
 
 \item{new.levels}{String: is a level that was not in the training data an \code{"error"}, or
 \code{"missing"}?}

@@ -96,3 +96,17 @@ test_that("requests that make no sense are refused", {
     refusal(predict.bart(lm(y ~ x, field)))
   })
 })
+
+test_that("a row of zero weight has a median, and infinite noise", {
+  data <- transform(field_data(), w = rep(0:1, c(1, 59)))
+  fit <- quick_bart(y ~ x, data, weights = w)
+  expect_equal(unname(predict(fit, type = "quantile")[1, ]), c(-Inf, fitted(fit)[[1]], Inf))
+  expect_identical(predict(fit, type = "sd")[[1]], Inf)
+})
+
+test_that("weights that were picked from a data frame are not asked for as a column", {
+  data <- field_data()
+  fit <- quick_bart(y ~ x, data, weights = data$z)
+  error <- expect_error(predict(fit, data, interval = "prediction"), "Give `weights`")
+  expect_no_match(conditionMessage(error), "add")
+})

@@ -83,3 +83,44 @@ test_that("the standard deviation is that of log time, and is called so", {
   expect_equal(table$estimate, sigma(fit))
   expect_identical(attr(table, "about")$quantity, "standard deviation of log time")
 })
+
+weighted_times <- function(weights) {
+  set.seed(1)
+  data <- data.frame(x = runif(120), w = rep_len(weights, 120), status = 1)
+  data$time <- exp(data$x + rnorm(120, sd = 1 / sqrt(pmax(data$w / min(data$w[data$w > 0]), 1))))
+  fit <- quick_bart(survival::Surv(time, status) ~ x, data, weights = w, family = "aft")
+  list(data = data, fit = fit)
+}
+
+test_that("means and curves do not depend on the unit of the weights", {
+  answers <- function(weights) {
+    made <- weighted_times(weights)
+    contrast <- function(...) bart_contrast(made$fit, list(x = c(0.1, 0.9)), ...)$estimate
+    list(
+      fitted(made$fit),
+      predict(made$fit, made$data),
+      rstantools::posterior_epred(made$fit, newdata = made$data),
+      bart_survival(made$fit, made$data[1:3, ], times = 2)$estimate,
+      contrast(type = "survival", times = 2),
+      contrast(newdata = made$data, each = TRUE),
+      pdbart(made$fit, type = "response", pl = FALSE)$fd
+    )
+  }
+  skip_if_not_installed("rstantools")
+  expect_equal(answers(256 * c(1, 4, 0)), answers(c(1, 4, 0)), tolerance = 1e-6)
+})
+
+test_that("a curve has the noise of its row's weight", {
+  fit <- weighted_times(c(1, 16))$fit
+  for (weight in c(1, 16)) {
+    new <- data.frame(x = 0.5, w = weight)
+    time <- c(predict(fit, new, type = "quantile", probs = 0.9))
+    expect_equal(c(predict(fit, new, type = "survival", times = time)), 0.1, tolerance = 1e-3)
+    expect_equal(predict(fit, new["x"], weights = weight), predict(fit, new))
+    average <- bart_scenarios(fit, list(x = 0.5), new, type = "survival", times = time)
+    expect_equal(average$estimate, 0.1, tolerance = 1e-3)
+  }
+  expect_error(predict(fit, new["x"]), "Or add `w`")
+  expect_error(bart_scenarios(fit, list(x = 0.5), new["x"]), "Add `w`")
+  expect_length(predict(fit, new["x"], type = "link"), 1)
+})

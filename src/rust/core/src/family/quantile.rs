@@ -26,7 +26,7 @@ pub(super) fn continuous<D: Distribution + ?Sized>(
     let moments = Moments::of(&draws);
     family.fill(Quantity::Sd, row, &mut draws);
     if draws[0].is_infinite() {
-        return score * draws[0];
+        return if probability == 0.5 { moments.mean } else { score * draws[0] };
     }
     let noise = root_sum_of_squares(&draws, 0.0) / (row.draws as f64).sqrt();
     let spread = noise.hypot(moments.sd.max(0.0));

@@ -13,7 +13,8 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 /// The mean.
 pub fn mean(draws: &[f64]) -> f64 {
     let share = 1.0 / draws.len() as f64;
-    draws[0] + sum(draws, |draw| (draw - draws[0]) * share)
+    let start = if draws[0].is_finite() { draws[0] } else { 0.0 };
+    start + sum(draws, |draw| (draw - start) * share)
 }
 
 /// The mean and the standard deviation of some draws.
