@@ -211,7 +211,9 @@ choose_values <- function(fit, xind, levs, levquants, few) {
       default_values(variable_values(fit, name), levquants, few, name %in% categories)
     cast_values(given, name, fit)
   })
-  stats::setNames(values, names)
+  names(values) <- names
+  inform_held(values[lengths(levs) > 0], fit)
+  values
 }
 
 # With `observed`, quantiles are values that occur, as `factor(x)` in a formula needs.

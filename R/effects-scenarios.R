@@ -144,6 +144,7 @@ plan_settings <- function(fit, values, changed, newdata, offset, by, weights, ea
   }
   all <- describe_subgroups(all, fit, newdata, by, weights, each)
   applied <- apply_functions(fit, values, filled_rows(all), changed)
+  inform_held(applied$values, fit)
   settings <- cross_values(applied$values, length(fit$chain))
   list(settings = settings, labels = label_settings(settings), all = all, rows = applied$rows)
 }

@@ -93,12 +93,16 @@ inform_uncovered <- function(x, object, empty) {
   }
   for (j in which(lengths(object$coverage$unused) > 0)) {
     levels <- intersect(object$coverage$unused[[j]], as.character(unique(x[[j]])))
-    if (length(levels) > 0) {
-      inform(
-        "{.var {object$encoding$names[[j]]}} has {.val {levels}}, which no training row had.",
-        i = "The fit knows nothing of {cli::qty(length(levels))}{?that level/those levels}."
-      )
-    }
+    inform_unused_levels(object$encoding$names[[j]], levels)
+  }
+}
+
+inform_unused_levels <- function(name, levels) {
+  if (length(levels) > 0) {
+    inform(
+      "{.var {name}} has {.val {levels}}, which no training row had.",
+      i = "The fit knows nothing of {cli::qty(length(levels))}{?that level/those levels}."
+    )
   }
 }
 

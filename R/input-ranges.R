@@ -3,6 +3,15 @@
 # The share of a predictor's training range by which a value must lie beyond it.
 far_share <- 0.5
 
+flat_trees <- "Trees are flat there, so predictions follow no trend and intervals are too narrow."
+
+# For one range, or a matrix with one in each column.
+far_limits <- function(ranges) {
+  ranges <- matrix(ranges, 2)
+  margins <- far_share * (ranges[2, ] - ranges[1, ])
+  list(low = ranges[1, ] - margins, high = ranges[2, ] + margins)
+}
+
 # A column for each predictor in `x`: its least and greatest value, or NA if it has no numbers.
 predictor_ranges <- function(x, encoding) {
   if (is.matrix(x) && is.numeric(x) && nrow(x) < ncol(x)) {
@@ -32,15 +41,13 @@ inform_far_rows <- function(x, object) {
   if (is.null(ranges) || nrow(x) == 0 || !inherits(object, "rustbart")) {
     return(invisible())
   }
-  margins <- far_share * (ranges[2, ] - ranges[1, ])
-  low <- ranges[1, ] - margins
-  high <- ranges[2, ] + margins
+  limits <- far_limits(ranges)
   found <- predictor_ranges(x, object$encoding)
-  beyond <- which(found[1, ] < low | found[2, ] > high)
+  beyond <- which(found[1, ] < limits$low | found[2, ] > limits$high)
   if (length(beyond) > 0) {
     is_far <- function(j) {
       values <- predictor_numbers(x, j, object$encoding)
-      which(values < low[[j]] | values > high[[j]])
+      which(values < limits$low[[j]] | values > limits$high[[j]])
     }
     far <- unique(unlist(lapply(beyond, is_far))) # nolint: object_usage_linter.
     inform(
@@ -48,7 +55,7 @@ inform_far_rows <- function(x, object) {
         "{length(far)} new row{?s} {?lies/lie} far outside the training range of",
         "{.var {object$encoding$names[beyond]}}, first row {min(far)}."
       ),
-      i = "Trees are flat there, so predictions follow no trend and intervals are too narrow."
+      i = flat_trees
     )
   }
 }

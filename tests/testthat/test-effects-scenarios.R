@@ -119,3 +119,13 @@ test_that("row contrasts are right across blocks of rows", {
   each <- bart_contrast(fit, list(a = c(1, 3)), newdata = new, each = TRUE, verbose = FALSE)
   expect_equal(each$estimate, expected, ignore_attr = "names")
 })
+
+test_that("held values that the fit knows nothing of get the messages of predict()", {
+  fit <- quick_bart(y ~ x + soil, field_data(), subset = soil != "sand")
+  expect_message(bart_contrast(fit, list(soil = c("clay", "sand"))), "no training row had")
+  expect_message(bart_scenarios(fit, list(x = c(0.5, 10))), "held far outside")
+  expect_message(bart_contrast(fit, list(x = \(x) x + 10)), "held far outside")
+  expect_message(pdbart(fit, xind = "soil", levs = list("sand"), pl = FALSE), "no training row")
+  expect_no_message(bart_contrast(fit, list(x = \(x) x + 0.1), at = list(soil = "loam")))
+  expect_error(bart_scenarios(fit, list(x = 0.5), by = ~ I(x > 0.5)), "takes names of columns")
+})

@@ -22,7 +22,8 @@ test_that("unsorted, missing and single values can be drawn", {
   expect_silent(pdbart(fit, xind = c("a", "gap", "b", "day"), levs = levs))
   expect_silent(pd2bart(fit, xind = c("a", "gap"), levs = levs[1:2]))
   expect_silent(pd2bart(fit, xind = c("b", "day"), levs = levs[3:4]))
-  expect_silent(pd2bart(fit, xind = c("a", "b"), levs = list(c(10, 20), c(10, 20))))
+  flat <- list(c(10, 20), c(10, 20))
+  expect_silent(suppressMessages(pd2bart(fit, xind = c("a", "b"), levs = flat)))
 })
 
 test_that("plot.bart() shows the run behind the curves", {
