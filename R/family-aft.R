@@ -25,14 +25,18 @@ family_aft <- function() {
 # As `learn_noise()`. Under heavy censoring the times that are seen lie at one end of f(x), so the
 # `range` also covers where a sample of one log-normal would reach.
 learn_log_times <- function(model, data) {
-  log_ends <- function(data) log(data$y) - (data$offset %||% 0)
-  ends <- log_ends(data)
-  data <- without_rows(data, noisy_rows(ifelse(is.finite(ends[, 1]), ends[, 1], ends[, 2]), data))
-  ends <- log_ends(data)
-  seen <- range(ends, finite = TRUE)
-  if (!any(is.finite(ends[, 2])) || seen[[1]] == seen[[2]]) {
+  ends <- log(data$y) - (data$offset %||% 0)
+  informs <- function(ends) any(is.finite(ends[, 2])) && diff(range(ends, finite = TRUE)) > 0
+  if (!informs(ends)) {
     abort("The response needs an event, and two different times.")
   }
+  open <- is.infinite(ends[, 2]) - is.infinite(ends[, 1])
+  noisy <- noisy_rows(ifelse(open < 0, ends[, 2], ends[, 1]), data, open)
+  if (length(noisy) > 0 && informs(ends[-noisy, , drop = FALSE])) {
+    data <- without_rows(data, noisy)
+    ends <- ends[-noisy, , drop = FALSE]
+  }
+  seen <- range(ends, finite = TRUE)
   normal <- censored_normal((ends - seen[[1]]) / diff(seen)) * diff(seen)
   reach <- stats::qnorm(1 / (nrow(ends) + 1)) * normal[["sd"]]
   list(

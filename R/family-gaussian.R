@@ -151,7 +151,9 @@ renew_gaussian <- function(description, changes) {
   is_far <- function(values, scales = 1) {
     scales * abs(values - sum(ends / 2)) > farthest_ranges * width
   }
-  far <- if (any(is_far(c(min(y), max(y))))) is_far(y, light_scales(description[["weights"]]))
+  far <- if (any(is_far(c(min(y), max(y))))) {
+    is_far(y, light_scales(description[["weights"]], heavy_weight))
+  }
   if (any(far)) {
     abort(
       "{.arg y} less its offset is far outside {.arg range}: {first_row(y, far)}.",

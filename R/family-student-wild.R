@@ -12,12 +12,12 @@ sure_wild_ratio <- 50
 # From the median, with their signs. A light row may lie further out, so its own counts for less.
 median_deviations <- function(y, weights) (y - stats::median(y)) * light_scales(weights)
 
-# The noise of the median row over that of each row, up to 1.
-light_scales <- function(weights) {
+# The noise of a row of `usual` weight over that of each row, up to 1.
+light_scales <- function(weights, usual = stats::median) {
   if (is.null(weights)) {
     return(1)
   }
-  ifelse(weights > 0, sqrt(pmin(weights / stats::median(weights[weights > 0]), 1)), 0)
+  ifelse(weights > 0, sqrt(pmin(weights / usual(weights[weights > 0]), 1)), 0)
 }
 
 # The tail is that of both sides together or of a value's own. The second finds a negative code in a

@@ -9,7 +9,8 @@ light_rows <- function(weight) {
 test_that("rows of almost no weight change the fit no more than leaving them out", {
   few <- function(small) function(data) rep(c(small, 1), c(5, 395))
   site <- function(data) ifelse(data$z > 0.85, 1e-6, 1)
-  for (weight in list(few(1e-6), few(1e-16), site)) {
+  most <- function(data) rep(c(1e-8, 1), c(300, 100))
+  for (weight in list(few(1e-6), few(1e-16), site, most)) {
     data <- light_rows(weight)
     fit <- function(rows) quick_bart(y ~ x + z, rows, weights = w, ndpost = 2000, nskip = 200)
     whole <- fit(data)
@@ -42,4 +43,22 @@ test_that("a sampler and a survival model leave such rows out of the range too",
     quick_bart(survival::Surv(exp(y)) ~ x, rows, weights = w, family = "aft")$learned
   }
   expect_equal(learned(data), learned(data[-(1:5), ]))
+})
+
+test_that("noise is seldom taken for signal, also under censoring", {
+  set.seed(1)
+  weights <- rep(c(1e-6, 1), c(10, 190))
+  misses <- replicate(200, {
+    data <- list(x = matrix(runif(400), 200), weights = weights)
+    y <- data$x[, 1] + rnorm(200, sd = 1 / sqrt(weights))
+    limits <- rnorm(200, 1)
+    lengths(list(noisy_rows(y, data), noisy_rows(pmin(y, limits), data, y > limits))) == 0
+  })
+  expect_lt(max(rowMeans(misses)), 0.02)
+})
+
+test_that("weights that span many powers of ten leave f(x) in view", {
+  data <- light_rows(function(data) exp(rnorm(400, sd = 4)))
+  fit <- quick_bart(y ~ x + z, data, weights = w, family = "gaussian", ndpost = 400, nskip = 400)
+  expect_lt(error_of(fitted(fit), 2 * data$x), 0.3)
 })
