@@ -102,24 +102,6 @@ cast_values <- function(values, name, fit) {
   if (is.logical(training)) as.logical(values) else check_unit(values, column_unit(training), name)
 }
 
-# Says what predict() would of new rows with these `values`, some of which may be lists.
-inform_held <- function(values, fit) {
-  for (name in intersect(names(values), unlist(predictor_sources(fit)))) {
-    training <- variable_values(fit, name)
-    held <- if (is.list(values[[name]])) values[[name]] else values[name]
-    if (is.factor(training)) {
-      given <- unlist(lapply(held, function(each) as.character(unique(each))))
-      inform_unused_levels(name, intersect(absent_levels(levels(training), training), given))
-    } else if (!is_categorical(training) && inherits(fit, "rustbart")) {
-      ends <- far_limits(range(as_double(training), finite = TRUE))
-      numbers <- unlist(lapply(held, as_double))
-      if (any(numbers < ends$low | numbers > ends$high, na.rm = TRUE)) {
-        inform("{.var {name}} is held far outside its training range.", i = flat_trees)
-      }
-    }
-  }
-}
-
 check_held_levels <- function(values, levels, name) {
   unknown <- setdiff(as.character(values), c(levels, NA))
   if (length(unknown) > 0) {

@@ -59,3 +59,33 @@ inform_far_rows <- function(x, object) {
     )
   }
 }
+
+# Says what predict() would of the predictors that read only one of these held `values`, some of
+# which may be lists.
+inform_held <- function(values, fit) {
+  sources <- predictor_sources(fit)
+  for (name in names(values)) {
+    positions <- which(vapply(sources, identical, NA, name))
+    held <- values[[name]]
+    held <- unique(if (is.list(held)) do.call(c, unname(held)) else held)
+    variables <- new_frame(stats::setNames(list(held), name), length(held))
+    predictors <- make_predictors(fit, positions, variables)
+    found <- unlist(lapply(predictors, function(each) if (!is.numeric(each)) as.character(each)))
+    inform_unused_levels(name, intersect(unlist(fit$coverage$unused[positions]), found))
+    if (
+      inherits(fit, "rustbart") && any(unlist(Map(is_held_far, predictors, positions, list(fit))))
+    ) {
+      inform("{.var {name}} is held far outside its training range.", i = flat_trees)
+    }
+  }
+}
+
+is_held_far <- function(values, position, fit) {
+  ends <- fit$coverage[["ranges"]][, position]
+  if (is.null(ends) || anyNA(ends)) {
+    return(FALSE)
+  }
+  limits <- far_limits(ends)
+  values <- encode_variable(values, position, 1, fit$encoding)
+  any(values < limits$low | values > limits$high, na.rm = TRUE)
+}

@@ -127,5 +127,8 @@ test_that("held values that the fit knows nothing of get the messages of predict
   expect_message(bart_contrast(fit, list(x = \(x) x + 10)), "held far outside")
   expect_message(pdbart(fit, xind = "soil", levs = list("sand"), pl = FALSE), "no training row")
   expect_no_message(bart_contrast(fit, list(x = \(x) x + 0.1), at = list(soil = "loam")))
+  logged <- quick_bart(y ~ log(z) + I(x > 0.5), field_data())
+  expect_message(bart_scenarios(logged, list(z = 0.1)), "held far outside")
+  expect_no_message(bart_scenarios(logged, list(x = 5)))
   expect_error(bart_scenarios(fit, list(x = 0.5), by = ~ I(x > 0.5)), "takes names of columns")
 })
