@@ -41,8 +41,8 @@ predict_parsnip_fit <- function(model, newdata = NULL, type = "numeric", ...) {
   prediction_table(draws, newdata)
 }
 
-# marginaleffects adds a row for each level, and drops it afterwards. A copy of a real row in its place
-# brings no message about a level that the user never gave.
+# marginaleffects adds a row for each level, and drops it afterwards. A copy of a real row in its
+# place brings no message about a level that the user never gave.
 without_padding <- function(newdata) {
   added <- which(newdata[["rowid"]] == -1)
   if (length(added) %in% c(0, nrow(newdata))) {
@@ -61,6 +61,9 @@ frame_draws <- function(model, newdata, type, ndraws = NULL, ...) {
   if (has_offset_argument(model) && is.null(args$offset)) {
     args$offset <- newdata[[".offset"]] %||%
       abort("The model has an offset, so {.arg newdata} needs a column {.var .offset}.")
+  }
+  if (has_weighted_means(model) && type != "link") {
+    args$weights <- args$weights %||% newdata[[".weights"]]
   }
   args[c("type", "draws", "verbose")] <- list(type, TRUE, FALSE)
   draws <- do.call(function(...) stats::predict(model, model_columns(model, newdata), ...), args)

@@ -104,7 +104,8 @@ hold_rows <- function(fit, rows, setting) {
   for (multipliers in ask_terms("multipliers", fit, variables, x)) {
     z[, colnames(multipliers)] <- multipliers
   }
-  list(x = x, z = z, offset = held_offset(fit, rows, setting), precisions = rows$precisions)
+  precisions <- held_precisions(fit, rows, variables, names(setting))
+  list(x = x, z = z, offset = held_offset(fit, rows, setting), precisions = precisions)
 }
 
 # For each data frame in the list `foci`, the averages over `rows` of what is `asked`: a matrix of

@@ -42,7 +42,7 @@
 #'   or `"sd"`, and for the means and curves of a weighted `"aft"` fit. The training rows have their
 #'   own. New rows get the formula fit's `weights` expression, if it can be computed from each row
 #'   of `newdata`, or the training weight if all were equal. Otherwise a weighted fit needs it. In a
-#'   mean or a curve, zero stands for the average noise of the training rows.
+#'   mean, a curve or their intervals, zero stands for the training rows' average noise.
 #' @param new.levels String: is a level that was not in the training data an `"error"`, or
 #'   `"missing"`?
 #' @param na.action Function such as [stats::na.omit()], for rows of `newdata` that lack a variable
@@ -112,7 +112,10 @@ predict.rustbart <- function(
   if (is_of_noise || needs_weighted_means(object, request)) {
     rows$weights <- noise_weights(object, weights, newdata, rows)
   } else if (!is.null(weights)) {
-    abort("{.arg weights} is used only with {.code interval = \"prediction\"}, quantiles and sd.")
+    abort(
+      "{.arg weights} is used only with {.code interval = \"prediction\"}, quantiles and sd.",
+      i = if (has_weighted_means(object)) "In this model, means and curves use it too."
+    )
   }
   ask <- function(request) summarise_rows(object, rows, request, nthread, check_flag(verbose))
   if (request$output == "draws") {

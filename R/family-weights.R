@@ -45,22 +45,3 @@ counted_rows <- function(fit, bytes) {
   )
   rep(rows, copies)
 }
-
-# Whether a row's weight changes its mean response, as the noise in a log time does.
-has_weighted_means <- function(fit) {
-  !is.null(fit$weights) && family_of(fit)$precisions && !family_of(fit)$identity
-}
-
-needs_weighted_means <- function(fit, asked) {
-  asked$quantity %in% c("mean", "survival") && has_weighted_means(fit)
-}
-
-# Gives `rows` their `weights`, if what is `asked` is a mean or a curve that depends on them. A row
-# that was left out of the fit has the average noise of the others.
-with_mean_weights <- function(rows, fit, asked) {
-  if (needs_weighted_means(fit, asked)) {
-    weights <- rows$weights %||% rows$precisions %||% abort_unknown_weights(fit, argument = FALSE)
-    rows$weights <- replace(weights, weights == 0, 1 / mean(1 / fit$weights[fit$weights > 0]))
-  }
-  rows
-}

@@ -31,9 +31,7 @@ prepare_rows <- function(object, newdata, offset = NULL, new_levels = "error", n
   rows <- list(x = x, offset = new_offset(object, offset, own_offset, nrow(x), name, empty))
   rows$z <- term_columns(object, given, x)
   rows$empty <- empty
-  if (has_weighted_means(object)) {
-    rows$precisions <- try_quietly(row_weights(object, NULL, given, nrow(x), empty))
-  }
+  rows$precisions <- new_precisions(object, given, nrow(x))
   review_group_rows(object, given, rows, count = !is.null(object$coverage))
   rows
 }

@@ -191,7 +191,7 @@ abort_unknown_weights <- function(object, argument = TRUE) {
     i = if (addable) {
       paste(if (argument) "Or add" else "Add", "{.var {needs}} to {.arg newdata}.")
     } else if (!argument) {
-      "Use a formula whose {.arg weights} name a column, or ask for {.code type = \"link\"}."
+      "{.fn predict} takes them as {.arg weights}. Here they must be a column of a formula's data."
     }
   )
 }

@@ -60,7 +60,7 @@ formula's \code{offset()} can be read from \code{newdata}, which it then replace
 or \code{"sd"}, and for the means and curves of a weighted \code{"aft"} fit. The training rows have their
 own. New rows get the formula fit's \code{weights} expression, if it can be computed from each row
 of \code{newdata}, or the training weight if all were equal. Otherwise a weighted fit needs it. In a
-mean or a curve, zero stands for the average noise of the training rows.}
+mean, a curve or their intervals, zero stands for the training rows' average noise.}
 
 \item{new.levels}{String: is a level that was not in the training data an \code{"error"}, or
 \code{"missing"}?}

@@ -88,7 +88,8 @@ weighted_times <- function(weights) {
   set.seed(1)
   data <- data.frame(x = runif(120), w = rep_len(weights, 120), status = 1)
   data$time <- exp(data$x + rnorm(120, sd = 1 / sqrt(pmax(data$w / min(data$w[data$w > 0]), 1))))
-  fit <- quick_bart(survival::Surv(time, status) ~ x, data, weights = w, family = "aft")
+  model <- survival::Surv(time, status) ~ x
+  fit <- quick_bart(model, data, weights = w, family = "aft") # nolint: object_usage_linter.
   list(data = data, fit = fit)
 }
 
@@ -123,4 +124,22 @@ test_that("a curve has the noise of its row's weight", {
   expect_error(predict(fit, new["x"]), "Or add `w`")
   expect_error(bart_scenarios(fit, list(x = 0.5), new["x"]), "Add `w`")
   expect_length(predict(fit, new["x"], type = "link"), 1)
+})
+
+test_that("a weight that is held changes the noise, and one that is missing is named", {
+  data <- weighted_times(c(1, 16))$data
+  fit <- quick_bart(survival::Surv(time, status) ~ x + w, data, weights = w, family = "aft")
+  by_hand <- vapply(c(1, 16), function(weight) mean(predict(fit, transform(data, w = weight))), 0)
+  expect_equal(bart_scenarios(fit, list(w = c(1, 16)))$estimate, by_hand)
+  data$w[[2]] <- NA
+  expect_error(bart_scenarios(fit, list(x = 0.5), data), "weight, which is NA")
+})
+
+test_that("marginaleffects finds the weights of the training rows", {
+  skip_if_not_installed("marginaleffects")
+  skip_if_not_installed("collapse")
+  withr::local_options(marginaleffects_posterior_center = "mean")
+  data <- weighted_times(c(1, 16))$data
+  fit <- quick_bart(data["x"], survival::Surv(data$time), weights = data$w, family = "aft")
+  expect_equal(marginaleffects::predictions(fit)$estimate, unname(fitted(fit)))
 })
