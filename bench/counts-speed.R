@@ -43,14 +43,14 @@ print(round(costs, 2))
 some <- x[1:20, ]
 dbarts_fit <- function(model, sweeps, ...) {
   run <- list(n.trees = 200, n.burn = sweeps, n.samples = sweeps, n.chains = 1, verbose = FALSE)
-  do.call(dbarts::bart2, c(list(x, y[[model]], ...), run))
+  do.call(dbarts::bart, c(list(x, y[[model]], storage = "single", ...), run))
 }
 rivals <- list(
   `negbin dbarts` = function(sweeps) {
     log(dbarts_fit("negbin", sweeps, family = "nbinom")$yhat.train[, 1:20])
   },
   `ph dbarts` = function(sweeps) {
-    dbarts_fit("ph", sweeps, family = "hazard", breaks = 10)$yhat.train[, 1:20 * 50]
+    dbarts_fit("ph", sweeps, family = quote(hazard(breaks = 10)))$yhat.train[, 1:20 * 50]
   },
   `ph BART` = function(sweeps) {
     run <- list(K = 10, ntree = 200, nskip = sweeps, ndpost = sweeps, keepevery = 1)

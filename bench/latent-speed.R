@@ -18,14 +18,10 @@ ours <- function(family, burn, draws) {
 
 dbarts <- function(family, burn, draws) {
   d <- sets[[family]]
-  own <- switch(
-    family,
-    student = alist(resid.dist = student()),
-    logit = list(family = "logistic"),
-    list(family = family)
-  )
+  own <- list(family = if (family == "logit") "logistic" else family)
+  own$storage <- if (family != "multinomial") "single"
   run <- list(n.burn = burn, n.samples = draws, n.chains = 1, n.threads = 1, n.trees = 200)
-  do.call(dbarts::bart2, c(alist(d$x, d$y, d$x[1:40, ], verbose = FALSE), own, run))$yhat.test
+  do.call(dbarts::bart, c(alist(d$x, d$y, d$x[1:40, ], verbose = FALSE), own, run))$yhat.test
 }
 
 bart_package <- function(family, burn, draws) {

@@ -5,16 +5,18 @@ sys.source("bench/latent-data.R", outcomes)
 
 our_model <- function(...) suppressMessages(our_fit(..., nskip = 250, ndpost = 250))
 
-beside_bart2 <- function(data, ours, peer = ours) {
+beside_dbarts <- function(data, ours, peer = ours) {
   run <- list(n.trees = 200, n.burn = 250, n.samples = 250, n.chains = 1, n.threads = 1)
+  # Single precision is its fastest, where it has that.
+  run$storage <- if (!identical(peer$family, "multinomial")) "single"
   list(
     ours = \() do.call(our_model, c(alist(data$x, data$y), ours)),
-    peer = \() do.call(dbarts::bart2, c(alist(data$x, data$y, verbose = FALSE), peer, run))
+    peer = \() do.call(dbarts::bart, c(alist(data$x, data$y, verbose = FALSE), peer, run))
   )
 }
 
 latent_case <- function(family, peer = list(family = family)) {
-  \() beside_bart2(outcomes$simulate_outcome(family, 1e4), list(family = family), peer)
+  \() beside_dbarts(outcomes$simulate_outcome(family, 1e4), list(family = family), peer)
 }
 
 # `respond` makes y from a predictor with a standard deviation of about 0.7.
@@ -27,21 +29,21 @@ noisy <- function(f) f + rnorm(length(f), sd = 0.3)
 
 model_cases <- list(
   "model: gaussian" = latent_case("gaussian"),
-  "model: student" = latent_case("student", alist(resid.dist = student())),
+  "model: student" = latent_case("student"),
   "model: logit" = latent_case("logit", list(family = "logistic")),
   "model: multinomial" = latent_case("multinomial"),
   "model: ordinal" = latent_case("ordinal"),
   "model: aft" = latent_case("aft"),
   "model: negbin" = \() {
     data <- responding(\(f) rnbinom(length(f), size = 3, mu = 3 * exp(f)))
-    beside_bart2(data, list(family = "negbin"), list(family = "nbinom"))
+    beside_dbarts(data, list(family = "negbin"), list(family = "nbinom"))
   },
   "model: ph" = \() {
     data <- responding(\(f) survival::Surv(rexp(length(f), exp(f)), runif(length(f)) < 0.7))
-    beside_bart2(data, list(family = "ph"), list(family = "hazard", breaks = 10))
+    beside_dbarts(data, list(family = "ph"), alist(family = hazard(breaks = 10)))
   },
-  "model: variance" = \() beside_bart2(responding(noisy), list(variance = TRUE)),
-  "model: monotone" = \() beside_bart2(responding(noisy), list(monotone = c(x4 = 1, x5 = 1))),
+  "model: variance" = \() beside_dbarts(responding(noisy), list(variance = TRUE)),
+  "model: monotone" = \() beside_dbarts(responding(noisy), list(monotone = c(x4 = 1, x5 = 1))),
   "model: groups" = \() {
     data <- responding(noisy)
     rows <- data.frame(data$x, g = rep(1:500, 20), y = data$y + rnorm(500))
@@ -80,8 +82,21 @@ model_cases <- list(
 )
 
 # dbarts 1.0 is faster than 0.9 on plain fits too. These are usual sizes, and our smallest leads.
-repeated <- c(
-  c("fit 100 rows", "fit 1,000 rows", "trees: 1, low noise", "trees: 20, low noise"),
-  c("default call, 1,000 rows", "default call on one thread")
+plain_case <- function(data, nskip = 100, ntree = 200) {
+  run <- list(n.trees = ntree, n.burn = nskip, n.samples = 1000, n.chains = 1, n.threads = 1)
+  list(
+    ours = \() our_fit(data$x, data$y, nskip = nskip, ntree = ntree),
+    peer = \() do.call(peer_fit, c(alist(data$x, data$y, storage = "single"), run))
+  )
+}
+
+plain_cases <- list(
+  "fit 100 rows" = \() plain_case(friedman(100)),
+  "fit 1,000 rows" = \() plain_case(friedman(1000)),
+  "trees: 1, low noise" = \() plain_case(friedman(1e4, sigma = 0.01), 3000, 1),
+  "trees: 20, low noise" = \() plain_case(friedman(1e4, sigma = 0.01), ntree = 20),
+  # Its default is four chains of 75 trees, side by side.
+  "default call, 1,000 rows" = \() defaults(1000),
+  "default call, 10,000 rows" = \() defaults(1e4)
 )
-model_cases[paste0(repeated, ", beside dbarts 1.0")] <- cases[repeated]
+model_cases[paste0(names(plain_cases), ", beside dbarts 1.0")] <- plain_cases
