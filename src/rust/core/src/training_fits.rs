@@ -6,8 +6,10 @@ use crate::model::Model;
 use crate::working::Scale;
 use crate::{Error, Result, memory};
 
-/// Draws are written this many at a time, to fill whole cache lines.
-const BATCH: usize = 32;
+/// The most draws that are written at a time. A longer stretch of a row waits less for memory.
+const BATCH: usize = 128;
+/// A batch is of fewer draws, down to a quarter, if it would hold more lines than this.
+const MOST_LINES: usize = 1 << 17;
 
 /// Where the draws at the training rows go.
 pub struct TrainingFits<'a> {
@@ -84,8 +86,10 @@ pub(crate) struct FitWriter<'a> {
 impl FitWriter<'_> {
     /// Takes the chain's current draw.
     pub fn add(&mut self, chain: &Chain) {
-        let (predictors, count) = (self.scales.len(), BATCH.min(self.remaining[0].len()));
+        let predictors = self.scales.len();
         let lines = (self.remaining.len() / predictors).div_ceil(LANES);
+        let room = (MOST_LINES / (predictors * lines) / LANES * LANES).clamp(BATCH / 4, BATCH);
+        let count = room.min(self.remaining[0].len());
         if self.batch.is_empty() {
             self.batch = memory::filled([0.0; LANES], count * predictors * lines);
         }
@@ -110,15 +114,16 @@ impl FitWriter<'_> {
     fn write(&mut self, predictor: usize, count: usize) {
         let (rows, scale) = (self.remaining.len() / self.scales.len(), self.scales[predictor]);
         let (lines, mut tiles) = (rows.div_ceil(LANES), [Tile::default(); BATCH / LANES]);
+        let tiles = &mut tiles[..count.div_ceil(LANES)];
         let parts = self.remaining[predictor * rows..][..rows].chunks_mut(LANES);
         for (line, remaining) in parts.enumerate() {
             let batch = &self.batch[predictor * lines + line..];
-            self.kernels.transpose(batch, self.scales.len() * lines, &mut tiles);
+            self.kernels.transpose(batch, self.scales.len() * lines, tiles);
             for (lane, remaining) in remaining.iter_mut().enumerate() {
                 let offset = self.offset.map_or(0.0, |offset| offset[line * LANES + lane]);
                 let values =
                     remaining.split_off_mut(..count).expect("all rows are at the same draw");
-                write_lane(values, &tiles, lane, |fit| scale.apply(fit.into()) + offset);
+                write_lane(values, tiles, lane, |fit| scale.apply(fit.into()) + offset);
             }
         }
     }
