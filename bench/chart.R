@@ -12,13 +12,14 @@ plot(
   results$ratio,
   rows,
   log = "x",
-  xlim = c(1, 1.5 * max(results$ratio)),
+  xlim = c(min(results$least, 1), 1.5 * max(results$ratio)),
   type = "n",
   yaxt = "n",
   ylab = "",
   xlab = "Times faster than the peer"
 )
 abline(h = rows, col = "grey92")
+abline(v = 1, col = "grey60")
 segments(results$least, rows, results$most, rows, col = "#0072B2")
 points(results$ratio, rows, pch = 16, col = ifelse(is_model, "#D55E00", "#0072B2"))
 text(results$most, rows, signif(results$ratio, 2), pos = 4, cex = 0.75)
