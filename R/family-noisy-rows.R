@@ -28,7 +28,7 @@ noisy_beside <- function(scales, y, data, open) {
   ends <- range(y[!light], finite = TRUE)
   # The others reach to a half on either side.
   places <- (y - sum(ends / 2)) / diff(ends)
-  far <- light & abs(places) > 1 & abs(places) * scales < 1
+  far <- light & is.finite(places) & abs(places) > 1 & abs(places) * scales < 1
   high <- open > 0 | (open == 0 & y > stats::median(y[!light]))
   if (any(far) && !is_signal(light, high, encoded_columns(data))) which(far) else integer()
 }

@@ -62,3 +62,9 @@ test_that("weights that span many powers of ten leave f(x) in view", {
   fit <- quick_bart(y ~ x + z, data, weights = w, family = "gaussian", ndpost = 400, nskip = 400)
   expect_lt(error_of(fitted(fit), 2 * data$x), 0.3)
 })
+
+test_that("light rows give the range where all the others are tied", {
+  y <- c(rep(0, 41), -5, 7)
+  fit <- quick_bart(seq_along(y), y, weights = rep(c(1, 1e-4), c(40, 3)), family = "gaussian")
+  expect_equal(fit$learned$range, c(-5, 7))
+})
