@@ -23,7 +23,10 @@ test_that("unsorted, missing and single values can be drawn", {
   expect_silent(pd2bart(fit, xind = c("a", "gap"), levs = levs[1:2]))
   expect_silent(pd2bart(fit, xind = c("b", "day"), levs = levs[3:4]))
   flat <- list(c(10, 20), c(10, 20))
-  expect_silent(suppressMessages(pd2bart(fit, xind = c("a", "b"), levs = flat)))
+  pd2bart(fit, xind = c("a", "b"), levs = flat) |>
+    expect_message("`a` is held far outside") |>
+    expect_message("`b` is held far outside") |>
+    expect_silent()
 })
 
 test_that("plot.bart() shows the run behind the curves", {
